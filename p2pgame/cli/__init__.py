@@ -1,0 +1,24 @@
+"""The `p2pgame` command. Each subcommand is a module with `run(args) -> int`, imported only when it is run."""
+
+import os
+import sys
+from importlib import import_module
+
+from p2pgame.cli.arguments import build_parser
+from p2pgame.errors import UserError
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        status: int = import_module(f"p2pgame.cli.{args.command or 'menu'}").run(args)
+        sys.stdout.flush()
+    except UserError as error:
+        print(f"p2pgame: {error}", file=sys.stderr)
+        return error.status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status

@@ -1,0 +1,1 @@
+"""Keys, saved games, records and preferences on disk."""

@@ -1,0 +1,1 @@
+"""Full screen, plain lines and JSON lines: three views of one table."""

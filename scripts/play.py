@@ -1,0 +1,14 @@
+"""Sets up a virtual environment and starts the game, passing the arguments on."""
+
+import os
+import signal
+import subprocess
+import sys
+
+from environment import prepare
+
+command = [prepare(), "-m", "p2pgame", *sys.argv[1:]]
+if os.name == "nt":  # Windows cannot replace a process, so wait for the game and leave Ctrl-C to it
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call(command))
+os.execv(command[0], command)
