@@ -1,15 +1,21 @@
 """The `p2pgame` command. Each subcommand is a module with `run(args) -> int`, imported only when it is run."""
 
+import io
 import os
 import sys
 from importlib import import_module
 
 from p2pgame.cli.arguments import build_parser
 from p2pgame.errors import UserError
+from p2pgame.text.i18n import use_language
 
 
 def main(argv: list[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
+    use_language(args.lang)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 unless told
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         status: int = import_module(f"p2pgame.cli.{args.command or 'menu'}").run(args)
         sys.stdout.flush()

@@ -4,6 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 
 from p2pgame import __version__
+from p2pgame.text.i18n import LANGUAGES
 
 BOTS = "random, buyer, steady or expert"
 
@@ -131,7 +132,7 @@ def _port(parser: ArgumentParser) -> None:
 
 
 def _language(parser: ArgumentParser) -> None:
-    parser.add_argument("--lang", type=str.lower, choices=["en", "sv", "nb"], help="default: from the locale")
+    parser.add_argument("--lang", type=str.lower, choices=LANGUAGES, help="default: from the locale")
 
 
 def _plain(parser: ArgumentParser) -> None:
