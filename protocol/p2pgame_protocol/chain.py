@@ -1,0 +1,188 @@
+"""The log's rules: which round may follow which, and what a round does."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import StrEnum
+from typing import Generic, Protocol, TypeVar
+
+from p2pgame_protocol.chance import commitment, draw
+from p2pgame_protocol.charter import Charter
+from p2pgame_protocol.messages import Act, Drop, Move, Reveal, Round, read_request, round_hash
+from p2pgame_protocol.seating import Change, SeatChange, Seating
+from p2pgame_protocol.wire import MAX_ROUNDS, Malformed, digest
+
+Step = TypeVar("Step")
+Step_co = TypeVar("Step_co", covariant=True)
+
+
+class Machine(Protocol[Step_co]):
+    """A deterministic game, as the protocol sees it."""
+
+    def chance(self) -> Sequence[int]:
+        """The sizes of the ranges that the game waits for a draw from, if it does."""
+
+    def is_over(self) -> bool: ...
+
+    def in_game(self, seat: int) -> bool: ...
+
+    def active(self) -> int: ...
+
+    def encode(self) -> bytes:
+        """The whole state, canonically."""
+
+    def play(self, move: Move, *, stand_in: bool) -> Sequence[Step_co]:
+        """Makes the move, or nothing if it is not legal."""
+
+    def resolve(self, values: Sequence[int]) -> Sequence[Step_co]: ...
+
+
+class Fault(StrEnum):
+    OVER = "the game was over"
+    PLACE = "a message belongs to another game or another place in the log"
+    SIGNER = "a message is from someone who does not sign here"
+    STATE = "a message names another state"
+    KIND = "a message is of the wrong kind"
+    SEAT = "a message moves for a seat that is not its own"
+    REVEAL = "a reveal does not open its commitment"
+    ROSTER = "a drop's roster is not allowed"
+    INCOMPLETE = "the round does not have one message from each signer, in seat order"
+    BOTS = "the signers disagree on the bots' moves"
+
+
+class Unsound(Malformed):
+    """A round that may not follow the head."""
+
+
+class Chain(Generic[Step]):
+    def __init__(self, game: bytes, charter: Charter, machine: Machine[Step]) -> None:
+        self.game = game
+        self.machine = machine
+        self.seating = Seating(game, charter.seats, machine.in_game)
+        self.heads = [game]  # heads[n] is the head after n rounds
+        self.last: Round = ()
+        self._state: bytes | None = None
+
+    @property
+    def head(self) -> bytes:
+        return self.heads[-1]
+
+    @property
+    def height(self) -> int:
+        return len(self.heads) - 1
+
+    @property
+    def state(self) -> bytes:
+        if self._state is None:
+            self._state = digest("state", self.seating.encoded, self.machine.encode())
+        return self._state
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether the next round reveals. The first never does, since it brings the first commitments."""
+        return bool(self.last and self.machine.chance())
+
+    @property
+    def is_over(self) -> bool:
+        return self.machine.is_over() or self.height >= MAX_ROUNDS
+
+    def has(self, height: int, head: bytes) -> bool:
+        return height <= self.height and self.heads[height] == head
+
+    def fault(self, body: Act | Reveal | Drop) -> Fault | None:
+        """Why the message cannot be part of the next round, if it cannot."""
+        if body.parent != self.head or body.number != self.height or body.game != self.game:
+            return Fault.PLACE
+        if body.signer not in (body.roster if isinstance(body, Drop) else self.seating.signers):
+            return Fault.SIGNER
+        if isinstance(body, Reveal) and self.is_drawing and not self._opens(body):
+            return Fault.REVEAL
+        if body.state != self.state:
+            return Fault.STATE
+        if isinstance(body, Drop):
+            is_free_redo = self.is_drawing and not body.closed
+            return Fault.ROSTER if is_free_redo or not self.seating.allows_drop(body.roster, body.closed) else None
+        if isinstance(body, Reveal) != self.is_drawing:
+            return Fault.KIND
+        return Fault.SEAT if isinstance(body, Act) and not self._owns_moves(body) else None
+
+    def check(self, messages: Round) -> None:
+        """Raises Unsound unless the messages, whose signatures are good, are a round that follows the head."""
+        if self.is_over:
+            raise Unsound(Fault.OVER)
+        bodies = [message.body for message in messages]
+        for body in bodies:
+            if fault := self.fault(body):
+                raise Unsound(fault)
+        first = bodies[0]
+        if tuple([body.signer for body in bodies]) != (
+            first.roster if isinstance(first, Drop) else self.seating.signers
+        ):
+            raise Unsound(Fault.INCOMPLETE)
+        if not agree(bodies):
+            raise Unsound(Fault.BOTS if all(isinstance(body, Act) for body in bodies) else Fault.KIND)
+
+    def apply(self, messages: Round) -> list[Step | SeatChange]:
+        """Appends a round that has passed `check`, and returns what happened."""
+        head = round_hash([message.raw for message in messages])
+        first = messages[0].body
+        steps: list[Step | SeatChange] = []
+        if isinstance(first, Drop):
+            steps += self.seating.drop(first.roster, first.closed, head)
+            if self.is_drawing:
+                steps += [SeatChange(Change.REDRAWN, key) for key in first.closed]
+        elif isinstance(first, Reveal):
+            secrets = [body.secret for _, body in messages if isinstance(body, Reveal)]
+            steps += self.machine.resolve(draw(self.game, secrets, self.machine.chance()))
+        else:
+            steps = self._act([body for _, body in messages if isinstance(body, Act)], head)
+        self.seating.retire()
+        self.heads.append(head)
+        self.last = messages
+        self._state = None
+        return steps
+
+    def _act(self, acts: list[Act], head: bytes) -> list[Step | SeatChange]:
+        machine, seating = self.machine, self.seating
+        moves = [move for act in acts for move in act.moves] + list(acts[0].bots)
+        if len(moves) > 1:  # the active player goes last, so that a claim beats the roll that would void it
+            start = machine.active() + 1
+            moves.sort(key=lambda move: (move.seat - start) % len(seating.seats))
+        steps: list[Step | SeatChange] = []
+        for move in moves:
+            if machine.chance() or machine.is_over():
+                break
+            stand_in = seating.is_automatic(move.seat) and seating.seats[move.seat].bot is None
+            steps += machine.play(move, stand_in=stand_in)
+        if machine.chance() or machine.is_over():
+            return steps  # nobody comes or goes between the call for a draw and the draw
+        for act in acts:
+            for raw in act.requests:
+                with suppress(Malformed):
+                    steps += seating.ask(read_request(raw).body, act.signer)
+        for act in acts:
+            if act.leaving:
+                steps += seating.leave(act.signer, head)
+        return steps
+
+    def _opens(self, reveal: Reveal) -> bool:
+        expected = commitment(self.game, reveal.signer, reveal.number - 1, reveal.secret)
+        return any(body.commitment == expected and body.signer == reveal.signer for _, body in self.last)
+
+    def _owns_moves(self, act: Act) -> bool:
+        seating = self.seating
+        count = len(seating.seats)
+        return all(move.seat < count and seating.seats[move.seat].key == act.signer for move in act.moves) and all(
+            move.seat < count and seating.is_automatic(move.seat) for move in act.bots
+        )
+
+
+def agree(bodies: Sequence[Act | Reveal | Drop]) -> bool:
+    """Whether the messages are of one kind, with the same bots' moves or the same roster."""
+    terms = [_terms(body) for body in bodies]
+    return terms.count(terms[0]) == len(terms)
+
+
+def _terms(body: Act | Reveal | Drop) -> object:
+    if isinstance(body, Act):
+        return Act, body.bots
+    return (Drop, body.roster, body.closed) if isinstance(body, Drop) else Reveal

@@ -1,0 +1,27 @@
+"""What the protocol needs from a disk."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+
+class Journal(Protocol):
+    """One seat's saved game. Reads see every write. `commit` makes the writes since the last one durable, or none."""
+
+    def rounds(self, start: int = 0) -> Iterator[tuple[bytes, ...]]:
+        """The messages of each round of the current line, from a round on."""
+
+    def append(self, number: int, messages: Sequence[bytes]) -> None: ...
+
+    def abandon(self, number: int) -> None:
+        """Sets aside the rounds from this one on, without destroying them."""
+
+    def signed(self, number: int) -> list[bytes]:
+        """Every message that this key has signed for a round of this number, on any line."""
+
+    def remember(self, number: int, message: bytes) -> None: ...
+
+    def get(self, name: str) -> bytes | None: ...
+
+    def put(self, name: str, value: bytes) -> None: ...
+
+    def commit(self) -> None: ...

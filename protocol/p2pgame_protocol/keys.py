@@ -1,0 +1,77 @@
+"""Ed25519 keys, and values that carry a signature."""
+
+import hmac
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from p2pgame_protocol.wire import Key, Malformed, Packed, domain, pack
+
+SIGNATURE_SIZE = 64
+
+_P = 2**255 - 19
+_D = -121665 * pow(121666, -1, _P)
+
+
+class Authored(Packed, frozen=True):
+    signer: Key
+
+
+Body = TypeVar("Body", bound=Authored)
+
+
+class Signed(NamedTuple, Generic[Body]):
+    """A body beside the bytes that it came in. Only those bytes are ever hashed, stored or passed on."""
+
+    raw: bytes
+    body: Body
+
+    @property
+    def content(self) -> bytes:
+        return self.raw[SIGNATURE_SIZE:]
+
+
+class Identity:
+    """One node's key for one game. Its seed is the only secret that the node has to keep."""
+
+    def __init__(self, seed: bytes) -> None:
+        self.seed = seed
+        self.private = Ed25519PrivateKey.from_private_bytes(seed)
+        self.key = self.private.public_key().public_bytes_raw()
+
+    def sign(self, tag: str, content: bytes) -> bytes:
+        return self.private.sign(domain(tag) + content)
+
+    def seal(self, tag: str, body: Body) -> Signed[Body]:
+        content = pack(body)
+        return Signed(self.sign(tag, content) + content, body)
+
+    def secret(self, slot: bytes) -> bytes:
+        """The secret committed to in a slot. It is derived, so no crash can lose it."""
+        return hmac.digest(self.seed, domain("secret") + slot, "sha256")
+
+
+@lru_cache(maxsize=256)
+def public_key(key: bytes) -> Ed25519PublicKey:
+    """Loads a key, unless it has small order: anyone can sign for such a key."""
+    y = int.from_bytes(key, "little") % 2**255
+    if y * (y**2 - 1) * (_D * y**4 + 2 * y**2 - 1) % _P == 0:  # order 4; order 1 or 2; order 8
+        raise Malformed("a key of small order")
+    return Ed25519PublicKey.from_public_bytes(key)
+
+
+def check_signature(key: bytes, tag: str, content: bytes, signature: bytes) -> None:
+    try:
+        public_key(key).verify(signature, domain(tag) + content)
+    except InvalidSignature:
+        raise Malformed("a signature is wrong") from None
+
+
+def unseal(raw: bytes, tag: str, read: Callable[[bytes], Body]) -> Signed[Body]:
+    content = raw[SIGNATURE_SIZE:]
+    body = read(content)
+    check_signature(body.signer, tag, content, raw[:SIGNATURE_SIZE])
+    return Signed(raw, body)

@@ -1,0 +1,94 @@
+"""The signed messages that rounds are made of, and the signed requests for a seat that they carry."""
+
+from collections.abc import Iterable
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta
+
+from p2pgame_protocol.keys import SIGNATURE_SIZE, Authored, Signed, unseal
+from p2pgame_protocol.wire import MAX_SEATS, Hash, Keys, Malformed, Name, Number, Packed, digest, reader
+
+MAX_MESSAGE = 16 * 1024
+MAX_MOVES = 2 * MAX_SEATS
+
+RawMessage = Annotated[bytes, Meta(max_length=MAX_MESSAGE)]
+RawRound = Annotated[tuple[RawMessage, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+RawRequest = Annotated[bytes, Meta(max_length=512)]
+
+
+class Move(Packed, frozen=True):
+    seat: Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
+    data: Annotated[bytes, Meta(max_length=1024)]  # the game's own business
+
+
+Moves = Annotated[tuple[Move, ...], Meta(max_length=MAX_MOVES)]
+
+
+class Heading(Authored, frozen=True):
+    """Where a message stands, and the signer's commitment for a draw in the round after it."""
+
+    game: Hash
+    number: Number
+    parent: Hash
+    state: Hash
+    commitment: Hash
+
+
+class Act(Heading, frozen=True, tag="action"):
+    moves: Moves
+    bots: Moves
+    requests: Annotated[tuple[RawRequest, ...], Meta(max_length=MAX_SEATS)]
+    leaving: bool
+
+
+class Reveal(Heading, frozen=True, tag="reveal"):
+    secret: Hash
+
+
+class Drop(Heading, frozen=True, tag="drop"):
+    roster: Keys
+    closed: Keys
+
+
+class Request(Authored, frozen=True):
+    """Asks for a seat: one's own back, with the ticket of one's going, or a bot's, with the game's id as ticket."""
+
+    game: Hash
+    ticket: Hash
+    name: Name
+
+
+Message: TypeAlias = Signed[Act | Reveal | Drop]
+Round: TypeAlias = tuple[Message, ...]
+
+_read_body = reader(Act | Reveal | Drop)
+_read_request = reader(Request)
+
+
+def read_message(raw: bytes) -> Message:
+    if len(raw) > MAX_MESSAGE:
+        raise Malformed("a message is too large")
+    return unseal(raw, "message", _read_body)
+
+
+def recall_message(raw: bytes) -> Message:
+    """Reads a message from the node's own store, whose signature was checked on the way in."""
+    return Signed(raw, _read_body(raw[SIGNATURE_SIZE:]))
+
+
+def read_request(raw: bytes) -> Signed[Request]:
+    return unseal(raw, "request", _read_request)
+
+
+def round_hash(raws: Iterable[bytes]) -> bytes:
+    """Signatures are left out, since a signer can make many for one body."""
+    return digest("round", *[raw[SIGNATURE_SIZE:] for raw in raws])
+
+
+def drop_slot(parent: bytes, roster: Iterable[bytes], closed: Iterable[bytes]) -> bytes:
+    return digest("slot", parent, b"".join(roster), b"".join(closed))
+
+
+def slot(body: Act | Reveal | Drop) -> bytes:
+    """The place for which an honest signer signs one body, ever."""
+    return drop_slot(body.parent, body.roster, body.closed) if isinstance(body, Drop) else body.parent

@@ -1,0 +1,65 @@
+"""The messages that a node holds for the round after its head."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from p2pgame_protocol.chain import Chain, Fault, agree
+from p2pgame_protocol.messages import Drop, Message, Round, slot
+
+MAX_DROPS = 8  # held for each signer; a newer one pushes out the oldest
+
+
+class Pool:
+    def __init__(self, chain: Chain[Any]) -> None:
+        self.answers: dict[bytes, Message] = {}  # each signer's sound action or reveal
+        self.faulty: dict[bytes, tuple[Message, Fault]] = {}  # kept, since a second message would be proof
+        self.drops: dict[bytes, dict[bytes, Message]] = {}  # by signer, then by slot
+        self._chain = chain
+
+    def __iter__(self) -> Iterator[Message]:
+        yield from self.answers.values()
+        for message, _ in self.faulty.values():
+            yield message
+        for drops in self.drops.values():
+            yield from drops.values()
+
+    def add(self, message: Message) -> bool:
+        """Takes a message for the head, and says whether it was new."""
+        body = message.body
+        fault = self._chain.fault(body)
+        if fault in (Fault.PLACE, Fault.SIGNER):
+            return False
+        if isinstance(body, Drop):
+            if fault or slot(body) in self.drops.get(body.signer, ()):
+                return False
+            drops = self.drops.setdefault(body.signer, {})
+            drops[slot(body)] = message
+            if len(drops) > MAX_DROPS:
+                del drops[next(iter(drops))]
+        elif body.signer in self.answers or body.signer in self.faulty:
+            return False
+        elif fault:
+            self.faulty[body.signer] = message, fault
+        else:
+            self.answers[body.signer] = message
+        return True
+
+    def proposals(self) -> list[Drop]:
+        """Each signer's latest drop."""
+        latest = (next(reversed(drops.values())).body for drops in self.drops.values())
+        return [body for body in latest if isinstance(body, Drop)]
+
+    def complete(self, me: bytes) -> Round | None:
+        """A round that is whole. For a signer it must hold the signer's own message."""
+        signers = self._chain.seating.signers
+        if len(self.answers) == len(signers):
+            messages = tuple([self.answers[signer] for signer in signers])
+            if agree([message.body for message in messages]):
+                return messages
+        for signer, drops in self.drops.items():
+            if signer != me and me in signers:
+                continue
+            for place, (_, body) in drops.items():
+                if isinstance(body, Drop) and all(place in self.drops.get(key, ()) for key in body.roster):
+                    return tuple(self.drops[key][place] for key in body.roster)
+        return None

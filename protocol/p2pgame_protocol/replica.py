@@ -1,0 +1,149 @@
+"""One node's copy of the log: it gathers messages, signs its own exactly once, and keeps both in a journal."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Generic
+
+from p2pgame_protocol.chain import Chain, Step
+from p2pgame_protocol.chance import commitment
+from p2pgame_protocol.journal import Journal
+from p2pgame_protocol.keys import Identity
+from p2pgame_protocol.messages import Act, Drop, Message, Move, Reveal, Round, drop_slot, recall_message, slot
+from p2pgame_protocol.pool import Pool
+from p2pgame_protocol.proofs import Conviction, Proof, false_reveal, judge, signed_twice
+from p2pgame_protocol.seating import SeatChange
+from p2pgame_protocol.wire import pack, reader
+
+_read_proofs = reader(list[Proof])
+
+
+def saved_proofs(journal: Journal) -> list[Proof]:
+    raw = journal.get("proofs")
+    return _read_proofs(raw) if raw else []
+
+
+class Replica(Generic[Step]):
+    """Nothing that it returns may be sent or shown before the journal is committed."""
+
+    chain: Chain[Step]
+    pool: Pool
+
+    def __init__(self, identity: Identity, journal: Journal, new_chain: Callable[[], Chain[Step]]) -> None:
+        self.identity = identity
+        self.me = identity.key
+        self.journal = journal
+        self.is_stale = bool(journal.get("stale"))  # others hold a message of mine that I lack
+        self.convictions: dict[bytes, Conviction] = {}
+        self._new_chain = new_chain
+
+    def load(self) -> Iterator[list[Step | SeatChange]]:
+        """Replays the journal, and yields what happened in each round."""
+        self.chain = self._new_chain()
+        for raws in self.journal.rounds():
+            yield self.chain.apply(tuple(map(recall_message, raws)))
+        for proof in saved_proofs(self.journal):
+            self.convict(proof)
+        self._open_round()
+
+    def chain_at(self, height: int) -> Chain[Step]:
+        chain = self._new_chain()
+        for raws in islice(self.journal.rounds(), height):
+            chain.apply(tuple(map(recall_message, raws)))
+        return chain
+
+    @property
+    def is_signer(self) -> bool:
+        return self.me in self.chain.seating.signers
+
+    @property
+    def has_answered(self) -> bool:
+        return self.me in self.pool.answers or self.me in self.pool.faulty
+
+    def holds(self, raw: bytes) -> bool:
+        """Whether a message is old news, so that its signature need not be checked."""
+        return any(raw == message.raw for message in (*self.pool, *self.chain.last))
+
+    def receive(self, message: Message) -> bool:
+        """Takes a message with a good signature. Says whether it is a new one for the next round."""
+        body, chain = message.body, self.chain
+        if not chain.has(body.number, body.parent):
+            return False
+        self._notice_own(message)
+        if body.number < chain.height:
+            proof = signed_twice(message, map(recall_message, next(self.journal.rounds(body.number))))
+            is_new = False
+        else:
+            proof = signed_twice(message, self.pool)
+            is_new = not chain.is_over and self.pool.add(message)
+            if is_new and body.signer in self.pool.faulty:
+                proof = proof or false_reveal(message, chain.last)
+        if proof and body.game == chain.game:
+            self.convict(proof)
+        return is_new
+
+    def convict(self, proof: Proof) -> None:
+        """Keeps the first proof against each seat's key. Raises Malformed if it proves nothing."""
+        conviction = judge(self.chain.game, proof)
+        if conviction.key in self.chain.seating.owners() and conviction.key not in self.convictions:
+            self.convictions[conviction.key] = conviction
+            self.journal.put("proofs", pack([known.proof for known in self.convictions.values()]))
+
+    def advance(self, messages: Round) -> list[Step | SeatChange]:
+        """Appends a round from the pool, or one that has passed the chain's check."""
+        for message in messages:
+            if message.body.signer == self.me and self.pool.answers.get(self.me) != message:
+                self._notice_own(message)
+        self.journal.append(self.chain.height, [message.raw for message in messages])
+        steps = self.chain.apply(messages)
+        if self.is_stale and not self.is_signer:
+            self._set_stale(False)
+        self._open_round()
+        return steps
+
+    def act(self, moves: Sequence[Move], bots: Sequence[Move], requests: Sequence[bytes], leaving: bool) -> Message:
+        return self._sign(Act(*self._heading(self.chain.head), tuple(moves), tuple(bots), tuple(requests), leaving))
+
+    def reveal(self) -> Message:
+        """A reveal is the same bytes however often it is made, so even a stale folder can sign one."""
+        committed = next(body for _, body in self.chain.last if body.signer == self.me)
+        return self._sign(Reveal(*self._heading(self.chain.head), self.identity.secret(slot(committed))))
+
+    def drop(self, roster: tuple[bytes, ...], closed: tuple[bytes, ...]) -> Message | None:
+        """Signs a drop, unless the pool has it already."""
+        place = drop_slot(self.chain.head, roster, closed)
+        if place in self.pool.drops.get(self.me, ()):
+            return None
+        return self._sign(Drop(*self._heading(place), roster, closed))
+
+    def trust_folder(self) -> None:
+        """For a stale node that goes on by itself, on a line that its other self never saw."""
+        self._set_stale(False)
+
+    def _heading(self, place: bytes) -> tuple[bytes, bytes, int, bytes, bytes, bytes]:
+        chain = self.chain
+        promise = commitment(chain.game, self.me, chain.height, self.identity.secret(place))
+        return self.me, chain.game, chain.height, chain.head, chain.state, promise
+
+    def _sign(self, body: Act | Reveal | Drop) -> Message:
+        if self.has_answered and not isinstance(body, Drop):
+            raise RuntimeError("this round is signed already")
+        message = self.identity.seal("message", body)
+        self.journal.remember(body.number, message.raw)
+        self.pool.add(message)
+        return message
+
+    def _open_round(self) -> None:
+        self.pool = Pool(self.chain)
+        for raw in self.journal.signed(self.chain.height):
+            self.pool.add(recall_message(raw))
+
+    def _notice_own(self, message: Message) -> None:
+        body = message.body
+        if body.signer == self.me and message.raw not in self.journal.signed(body.number):
+            self.journal.remember(body.number, message.raw)
+            self._set_stale(True)
+
+    def _set_stale(self, is_stale: bool) -> None:
+        if is_stale != self.is_stale:
+            self.is_stale = is_stale
+            self.journal.put("stale", bytes(is_stale))
