@@ -1,0 +1,93 @@
+"""Finding a rule set by its name or its file, and setting switches on it."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from os.path import exists
+from pathlib import Path
+
+import msgspec
+
+from p2pgame.data.files import read_lines
+from p2pgame.data.overlay import Table, overlay
+from p2pgame.data.values import choose, fields_of, read_fields, read_table, shown, tidy_key
+from p2pgame.engine import BadRules, Difference, Rules, Switches, read_rules
+from p2pgame.engine.differences import compare
+from p2pgame.engine.validation import is_plain
+
+BUILT_IN = ("millionaer", "electrowind", "classic")
+DEFAULT = BUILT_IN[0]
+MAX_FILE = 200_000  # characters; a whole built-in set takes about 10,000
+
+
+def load_rules(name_or_path: str | Path, settings: Sequence[str] = ()) -> Rules:
+    """A built-in set or a rule file, with any "switch=value" settings."""
+    text = str(name_or_path)
+    is_file = _set_name(text) not in BUILT_IN and (exists(text) or re.search(r"[./\\]", text))
+    rules = _load_file(Path(text)) if is_file else _built_in(choose(_set_name(text), BUILT_IN, "rule set"))
+    return with_settings(rules, settings) if settings else rules
+
+
+def with_settings(rules: Rules, settings: Sequence[str]) -> Rules:
+    changes = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        name = choose(name, fields_of(Switches), "switch")
+        if not equals:
+            raise BadRules(f"{shown(setting)} needs a value: write {name}=VALUE")
+        changes[name] = value
+    draft = msgspec.to_builtins(rules)
+    draft["switches"] |= read_fields(changes, Switches, "", rules.currency)
+    return read_rules(draft)
+
+
+def standard(rules: Rules) -> Rules:
+    """Our own copy of the set that `rules` names as its base, or of the default if we have none such."""
+    return _built_in(rules.base if rules.base in BUILT_IN else DEFAULT)
+
+
+def differences(rules: Rules) -> list[Difference]:
+    """Everything in which it differs from its standard set, whatever it calls itself."""
+    return compare(standard(rules), rules)
+
+
+def _set_name(text: object) -> str:
+    return tidy_key(str(text)).replace("æ", "ae").replace("ä", "ae")
+
+
+@cache
+def _built_in(name: str) -> Rules:
+    table = _read_toml(read_lines(Path(__file__).with_name(f"{name}.toml"), MAX_FILE))
+    return read_rules(overlay(None, table | {"name": name, "base": name}))
+
+
+def _load_file(path: Path) -> Rules:
+    lines = read_lines(path, MAX_FILE)
+    name = "".join(filter(is_plain, unicodedata.normalize("NFC", path.stem)))[:60].strip() or "rules"
+    try:
+        table = _read_toml(lines)
+        if "base" not in table:
+            raise BadRules(
+                f'name the set to start from in the first line: base = "{DEFAULT}", "electrowind" or "classic"'
+            )
+        base = choose(_set_name(table["base"]), BUILT_IN, "rule set", "base")
+        return read_rules(overlay(_built_in(base), {"name": name, "title": name} | table | {"base": base}))
+    except BadRules as error:
+        raise BadRules(f"{str(path)!r}: {error}") from None
+
+
+def _read_toml(lines: list[str]) -> Table:
+    try:
+        # A number with a dot stays text, to be read as an amount: 20.000 is not twenty.
+        return read_table(tomllib.loads("\n".join(lines), parse_float=str), "")
+    except RecursionError:
+        raise BadRules("its lists or tables are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = f" in {shown(lines[int(place[1]) - 1].strip())}" if place else ""
+        raise BadRules(
+            f"this is not TOML: {error}{line}. Each key stands once; text, and an amount with spaces or commas, "
+            'stands in straight quotes: "20 000"'
+        ) from None

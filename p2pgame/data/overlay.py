@@ -1,0 +1,123 @@
+"""Laying a rule file's keys over the rule set that it starts from."""
+
+from typing import Any, get_args
+
+import msgspec
+
+from p2pgame.data.values import choose, fault, fields_of, inside, read_fields, read_table, read_value, tidy_key
+from p2pgame.engine import SQUARES, Card, Group, Rules, Square, Switches
+from p2pgame.engine.validation import SQUARE_KEYS
+
+EFFECTS = {effect.__struct_config__.tag: effect for effect in get_args(Card)}
+LABELS = ("name", "title", "currency")
+SECTIONS = ("groups", "squares", "decks")
+
+Table = dict[str, Any]
+
+
+def overlay(base: Rules | None, changes: Table) -> Table:
+    """The whole rule set, as `read_rules` takes it. Only the built-in sets have no base."""
+    draft: Table = msgspec.to_builtins(base) if base else {"switches": {}, "squares": [{}] * SQUARES}
+    changes = _with_switches_lifted(changes)
+    for key in changes:
+        choose(key, (*fields_of(Switches), *LABELS, *SECTIONS, "base"), "key")
+    draft |= read_fields({key: changes[key] for key in (*LABELS, "base") if key in changes}, Rules, "", "")
+    currency = draft["currency"]
+    switches = {key: value for key, value in changes.items() if key in fields_of(Switches)}
+    draft["switches"] |= read_fields(switches, Switches, "", currency)
+
+    groups, squares, decks = (_read_part(changes.get(name, {}), name) for name in SECTIONS)
+    draft["squares"] = _squares(list(draft["squares"]), squares, currency)
+    colours = {group["name"]: group["colour"] for group in draft.get("groups", ())}
+    for name, colour in groups.items():
+        colours[name] = read_value(colour, fields_of(Group)["colour"].type, inside("groups", name))
+    cards = {deck["name"]: list(deck["cards"]) for deck in draft.get("decks", ())}
+    for name, deck in decks.items():
+        if not isinstance(deck, list) and not any(square.get("deck") == name for square in draft["squares"]):
+            choose(name, cards, "deck", "decks")
+        cards[name] = _deck(cards.get(name, []), deck, inside("decks", name), currency)
+    draft["groups"] = [{"name": n, "colour": colours[n]} for n in _in_use(draft["squares"], "group", colours, groups)]
+    draft["decks"] = [{"name": n, "cards": cards[n]} for n in _in_use(draft["squares"], "deck", cards, decks)]
+    return draft
+
+
+def _with_switches_lifted(changes: Table) -> Table:
+    """Switches stand at the top of the file, or under [switches]."""
+    changes = dict(changes)
+    for key, value in read_table(changes.pop("switches", {}), "switches").items():
+        if choose(key, fields_of(Switches), "switch") in changes:
+            raise fault(key, "this switch is set twice")
+        changes[key] = value
+    return changes
+
+
+def _read_part(raw: object, where: str) -> Table:
+    """A switch added at the end of a file falls into the last table, where it would be a puzzling mistake."""
+    table = read_table(raw, where)
+    for key, value in table.items():
+        if key in fields_of(Switches) and not isinstance(value, dict):
+            raise fault(inside(where, key), "a switch must stand above the file's first [heading]")
+    return table
+
+
+def _in_use(squares: list[Table], key: str, known: Table, stated: Table) -> list[str]:
+    """A group or deck of the base goes when no square names it any more."""
+    used = [choose(square[key], known, key, f"squares.{n}") for n, square in enumerate(squares) if square.get(key)]
+    return [name for name in known if name in used or name in stated]
+
+
+def _squares(squares: list[Table], changes: Table, currency: str) -> list[Table]:
+    names = [tidy_key(square.get("name", "")) for square in squares]
+    numbers = {name: n for n, name in enumerate(names) if names.count(name) == 1} | {str(n): n for n in range(SQUARES)}
+    changed = set()
+    for key, raw in changes.items():
+        where = inside("squares", key)
+        if key.lstrip("#-").isdecimal() and key.removeprefix("#") not in numbers:
+            raise fault(where, f"the squares are numbered 0 to {SQUARES - 1}")
+        if names.count(key) > 1:
+            raise fault(where, "several squares have this name, so give the square's number")
+        number = numbers[choose(key.removeprefix("#"), numbers, "square", "squares")]
+        if number in changed:
+            raise fault(where, f"square {number} stands twice")
+        changed.add(number)
+        squares[number] = _square(squares[number], raw, where, currency)
+    return squares
+
+
+def _square(old: Table, raw: object, where: str, currency: str) -> Table:
+    new = read_fields({"name": raw} if isinstance(raw, str) else _read_part(raw, where), Square, where, currency)
+    new |= {key: tidy_key(new[key]) for key in ("group", "deck") if key in new}
+    if "kind" not in new:
+        return old | new
+    for key in ("name", *SQUARE_KEYS.get(new["kind"], ())):
+        if key not in new and new["kind"] != "tax":
+            raise fault(where, f"{key} is missing; a square that states its kind takes nothing from the base")
+    return {"name": old.get("name")} | new
+
+
+def _deck(old: list[Table], raw: object, where: str, currency: str) -> list[Table]:
+    """A list is the whole deck. A table changes, adds or (with `false`) removes cards by id."""
+    if isinstance(raw, list):
+        return [_card({}, card, f"{where}, card {place}", currency) for place, card in enumerate(raw, 1)]
+    cards = {card["id"]: card for card in old}
+    for name, change in _read_part(raw, where).items():
+        place = inside(where, name)
+        if change is False:
+            del cards[choose(name, cards, "card", where)]
+        else:
+            change = {"text": change} if isinstance(change, str) else _read_part(change, place)
+            known = {} if "effect" in change else cards[choose(name, cards, "card", where)]
+            cards[name] = _card(known, change | {"id": name}, place, currency)
+    return list(cards.values())
+
+
+def _card(old: Table, raw: object, where: str, currency: str) -> Table:
+    table = _read_part(raw, where)
+    if "effect" not in old | table:
+        raise fault(where, f"effect is missing; choose among {', '.join(EFFECTS)}")
+    effect = choose(table.pop("effect", old.get("effect")), EFFECTS, "effect", where)
+    card = old | {"effect": effect} | read_fields(table, EFFECTS[effect], where, currency)
+    for key, field in fields_of(EFFECTS[effect]).items():
+        if field.required and key not in card:
+            raise fault(where, f"{key} is missing")
+    return card | {"id": tidy_key(card["id"])}

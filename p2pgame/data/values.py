@@ -1,0 +1,122 @@
+"""Keys and values as people write them, read against the types of the rules. What is wrong is named with its place."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import cache
+from typing import Any
+
+from msgspec import Struct, inspect
+
+from p2pgame.engine import BadRules
+from p2pgame.text.amounts import read_amount
+from p2pgame.text.errors import CommandError
+
+TRUTHS = {
+    **dict.fromkeys(("true", "yes", "on", "ja", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "nej", "nei", "0"), False),
+}
+
+
+def tidy_key(text: str) -> str:
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", text).casefold().strip())
+
+
+def choose(text: object, known: Collection[str], what: str, where: str = "") -> str:
+    """The one of `known` that `text` spells, or an error with the nearest."""
+    key = tidy_key(str(text))
+    if key in known:
+        return key
+    near = difflib.get_close_matches(key, known, n=1, cutoff=0.5) or [name for name in known if key and key in name]
+    hint = f"did you mean {near[0]}?" if near else f"choose among {', '.join(known)}"
+    raise fault(where, f"unknown {what} {shown(text)}; {hint}")
+
+
+def fault(where: str, message: str) -> BadRules:
+    return BadRules(f"{where}: {message}" if where else message)
+
+
+def shown(value: object) -> str:
+    """A value of the user's, short and with any control character spelled out."""
+    if isinstance(value, dict | list):
+        return "a table" if isinstance(value, dict) else "a list"
+    return str(value).lower() if isinstance(value, bool) else repr(str(value)[:60])
+
+
+def inside(where: str, key: str) -> str:
+    key = key if key.isprintable() else ascii(key)
+    return f"{where}.{key}" if where else key
+
+
+def read_table(raw: object, where: str) -> dict[str, Any]:
+    if not isinstance(raw, dict):
+        raise fault(where, f"expected a table of keys and values, not {shown(raw)}")
+    table = {}
+    for key, value in raw.items():
+        if tidy_key(key) in table:
+            raise fault(where, f"the key {shown(key)} stands twice")
+        table[tidy_key(key)] = value
+    return table
+
+
+@cache
+def fields_of(struct: type[Struct]) -> dict[str, inspect.Field]:
+    info: Any = inspect.type_info(struct)
+    return {field.encode_name: field for field in info.fields}
+
+
+def read_fields(table: dict[str, Any], struct: type[Struct], where: str, currency: str) -> dict[str, Any]:
+    fields = fields_of(struct)
+    return {
+        key: read_value(raw, fields[choose(key, fields, "key", where)].type, inside(where, key), currency)
+        for key, raw in table.items()
+    }
+
+
+def read_value(raw: object, kind: inspect.Type, where: str, currency: str = "") -> Any:
+    if isinstance(kind, inspect.Metadata):
+        return read_value(raw, kind.type, where, currency)
+    if isinstance(kind, inspect.VarTupleType):
+        items = raw if isinstance(raw, list) else [raw]
+        if kind.max_length is not None and len(items) > kind.max_length:
+            raise fault(where, f"the limit is {kind.max_length} values, not {len(items)}")
+        return [read_value(item, kind.item_type, where, currency) for item in items]
+    if isinstance(raw, dict | list):
+        raise fault(where, f"expected a single value, not {shown(raw)}")
+    if isinstance(kind, inspect.BoolType):
+        if (truth := TRUTHS.get(tidy_key(str(raw)))) is None:
+            return choose(raw, ("true", "false"), "value", where)
+        return truth
+    if isinstance(kind, inspect.LiteralType):
+        return choose(raw, [str(value) for value in kind.values], "value", where)
+    if isinstance(kind, inspect.IntType):
+        return _read_number(raw, kind, where, currency)
+    return _read_text(raw, kind, where)
+
+
+def _read_number(raw: object, kind: Any, where: str, currency: str) -> int:
+    low, high = kind.ge, kind.lt - 1 if kind.le is None else kind.le
+    expected = f"expected a whole number from {low} to {high}, not {shown(raw)}"
+    if isinstance(raw, str) and raw.replace("\xa0", " ").replace("\u202f", " ").isprintable():
+        try:
+            raw = read_amount(
+                raw.strip().removesuffix("%") if "percent" in where else raw.replace("#", "", 1), currency
+            )
+        except CommandError as error:
+            raise fault(where, f"{expected}. {error}") from None
+    if type(raw) is not int or not low <= raw <= high:
+        raise fault(where, expected)
+    return raw
+
+
+def _read_text(raw: object, kind: Any, where: str) -> str:
+    if not isinstance(raw, str):
+        raise fault(where, f"expected text in quotes, not {shown(raw)}")
+    text = " ".join(unicodedata.normalize("NFC", raw).split())
+    if kind.pattern:
+        if not re.match(kind.pattern, text):
+            raise fault(where, f'expected a colour such as "#ff8800", not {shown(raw)}')
+    elif not (kind.min_length or 0) <= len(text) <= kind.max_length:
+        raise fault(where, f"expected {kind.min_length or 0} to {kind.max_length} characters, not {len(text)}")
+    return text

@@ -1,0 +1,75 @@
+"""Tables worked out once for each rule set, so that play only looks things up."""
+
+from functools import lru_cache
+from itertools import accumulate
+
+from p2pgame.engine.rules import CASTLE, DEED_KINDS, HOTEL, SQUARES, MoveBack, MoveTo, MoveToNext, Rules
+
+INTEREST_PERCENT = 10
+CASTLE_HOUSE_PRICES = 5
+CASTLE_RENT_FACTOR = 2
+NO_GROUP = -1
+# The (houses, hotels, castles) that stand on a street at each level.
+PIECES = ((0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0), (4, 0, 0), (0, 1, 0), (0, 0, 1))
+
+
+class Board:
+    """Lists are by square unless they say otherwise. Groups are numbered: streets as in the rules, then the rest."""
+
+    def __init__(self, rules: Rules) -> None:
+        squares, switches = rules.squares, rules.switches
+        self.note = switches.smallest_note
+        self.kind = [square.kind for square in squares]
+        self.price = [square.price for square in squares]
+        self.deeds = tuple(n for n, kind in enumerate(self.kind) if kind in DEED_KINDS)
+        self.streets = self.of_kind("street")
+        self.jail = self.kind.index("jail")
+        decks = [deck.name for deck in rules.decks]
+        self.deck = {n: decks.index(squares[n].deck) for n in self.of_kind("card")}
+
+        self.street_groups = range(len(rules.groups))
+        self.members = [tuple(n for n in self.streets if squares[n].group == group.name) for group in rules.groups]
+        self.members += [self.of_kind("station"), self.of_kind("utility")]  # by group
+        group_of = {n: group for group, members in enumerate(self.members) for n in members}
+        self.group = [group_of.get(n, NO_GROUP) for n in range(SQUARES)]
+
+        self.mortgage = [self.half(price) for price in self.price]
+        self.top_level = CASTLE if switches.castles else HOTEL
+        self.rents = [
+            (*square.rents, square.rents[HOTEL] * CASTLE_RENT_FACTOR) if square.kind == "street" else square.rents
+            for square in squares
+        ]
+        # By square, then level: what that level costs, what all up to it sell for, and what they add to a fortune.
+        self.cost = [(0, *[square.house] * HOTEL, square.house * CASTLE_HOUSE_PRICES) for square in squares]
+        self.resale = [tuple(accumulate(map(self.half, costs))) for costs in self.cost]
+        full = [tuple(accumulate(costs)) for costs in self.cost]
+        self.building_worth = full if switches.buildings_at_full_cost else self.resale
+
+        self.stock = (switches.houses, switches.hotels, switches.castles)
+        if switches.unlimited_buildings:  # as many as the board can hold
+            self.stock = (len(self.streets) * (HOTEL - 1), len(self.streets), switches.castles)
+
+    def of_kind(self, kind: str) -> tuple[int, ...]:
+        return tuple(n for n in range(SQUARES) if self.kind[n] == kind)
+
+    def percent(self, amount: int, percent: int) -> int:
+        """Rounded up to the smallest note."""
+        return -(-amount * percent // (100 * self.note)) * self.note
+
+    def half(self, amount: int) -> int:
+        return self.percent(amount, 50)
+
+    def with_interest(self, loan: int) -> int:
+        return loan + self.percent(loan, INTEREST_PERCENT)
+
+    def destination(self, card: MoveTo | MoveToNext | MoveBack, origin: int) -> int:
+        if isinstance(card, MoveTo):
+            return card.square
+        if isinstance(card, MoveBack):
+            return (origin - card.steps) % SQUARES
+        return min(self.of_kind(card.to), key=lambda n: (n - origin) % SQUARES)
+
+
+@lru_cache(maxsize=8)
+def board_of(rules: Rules) -> Board:
+    return Board(rules)

@@ -1,0 +1,31 @@
+"""Throwing for the highest total, in seat order, with equals throwing again: for who begins, and between equal bids."""
+
+from collections.abc import Sequence
+
+from p2pgame.engine.events import Rolled, Tied
+from p2pgame.engine.state import Contest, Phase, State
+
+
+def open_tie(game: State, players: tuple[int, ...], phase: Phase) -> None:
+    game.contest = Contest(players)
+    game.events.append(Tied(players))
+    game.ask(phase)
+
+
+def take_throw(game: State, values: Sequence[int]) -> int | None:
+    """The winner, once there is one. Until then the game asks for the next throw."""
+    assert game.contest is not None
+    players, totals = game.contest
+    dice = (values[0] + 1, values[1] + 1)
+    game.events.append(Rolled(players[len(totals)], dice, "tie" if game.phase is Phase.TIE else "opening"))
+    totals += (sum(dice),)
+    if len(totals) < len(players):
+        game.contest = Contest(players, totals)
+        game.ask(game.phase)
+        return None
+    best = tuple(seat for seat, total in zip(players, totals, strict=True) if total == max(totals))
+    if len(best) > 1:
+        open_tie(game, best, game.phase)
+        return None
+    game.contest = None
+    return best[0]

@@ -1,0 +1,107 @@
+"""The only changes that a deed can undergo. They keep the tallies true, and void the offers that they overtake."""
+
+from bisect import insort
+
+from p2pgame.engine.board import PIECES
+from p2pgame.engine.events import OfferVoided
+from p2pgame.engine.refusals import Code, Refused
+from p2pgame.engine.state import State
+
+
+def check_owner(game: State, seat: int | None, square: int) -> Refused | None:
+    if square in game.board.deeds:
+        owner = game.owner[square]
+        if owner == seat:
+            return None
+        if seat is None:
+            return Refused(Code.ALREADY_OWNED, square=square, player=owner)
+        return Refused(Code.NOT_OWNER, square=square, player=seat)
+    return Refused(Code.NOT_A_DEED)
+
+
+def check_unbuilt(game: State, square: int) -> Refused | None:
+    return Refused(Code.GROUP_BUILT, square=square) if game.built[game.board.group[square]] else None
+
+
+def set_owner(game: State, square: int, seat: int | None) -> None:
+    board, before = game.board, game.owner[square]
+    group = board.group[square]
+    _tally(game, square, -1)
+    if before is None:
+        game.free_deeds -= 1
+    else:
+        player = game.players[before]
+        player.deeds.remove(square)
+        player.held[group] -= 1
+        if group in player.whole_groups:
+            player.whole_groups = tuple(other for other in player.whole_groups if other != group)
+    game.owner[square] = seat
+    if seat is None:
+        game.free_deeds += 1
+    else:
+        player = game.players[seat]
+        insort(player.deeds, square)
+        player.held[group] += 1
+        if player.held[group] == len(board.members[group]) and group in board.street_groups:
+            player.whole_groups = tuple(sorted((*player.whole_groups, group)))
+    _tally(game, square, 1)
+    if game.offers:
+        _void_offers(game, (square,))
+
+
+def set_mortgaged(game: State, square: int, mortgaged: bool) -> None:
+    _tally(game, square, -1)
+    game.mortgaged[square] = mortgaged
+    _tally(game, square, 1)
+    if game.offers:
+        _void_offers(game, (square,))
+
+
+def set_pledged(game: State, square: int, pledged: bool) -> None:
+    _tally(game, square, -1)
+    game.pledged[square] = pledged
+    _tally(game, square, 1)
+
+
+def set_level(game: State, square: int, level: int) -> None:
+    """Exchange the street's buildings with the bank."""
+    group, before = game.board.group[square], game.level[square]
+    returned, taken = PIECES[before], PIECES[level]
+    game.houses += returned[0] - taken[0]
+    game.hotels += returned[1] - taken[1]
+    game.castles += returned[2] - taken[2]
+    game.built[group] += level - before
+    _tally(game, square, -1)
+    game.level[square] = level
+    _tally(game, square, 1)
+    if game.offers:
+        _void_offers(game, game.board.members[group])
+
+
+def void_offer(game: State, maker: int) -> None:
+    del game.offers[maker]
+    game.events.append(OfferVoided(maker))
+
+
+def _void_offers(game: State, squares: tuple[int, ...]) -> None:
+    for maker in sorted(game.offers):
+        if any(leg.item == "deed" and leg.value in squares for leg in game.offers[maker].legs):
+            void_offer(game, maker)
+
+
+def _tally(game: State, square: int, sign: int) -> None:
+    """Add a deed to its owner's worth and loans, or take it out of them."""
+    game.revision += 1
+    seat = game.owner[square]
+    if seat is None:
+        return
+    board, player = game.board, game.players[seat]
+    worth = board.price[square]
+    if game.mortgaged[square]:
+        worth -= board.mortgage[square]
+        player.loans += sign
+    elif game.pledged[square]:
+        player.loans += sign
+    else:
+        worth += board.building_worth[square][game.level[square]]
+    player.worth += sign * worth

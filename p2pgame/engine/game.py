@@ -1,0 +1,92 @@
+"""A game: actions and chance go in, events come out."""
+
+from collections.abc import Callable, Sequence
+
+from p2pgame.engine import actions as a
+from p2pgame.engine import auctions, cards, money, mortgages, moves, opening, rent, turns, views
+from p2pgame.engine.actions import Action, End, Roll
+from p2pgame.engine.events import Event
+from p2pgame.engine.moves import MOVES
+from p2pgame.engine.state import END, ROLL, Phase, State
+from p2pgame.engine.turns import settle
+
+RESOLVERS: dict[Phase, Callable[[State, Sequence[int]], None]] = {
+    Phase.OPENING: opening.resolve_opening,
+    Phase.DEAL: opening.resolve_deal,
+    Phase.THROW: turns.resolve_throw,
+    Phase.CARD: cards.resolve_card,
+    Phase.UTILITY: rent.resolve_utility,
+    Phase.TIE: auctions.resolve_tie,
+}
+
+
+class Game(State):
+    """Deterministic, and without I/O. Chance is a player: the game asks for it in `chance`, and `resolve` answers."""
+
+    __slots__ = ()
+
+    refusal = moves.refusal
+    legal = moves.legal
+    snapshot = views.snapshot
+    public = views.public
+    has_claim = rent.has_claim
+    rent = rent.rent_of
+    lowest_bid = auctions.lowest_bid
+    redemption = mortgages.redemption
+    raisable = money.raisable
+
+    def apply(self, seat: int, action: Action) -> list[Event]:
+        """Make the move, or raise `Refused` and change nothing."""
+        self.events = []
+        # Most moves are the roll or the end that the game waits for. They need no check, and leave nothing open.
+        if type(action) is Roll and self.phase is ROLL and seat == self.active:
+            turns.roll(self, seat, action)
+        elif type(action) is End and self.phase is END and seat == self.active:
+            turns.end(self, seat)
+        elif refused := self.refusal(seat, action):
+            raise refused
+        else:
+            MOVES[type(action)].perform(self, seat, action)
+            settle(self)
+        return self.events
+
+    def resolve(self, values: Sequence[int]) -> list[Event]:
+        """Answer `chance`, with one value in `range(size)` for each of its sizes."""
+        self.events = []
+        self.chance = ()
+        RESOLVERS[self.phase](self, values)
+        settle(self)
+        return self.events
+
+    def awaited(self) -> tuple[int, ...]:
+        """The seats whose move the game waits for."""
+        if self.chance or self.winners:
+            return ()
+        if self.auction:
+            return auctions.undecided(self.auction)
+        return (self.debts[0].debtor if self.debts else self.active,)
+
+    def claim_at_risk(self, seat: int) -> bool:
+        """Whether a move that is legal now would cost this seat a claim: a roll, or the end of the last turn."""
+        if not self.has_claim(seat):
+            return False
+        if self.phase is ROLL:
+            return self.claims[0].payer != self.active
+        return self.phase is END and turns.is_last_turn(self)
+
+    def subject(self, seat: int, action: Action) -> int:
+        """A number for exactly what the action answers, so that a late one cannot answer something else."""
+        match action:
+            case a.Roll() | a.Tax() | a.Buy() | a.Decline():
+                return self.turn * (turns.DOUBLES_TO_JAIL + 1) + self.rolls
+            case a.End() | a.Bail() | a.UseCard() | a.Build():
+                return self.turn
+            case a.Bid() | a.Pass():
+                return self.auction.serial if self.auction else 0
+            case a.Pay() | a.Bankrupt() | a.Resign():
+                debt = self.debt_of(seat)
+                return debt.serial if debt else 0
+            case a.Accept() | a.Reject() | a.Withdraw():
+                offer = self.offers.get(seat if isinstance(action, a.Withdraw) else action.maker)
+                return offer.serial if offer else 0
+        return 0

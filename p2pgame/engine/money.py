@@ -1,0 +1,56 @@
+"""Payments. All cash moves through `transfer`, so that each change has its event."""
+
+from p2pgame.engine.events import DebtOpened, Paid, Reason
+from p2pgame.engine.refusals import Code, Refused
+from p2pgame.engine.state import Debt, State
+
+POT_REASONS = ("tax", "bail", "card")
+
+
+def transfer(
+    game: State, payer: int | None, payee: int | None, amount: int, reason: Reason, square: int | None = None
+) -> None:
+    if not amount:
+        return
+    if payer is not None:
+        game.players[payer].cash -= amount
+    if payee is not None:
+        game.players[payee].cash += amount
+    elif game.switches.parking_pot and reason in POT_REASONS:
+        game.pot += amount
+    game.events.append(Paid(payer, payee, amount, reason, square))
+
+
+def charge(game: State, payer: int, payee: int | None, amount: int, reason: Reason, square: int | None = None) -> bool:
+    """Pay at once if cash covers it, and say so. Otherwise it is a debt, settled in the order of charging."""
+    if game.players[payer].cash >= amount:
+        transfer(game, payer, payee, amount, reason, square)
+        return True
+    game.debts += (Debt(game.next_serial(), payer, payee, amount, reason, square),)
+    game.events.append(DebtOpened(payer, payee, amount, reason))
+    return False
+
+
+def check_cash(game: State, seat: int, amount: int) -> Refused | None:
+    if game.players[seat].cash < amount:
+        return Refused(Code.NOT_ENOUGH_CASH, player=seat, amount=amount)
+    return None
+
+
+def check_notes(game: State, amount: int) -> Refused | None:
+    if amount <= 0 or amount % game.board.note:
+        return Refused(Code.NOT_WHOLE_NOTES, amount=game.board.note)
+    return None
+
+
+def raisable(game: State, seat: int) -> int:
+    """The cash that a player would have after selling and mortgaging everything."""
+    player = game.players[seat]
+    return player.cash + sum(raisable_on(game, square) for square in player.deeds)
+
+
+def raisable_on(game: State, square: int) -> int:
+    if game.mortgaged[square]:
+        return 0
+    buildings = 0 if game.pledged[square] else game.board.resale[square][game.level[square]]
+    return game.board.mortgage[square] + buildings

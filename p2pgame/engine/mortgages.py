@@ -1,0 +1,69 @@
+"""Loans from the bank, against a deed or against its buildings."""
+
+from p2pgame.engine.actions import Mortgage, Pledge, Redeem
+from p2pgame.engine.deeds import check_owner, check_unbuilt, set_mortgaged, set_pledged
+from p2pgame.engine.events import Mortgaged, Pledged, Redeemed
+from p2pgame.engine.money import check_cash, transfer
+from p2pgame.engine.refusals import Code, Refused
+from p2pgame.engine.state import State
+
+
+def check_mortgage(game: State, seat: int, action: Mortgage) -> Refused | None:
+    square = action.square
+    if refused := check_owner(game, seat, square):
+        return refused
+    return Refused(Code.ALREADY_MORTGAGED, square=square) if game.mortgaged[square] else check_unbuilt(game, square)
+
+
+def mortgage(game: State, seat: int, action: Mortgage) -> None:
+    square = action.square
+    loan = game.board.mortgage[square]
+    game.events.append(Mortgaged(seat, square, loan))
+    transfer(game, None, seat, loan, "mortgage", square)
+    set_mortgaged(game, square, True)
+
+
+def check_pledge(game: State, seat: int, action: Pledge) -> Refused | None:
+    square = action.square
+    if not game.switches.pledging:
+        return Refused(Code.NO_PLEDGING)
+    if refused := check_owner(game, seat, square):
+        return refused
+    if not game.level[square]:
+        return Refused(Code.NO_BUILDINGS, square=square)
+    return Refused(Code.ALREADY_PLEDGED, square=square) if game.pledged[square] else None
+
+
+def pledge(game: State, seat: int, action: Pledge) -> None:
+    square = action.square
+    loan = game.board.resale[square][game.level[square]]
+    game.events.append(Pledged(seat, square, loan))
+    transfer(game, None, seat, loan, "pledge", square)
+    set_pledged(game, square, True)
+
+
+def redemption(game: State, square: int) -> int:
+    """What it costs to lift the pledge on this deed, or else a mortgage."""
+    board = game.board
+    loan = board.resale[square][game.level[square]] if game.pledged[square] else board.mortgage[square]
+    return board.with_interest(loan)
+
+
+def check_redeem(game: State, seat: int, action: Redeem) -> Refused | None:
+    square = action.square
+    if refused := check_owner(game, seat, square):
+        return refused
+    if not (game.mortgaged[square] or game.pledged[square]):
+        return Refused(Code.NOT_MORTGAGED, square=square)
+    return check_cash(game, seat, redemption(game, square))
+
+
+def redeem(game: State, seat: int, action: Redeem) -> None:
+    square = action.square
+    cost = redemption(game, square)
+    game.events.append(Redeemed(seat, square, cost))
+    transfer(game, seat, None, cost, "redemption", square)
+    if game.pledged[square]:
+        set_pledged(game, square, False)
+    else:
+        set_mortgaged(game, square, False)

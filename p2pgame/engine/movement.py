@@ -1,0 +1,65 @@
+"""Moving the active player, and what the square that they reach does."""
+
+from p2pgame.engine import rent, taxes
+from p2pgame.engine.events import JailCause, Jailed, Moved
+from p2pgame.engine.money import transfer
+from p2pgame.engine.rules import SQUARES
+from p2pgame.engine.state import END, Phase, State
+
+
+def advance(game: State, steps: int, rent_factor: int = 1, throw_factor: int = 0) -> None:
+    """Move, backwards if `steps` is negative, and resolve the square. The factors change any rent there."""
+    seat = game.active
+    player = game.players[seat]
+    origin = player.position
+    player.position = square = (origin + steps) % SQUARES
+    game.events.append(Moved(seat, origin, square))
+    if origin + steps >= SQUARES:
+        switches = game.switches
+        twice = square == 0 and switches.double_salary
+        transfer(game, None, seat, switches.salary * 2 if twice else switches.salary, "salary")
+
+    owner = game.owner[square]
+    if owner is None:
+        if land := LANDINGS.get(game.board.kind[square]):
+            land(game, square)
+    elif owner != seat:
+        rent.visit(game, square, owner, rent_factor, throw_factor)
+
+
+def send_to_jail(game: State, cause: JailCause) -> None:
+    player = game.players[game.active]
+    player.position, player.jailed = game.board.jail, True
+    game.step = END
+    game.events.append(Jailed(game.active, cause))
+
+
+def _offer_deed(game: State, square: int) -> None:
+    if not (game.estates and any(square in estate.deeds for estate in game.estates)):
+        game.choice = Phase.BUY
+
+
+def _draw(game: State, square: int) -> None:
+    # When every card has been seen, the next one is known: a draw among one.
+    game.ask(Phase.CARD, (len(game.unseen[game.board.deck[square]]) or 1,))
+
+
+def _park(game: State, square: int) -> None:
+    if game.pot:
+        transfer(game, None, game.active, game.pot, "pot", square)
+        game.pot = game.switches.pot_start
+
+
+def _arrest(game: State, square: int) -> None:
+    send_to_jail(game, "square")
+
+
+LANDINGS = {
+    "street": _offer_deed,
+    "station": _offer_deed,
+    "utility": _offer_deed,
+    "card": _draw,
+    "tax": taxes.assess,
+    "parking": _park,
+    "go-to-jail": _arrest,
+}

@@ -1,0 +1,107 @@
+"""What may be done when: the one source of what is legal, for validation, prompts and bots alike."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from p2pgame.engine import actions as a
+from p2pgame.engine import auctions, buildings, buying, debts, ending, jail, mortgages, rent, taxes, trades, turns
+from p2pgame.engine.opening import free_deeds
+from p2pgame.engine.refusals import Code, Refused
+from p2pgame.engine.state import Phase, State
+
+FREE = frozenset({Phase.ROLL, Phase.END})
+CHOICE = frozenset({Phase.BUY, Phase.TAX})
+DEBT = frozenset({Phase.DEBT})
+AUCTION = frozenset({Phase.AUCTION})
+
+
+class Move(NamedTuple):
+    phases: frozenset[Phase]
+    own_turn: bool
+    check: Callable[[State, int, Any], Refused | None] | None
+    perform: Callable[[State, int, Any], None]
+
+
+MOVES: dict[type[a.Action], Move] = {
+    a.Roll: Move(FREE, True, turns.check_roll, turns.roll),
+    a.End: Move(FREE, True, turns.check_end, turns.end),
+    a.Bail: Move(FREE, True, jail.check_bail, jail.bail),
+    a.UseCard: Move(FREE, True, jail.check_card, jail.use_card),
+    a.Build: Move(FREE, True, buildings.check_build, buildings.build),
+    a.Finish: Move(FREE, False, ending.check_finish, ending.finish),
+    a.Tax: Move(FREE | CHOICE, True, taxes.check_tax, taxes.tax),
+    a.Buy: Move(FREE | CHOICE, True, buying.check_buy, buying.buy),
+    a.Decline: Move(FREE | CHOICE, True, buying.check_decline, buying.decline),
+    a.Claim: Move(FREE | CHOICE, False, rent.check_claim, rent.claim),
+    a.Redeem: Move(FREE | CHOICE, False, mortgages.check_redeem, mortgages.redeem),
+    a.Pay: Move(FREE | DEBT, False, debts.check_pay, debts.pay),
+    a.Bankrupt: Move(FREE | DEBT, False, debts.check_bankrupt, debts.leave),
+    a.Bid: Move(FREE | AUCTION, False, auctions.check_bid, auctions.bid),
+    a.Pass: Move(FREE | AUCTION, False, auctions.check_pass, auctions.pass_),
+    a.Offer: Move(FREE | CHOICE | DEBT, False, trades.check_offer, trades.offer),
+    a.Accept: Move(FREE | CHOICE | DEBT, False, trades.check_accept, trades.accept),
+    a.Reject: Move(FREE | CHOICE | DEBT, False, trades.check_reject, trades.reject),
+    a.Withdraw: Move(FREE | CHOICE | DEBT, False, trades.check_withdraw, trades.withdraw),
+    a.Resign: Move(FREE | CHOICE | DEBT, False, None, debts.leave),
+    a.Sell: Move(FREE | CHOICE | DEBT | AUCTION, False, buildings.check_sell, buildings.sell),
+    a.Mortgage: Move(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_mortgage, mortgages.mortgage),
+    a.Pledge: Move(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_pledge, mortgages.pledge),
+}
+
+
+def refusal(game: State, seat: int, action: a.Action) -> Refused | None:
+    phases, own_turn, check, _ = MOVES[type(action)]
+    if game.winners:
+        return Refused(Code.GAME_OVER)
+    if not 0 <= seat < len(game.players):
+        return Refused(Code.NOT_PLAYING)
+    if game.players[seat].out:
+        return Refused(Code.NOT_PLAYING, player=seat)
+    if game.phase not in phases:
+        return _what_is_open(game)
+    if own_turn and seat != game.active:
+        return Refused(Code.NOT_YOUR_TURN, player=game.active)
+    return check(game, seat, action) if check else None
+
+
+def legal(game: State, seat: int) -> list[a.Action]:
+    """The lowest bid stands for all bids, and new offers are left out."""
+    if game.chance or game.winners:
+        return []
+    return [action for action in _candidates(game, seat) if refusal(game, seat, action) is None]
+
+
+def _what_is_open(game: State) -> Refused:
+    if game.chance:
+        return Refused(Code.DRAWING)
+    if game.auction:
+        return Refused(Code.AUCTION_OPEN, square=game.auction.square)
+    if game.debts:
+        return Refused(Code.DEBT_OPEN, player=game.debts[0].debtor, amount=game.debts[0].amount)
+    return Refused(Code.CHOICE_OPEN, player=game.active, square=game.players[game.active].position)
+
+
+def _candidates(game: State, seat: int) -> Iterator[a.Action]:
+    """Every action that could be legal, the commonest first. Skipping the hopeless ones only saves time."""
+    player, switches = game.players[seat], game.switches
+    if game.claims:
+        yield a.Claim()
+    if game.auction:
+        yield from (a.Pass(), a.Bid(auctions.lowest_bid(game, seat)))
+    elif game.debts:
+        yield from (a.Pay(), a.Bankrupt())
+    elif game.choice:
+        yield from (a.Buy(player.position), a.Decline())
+        yield from map(a.Tax, range(len(game.tax_options)))
+    elif seat == game.active:
+        yield from (a.Roll(), a.End(), a.UseCard(), a.Bail())
+        yield from (a.Build(square) for group in player.whole_groups for square in game.board.members[group])
+        if switches.buy_anywhere != "never":
+            yield from map(a.Buy, free_deeds(game))
+    for maker in sorted(game.offers):
+        yield from (a.Withdraw(),) if maker == seat else (a.Accept(maker), a.Reject(maker))
+    for square in player.deeds:
+        yield a.Redeem(square) if game.mortgaged[square] or game.pledged[square] else a.Mortgage(square)
+        if game.built[game.board.group[square]] or switches.sell_to_bank:
+            yield from (a.Sell(square), a.Pledge(square))
+    yield from (a.Finish(), a.Resign())

@@ -1,0 +1,177 @@
+"""A rule set as data. It is whole, so that it can travel to a joiner who has no file."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from p2pgame.engine.switches import Amount, Percent, Switches
+from p2pgame.errors import UserError
+
+SQUARES = 40
+HOTEL = 5
+CASTLE = 6
+DEED_KINDS = ("street", "station", "utility")
+
+Name = Annotated[str, Meta(min_length=1, max_length=60)]
+OptionalName = Annotated[str, Meta(max_length=60)]
+SquareNumber = Annotated[int, Meta(ge=0, lt=SQUARES)]
+Factor = Annotated[int, Meta(ge=0, le=100)]
+Kind = Literal["start", "street", "station", "utility", "card", "tax", "jail", "parking", "go-to-jail"]
+
+
+class BadRules(UserError):
+    """A rule set that is malformed, over a limit, or could not be played."""
+
+
+class Part(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Square(Part, frozen=True):
+    name: Name
+    kind: Kind
+    group: OptionalName = ""
+    price: Amount = 0
+    house: Amount = 0
+    # A street's by level, a station's by how many the owner has, a utility's likewise but times the throw.
+    rents: Annotated[tuple[Amount, ...], Meta(max_length=SQUARES)] = ()
+    deck: OptionalName = ""
+    # A tax is a choice among its amounts and, unless 0, a percentage of the fortune.
+    amounts: Annotated[tuple[Amount, ...], Meta(max_length=3)] = ()
+    percent: Percent = 0
+
+
+class Group(Part, frozen=True):
+    name: Name
+    colour: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")]
+
+
+class BaseCard(Part, frozen=True, kw_only=True, tag_field="effect"):
+    id: Name
+    text: Annotated[str, Meta(max_length=300)] = ""  # empty on built-in cards, which are worded in each language
+
+
+class MoveTo(BaseCard, frozen=True, tag="move-to"):
+    """Move forward to `square`."""
+
+    square: SquareNumber
+
+
+class MoveToNext(BaseCard, frozen=True, tag="move-to-next"):
+    """Move to the next station or utility. Rent is `rent-factor` times the usual, or `throw-factor` times new dice."""
+
+    to: Literal["station", "utility"]
+    rent_factor: Factor = 1
+    throw_factor: Factor = 0
+
+
+class MoveBack(BaseCard, frozen=True, tag="move-back"):
+    """Move back `steps` squares."""
+
+    steps: Annotated[int, Meta(ge=1, lt=SQUARES)]
+
+
+class GoToJail(BaseCard, frozen=True, tag="go-to-jail"):
+    """Go to jail."""
+
+
+class JailFree(BaseCard, frozen=True, tag="jail-free"):
+    """Keep this as a jail card."""
+
+
+class Collect(BaseCard, frozen=True, tag="collect"):
+    """Collect `amount` from the bank."""
+
+    amount: Amount
+
+
+class PayBank(BaseCard, frozen=True, tag="pay"):
+    """Pay `amount` to the bank."""
+
+    amount: Amount
+
+
+class CollectFromEach(BaseCard, frozen=True, tag="collect-from-each"):
+    """Collect `amount` from each other player."""
+
+    amount: Amount
+
+
+class PayEach(BaseCard, frozen=True, tag="pay-each"):
+    """Pay `amount` to each other player."""
+
+    amount: Amount
+
+
+class PayPerStreet(BaseCard, frozen=True, tag="pay-per-street"):
+    """Pay `amount` for each street owned."""
+
+    amount: Amount
+
+
+class Repairs(BaseCard, frozen=True, tag="repairs"):
+    """Pay `house` a house, `hotel` a hotel or castle, and `percent` of the price of deeds without buildings."""
+
+    house: Amount
+    hotel: Amount
+    percent: Percent = 0
+
+
+class Levy(BaseCard, frozen=True, tag="levy"):
+    """Pay `percent` of one's fortune."""
+
+    percent: Percent
+
+
+Card = (
+    MoveTo
+    | MoveToNext
+    | MoveBack
+    | GoToJail
+    | JailFree
+    | Collect
+    | PayBank
+    | CollectFromEach
+    | PayEach
+    | PayPerStreet
+    | Repairs
+    | Levy
+)
+
+
+class Deck(Part, frozen=True):
+    name: Name
+    cards: Annotated[tuple[Card, ...], Meta(max_length=64)]
+
+
+class Rules(Part, frozen=True, cache_hash=True):
+    name: Name
+    title: Name
+    base: Name  # the built-in set that it derives from
+    currency: Annotated[str, Meta(max_length=8)]
+    squares: Annotated[tuple[Square, ...], Meta(min_length=SQUARES, max_length=SQUARES)]
+    groups: Annotated[tuple[Group, ...], Meta(max_length=20)]
+    decks: Annotated[tuple[Deck, ...], Meta(max_length=4)]
+    switches: Switches
+
+    @property
+    def min_players(self) -> int:
+        return self.switches.min_players
+
+    @property
+    def max_players(self) -> int:
+        return self.switches.max_players
+
+    def card(self, deck: str, card: str) -> Card:
+        """The card that a `card-drawn` event names."""
+        return next(c for d in self.decks if d.name == deck for c in d.cards if c.id == card)
+
+    def check_players(self, count: int) -> None:
+        if not self.min_players <= count <= self.max_players:
+            raise BadRules(f"{self.title} is for {self.min_players} to {self.max_players} players, not {count}")
+        deeds = sum(square.kind in DEED_KINDS for square in self.squares)
+        if count * self.switches.dealt_deeds > deeds:
+            raise BadRules(
+                f"dealt-deeds={self.switches.dealt_deeds} is too many for {count} players: "
+                f"the board has {deeds} deeds, so at most {deeds // count} each"
+            )

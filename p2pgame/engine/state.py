@@ -1,0 +1,220 @@
+"""Everything that a game remembers. The modules for each part of the rulebook read and change it."""
+
+from copy import copy
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+from p2pgame.engine.actions import Leg
+from p2pgame.engine.board import board_of
+from p2pgame.engine.events import Event, Reason
+from p2pgame.engine.rules import SQUARES, Rules
+
+DICE = (6, 6)
+
+
+class Phase(StrEnum):
+    """What the game waits for."""
+
+    # Chance:
+    OPENING = "opening"  # a throw for who begins
+    DEAL = "deal"  # a deed for a short game
+    THROW = "throw"  # the dice of a roll
+    CARD = "card"
+    UTILITY = "utility"  # the throw that a card asks for, to set a rent
+    TIE = "tie"  # a throw between equal bids
+    # Players:
+    AUCTION = "auction"
+    DEBT = "debt"
+    BUY = "buy"
+    TAX = "tax"
+    ROLL = "roll"
+    END = "end"
+    # Nothing:
+    OVER = "over"
+
+
+# Looking a member up on its enum is slow, and these are used in every turn.
+THROW, ROLL, END = Phase.THROW, Phase.ROLL, Phase.END
+
+Terms = tuple[tuple[str, int, int, int], ...]
+
+
+def terms(legs: tuple[Leg, ...]) -> Terms:
+    """An offer's (item, giver, taker, value)s, in an order that does not depend on how it was typed."""
+    return tuple(sorted((leg.item, leg.giver, leg.taker, leg.value) for leg in legs))
+
+
+class TaxOption(NamedTuple):
+    amount: int
+    percent: int  # 0 for a fixed amount
+
+
+class OpenClaim(NamedTuple):
+    owner: int
+    payer: int
+    square: int
+    amount: int
+
+
+class Debt(NamedTuple):
+    serial: int
+    debtor: int
+    creditor: int | None
+    amount: int
+    reason: Reason
+    square: int | None
+
+
+class OpenOffer(NamedTuple):
+    serial: int
+    maker: int
+    legs: tuple[Leg, ...]
+    parties: tuple[int, ...]  # everyone that a leg names
+    waiting: tuple[int, ...]  # those who have not yet accepted
+
+
+class Estate(NamedTuple):
+    """A bankrupt's deeds that are still to be auctioned, and what the creditor may yet get from them."""
+
+    deeds: tuple[int, ...]
+    creditor: int | None
+    owed: int
+
+
+class Auction(NamedTuple):
+    serial: int
+    square: int
+    of_estate: bool  # the deed comes from the first of `game.estates`
+    bidders: tuple[int, ...]  # those who have not passed
+    top: int = 0
+    leaders: tuple[int, ...] = ()  # those whose bid is the top one; the last is the latest bidder
+
+
+class Contest(NamedTuple):
+    """Players who throw in turn for the highest total, and the totals so far."""
+
+    players: tuple[int, ...]
+    totals: tuple[int, ...] = ()
+
+
+@dataclass(slots=True)
+class Player:
+    cash: int
+    held: list[int]  # how many deeds of each group
+    position: int = 0
+    out: bool = False
+    jailed: bool = False
+    misses: int = 0  # rolls in jail without a double
+    jail_cards: tuple[tuple[int, int], ...] = ()  # (deck, card), oldest first
+    turns: int = 0
+    votes_finish: bool = False
+
+    # These let a bot, which remembers nothing, keep from pestering.
+    last_offer_turn: int = 0
+    offers_made: int = 0  # in that turn
+    spurned: tuple[Terms, ...] = ()  # their latest rejected or withdrawn offers, oldest first
+
+    # These and `held` follow from the deeds, and `deeds.py` keeps them true.
+    deeds: list[int] = field(default_factory=list)  # in board order
+    whole_groups: tuple[int, ...] = ()  # of streets, in order
+    loans: int = 0  # how many deeds are mortgaged or pledged
+    worth: int = 0  # the fortune, less cash
+
+
+class State:
+    """Seats, squares, groups and decks are numbers, and None is the bank."""
+
+    __slots__ = (
+        "active", "auction", "board", "bought_afar", "built", "built_now", "castles", "chance", "choice", "claims",
+        "contest", "debts", "estates", "events", "free_deeds", "hotels", "houses", "level", "mortgaged", "offers",
+        "owner", "phase", "players", "pledged", "pot", "revision", "rolls", "rules", "serial", "step", "switches",
+        "tax_options", "throw", "throw_factor", "turn", "unseen", "used", "winners",
+    )  # fmt: skip
+
+    def __init__(self, rules: Rules, player_count: int) -> None:
+        rules.check_players(player_count)
+        self.rules = rules
+        self.switches = switches = rules.switches
+        self.board = board = board_of(rules)
+        self.players = [Player(switches.start_cash, [0] * len(board.members)) for _ in range(player_count)]
+        self.events: list[Event] = []  # of the move being made
+        self.serial = 0  # of the latest debt, auction or offer
+        self.winners: tuple[int, ...] = ()
+
+        self.phase = Phase.OPENING
+        self.chance: tuple[int, ...] = DICE  # the sizes of the ranges wanted; empty unless the game waits for chance
+        self.contest: Contest | None = Contest(tuple(range(player_count)))
+        self.auction: Auction | None = None
+        self.debts: tuple[Debt, ...] = ()  # the first is the one to settle now
+        self.choice: Phase | None = None  # BUY or TAX, on the active player's square
+        self.tax_options: tuple[TaxOption, ...] = ()
+        self.estates: tuple[Estate, ...] = ()
+        self.claims: tuple[OpenClaim, ...] = ()  # oldest first
+        self.offers: dict[int, OpenOffer] = {}  # by maker
+
+        self.turn = 0  # counts every player's turns, from 1
+        self.active = 0
+        self.step = ROLL  # or END: where the turn goes on when nothing else is open
+        self.rolls = 0  # in this turn
+        self.throw = 0  # the total of the latest roll
+        self.throw_factor = 0  # of the pending throw for a utility's rent
+        self.bought_afar = False
+        self.built_now: tuple[tuple[int, int], ...] = ()  # this turn's buildings, as (square, level)
+
+        self.owner: list[int | None] = [None] * SQUARES
+        self.level = [0] * SQUARES
+        self.mortgaged = [False] * SQUARES
+        self.pledged = [False] * SQUARES
+        self.houses, self.hotels, self.castles = board.stock
+        self.pot = switches.pot_start if switches.parking_pot else 0
+        self.unseen = [list(range(len(deck.cards))) for deck in rules.decks]
+        self.used: list[list[int]] = [[] for _ in rules.decks]  # under the unseen, top first
+
+        # These follow from the deeds, and `deeds.py` keeps them true.
+        self.built = [0] * len(board.members)  # the sum of each group's levels
+        self.free_deeds = len(board.deeds)
+        self.revision = 0  # grows whenever a deed changes, so that a reader knows when to look again
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.players = [replace(player, held=player.held[:], deeds=player.deeds[:]) for player in self.players]
+        twin.events = []
+        twin.offers = self.offers.copy()
+        twin.owner, twin.level, twin.built = self.owner[:], self.level[:], self.built[:]
+        twin.mortgaged, twin.pledged = self.mortgaged[:], self.pledged[:]
+        twin.unseen = [cards[:] for cards in self.unseen]
+        twin.used = [cards[:] for cards in self.used]
+        return twin
+
+    def fortune(self, seat: int) -> int:
+        player = self.players[seat]
+        return player.cash + player.worth
+
+    def in_game(self) -> list[int]:
+        return [seat for seat, player in enumerate(self.players) if not player.out]
+
+    def seats_after(self, seat: int) -> list[int]:
+        """The others who are still in the game, in the order of play."""
+        count = len(self.players)
+        return [other % count for other in range(seat + 1, seat + count) if not self.players[other % count].out]
+
+    def debt_of(self, seat: int) -> Debt | None:
+        return next((debt for debt in self.debts if debt.debtor == seat), None)
+
+    def may_deal(self, seat: int) -> bool:
+        """Whether jail lets this player buy, bid and trade."""
+        return self.switches.deals_in_jail or not self.players[seat].jailed
+
+    def offers_this_turn(self, seat: int) -> int:
+        player = self.players[seat]
+        return player.offers_made if player.last_offer_turn == self.turn else 0
+
+    def next_serial(self) -> int:
+        self.serial += 1
+        return self.serial
+
+    def ask(self, phase: Phase, sizes: tuple[int, ...] = DICE) -> None:
+        """Wait for chance."""
+        self.phase = phase
+        self.chance = sizes

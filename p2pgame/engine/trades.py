@@ -1,0 +1,149 @@
+"""Offers among two or more players, which take effect all at once."""
+
+from p2pgame.engine.actions import MAX_LEGS, Accept, Leg, Offer, Reject, Withdraw
+from p2pgame.engine.deeds import check_owner, check_unbuilt, set_owner
+from p2pgame.engine.events import Accepted, Offered, Rejected, Traded, Withdrawn
+from p2pgame.engine.money import check_cash, check_notes, raisable, raisable_on, transfer
+from p2pgame.engine.refusals import Code, Refused
+from p2pgame.engine.state import OpenOffer, State, terms
+
+MAX_OFFERS_A_TURN = 30  # an offer costs nothing, so without a limit one player could fill everyone's disk
+SPURNED_KEPT = 8
+
+
+def check_offer(game: State, seat: int, action: Offer) -> Refused | None:
+    legs = action.legs
+    if seat == game.active and not game.switches.offers_in_turn:
+        return Refused(Code.OFFER_IN_TURN)
+    if game.offers_this_turn(seat) >= MAX_OFFERS_A_TURN:
+        return Refused(Code.TOO_MANY_OFFERS, amount=MAX_OFFERS_A_TURN)
+    if not 0 < len(legs) <= MAX_LEGS:
+        return Refused(Code.OFFER_SIZE, amount=MAX_LEGS)
+    for index, leg in enumerate(legs):
+        if refused := _check_leg(game, leg, legs[:index]):
+            return refused
+    return _check_mortgaged_terms(game, legs) or _check_means(game, legs)
+
+
+def offer(game: State, seat: int, action: Offer) -> None:
+    player, parties = game.players[seat], _parties(action.legs)
+    player.offers_made, player.last_offer_turn = game.offers_this_turn(seat) + 1, game.turn
+    waiting = tuple(party for party in parties if party != seat)
+    game.offers[seat] = OpenOffer(game.next_serial(), seat, action.legs, parties, waiting)
+    game.events.append(Offered(seat, action.legs))
+
+
+def check_reject(game: State, seat: int, action: Reject | Accept) -> Refused | None:
+    maker = action.maker
+    if maker not in game.offers:
+        return Refused(Code.NO_OFFER, player=maker if 0 <= maker < len(game.players) else None)
+    if maker == seat:
+        return Refused(Code.OWN_OFFER)
+    return None if seat in game.offers[maker].parties else Refused(Code.NOT_A_PARTY, player=maker)
+
+
+def reject(game: State, seat: int, action: Reject) -> None:
+    _spurn(game, action.maker)
+    game.events.append(Rejected(seat, action.maker, action.reason))
+
+
+def check_accept(game: State, seat: int, action: Accept) -> Refused | None:
+    if refused := check_reject(game, seat, action):
+        return refused
+    offer = game.offers[action.maker]
+    if seat not in offer.waiting:
+        return Refused(Code.ALREADY_ACCEPTED)
+    if len(offer.waiting) > 1:
+        return None
+    for party in offer.parties:
+        if not game.may_deal(party):
+            return Refused(Code.IN_JAIL, player=party)
+    return _check_means(game, offer.legs)
+
+
+def accept(game: State, seat: int, action: Accept) -> None:
+    offer = game.offers.pop(action.maker)
+    game.events.append(Accepted(seat, offer.maker))
+    if waiting := tuple(party for party in offer.waiting if party != seat):
+        game.offers[offer.maker] = offer._replace(waiting=waiting)
+        return
+    game.events.append(Traded(offer.maker, offer.legs))
+    for leg in offer.legs:
+        if leg.item == "deed":
+            set_owner(game, leg.value, leg.taker)
+        elif leg.item == "cash":
+            transfer(game, leg.giver, leg.taker, leg.value, "trade")
+        else:
+            giver = game.players[leg.giver]
+            game.players[leg.taker].jail_cards += giver.jail_cards[:1]
+            giver.jail_cards = giver.jail_cards[1:]
+
+
+def check_withdraw(game: State, seat: int, action: Withdraw) -> Refused | None:
+    return None if seat in game.offers else Refused(Code.NO_OFFER, player=seat)
+
+
+def withdraw(game: State, seat: int, action: Withdraw) -> None:
+    _spurn(game, seat)
+    game.events.append(Withdrawn(seat))
+
+
+def _spurn(game: State, maker: int) -> None:
+    player = game.players[maker]
+    player.spurned = (*player.spurned, terms(game.offers.pop(maker).legs))[-SPURNED_KEPT:]
+
+
+def _parties(legs: tuple[Leg, ...]) -> tuple[int, ...]:
+    return tuple(sorted({seat for leg in legs for seat in (leg.giver, leg.taker)}))
+
+
+def _check_leg(game: State, leg: Leg, earlier: tuple[Leg, ...]) -> Refused | None:
+    for seat in (leg.giver, leg.taker):
+        if not 0 <= seat < len(game.players):
+            return Refused(Code.NOT_PLAYING)
+        if game.players[seat].out:
+            return Refused(Code.NOT_PLAYING, player=seat)
+    if leg.giver == leg.taker:
+        return Refused(Code.SAME_PLAYER, player=leg.giver)
+    if leg.item == "cash":
+        return check_notes(game, leg.value)
+    if leg.item == "card":
+        return Refused(Code.NO_JAIL_CARD, player=leg.giver) if leg.value else None
+    if any(other.item == "deed" and other.value == leg.value for other in earlier):
+        return Refused(Code.DEED_TWICE, square=leg.value)
+    return check_owner(game, leg.giver, leg.value) or check_unbuilt(game, leg.value)
+
+
+def _check_mortgaged_terms(game: State, legs: tuple[Leg, ...]) -> Refused | None:
+    """Where mortgaged deeds have a fixed price, they go one way, that price goes the other, and nothing else moves."""
+    percent = game.switches.mortgaged_trade_percent
+    deeds = [leg for leg in legs if leg.item == "deed" and game.mortgaged[leg.value]]
+    if not (percent and deeds):
+        return None
+    seller, buyer = deeds[0].giver, deeds[0].taker
+    price = game.board.percent(sum(game.board.mortgage[leg.value] for leg in deeds), percent)
+    sold = [leg for leg in deeds if (leg.giver, leg.taker) == (seller, buyer)]
+    paid = [leg.value for leg in legs if (leg.item, leg.giver, leg.taker) == ("cash", buyer, seller)]
+    if len(sold) + len(paid) < len(legs) or sum(paid) != price:
+        return Refused(Code.MORTGAGED_TERMS, amount=price)
+    return None
+
+
+def _check_means(game: State, legs: tuple[Leg, ...]) -> Refused | None:
+    """Each party holds what they give, and could still pay what they owe afterwards."""
+    for seat in _parties(legs):
+        given = [leg for leg in legs if leg.giver == seat]
+        if refused := check_cash(game, seat, sum(leg.value for leg in given if leg.item == "cash")):
+            return refused
+        if sum(leg.item == "card" for leg in given) > len(game.players[seat].jail_cards):
+            return Refused(Code.NO_JAIL_CARD, player=seat)
+        owed = sum(debt.amount for debt in game.debts if debt.debtor == seat)
+        owed += sum(claim.amount for claim in game.claims if claim.payer == seat)
+        taken = [leg for leg in legs if leg.taker == seat]
+        if owed and raisable(game, seat) - _cash_value(game, given) + _cash_value(game, taken) < owed:
+            return Refused(Code.COULD_NOT_PAY, player=seat, amount=owed)
+    return None
+
+
+def _cash_value(game: State, legs: list[Leg]) -> int:
+    return sum(raisable_on(game, leg.value) if leg.item == "deed" else leg.value for leg in legs)

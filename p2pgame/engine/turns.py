@@ -1,0 +1,98 @@
+"""The course of a turn, and what the game waits for next."""
+
+from collections.abc import Sequence
+
+from p2pgame.engine import jail, rent
+from p2pgame.engine.actions import End, Roll
+from p2pgame.engine.auctions import open_auction
+from p2pgame.engine.ending import end_if_target_reached, end_with_richest
+from p2pgame.engine.events import Rolled, TurnStarted
+from p2pgame.engine.movement import advance, send_to_jail
+from p2pgame.engine.refusals import Code, Refused
+from p2pgame.engine.state import DICE, END, ROLL, THROW, Phase, State
+
+DOUBLES_TO_JAIL = 3
+
+
+def check_roll(game: State, seat: int, action: Roll) -> Refused | None:
+    return None if game.step is ROLL else Refused(Code.ALREADY_ROLLED)
+
+
+def roll(game: State, seat: int, action: Roll) -> None:
+    if game.claims and game.claims[0].payer != seat:  # all open claims are against one visitor
+        rent.lapse(game, list(game.claims))
+        if game.switches.target:
+            end_if_target_reached(game)
+            if game.winners:
+                return
+    game.players[seat].votes_finish = False
+    game.rolls += 1
+    game.phase, game.chance = THROW, DICE
+
+
+def resolve_throw(game: State, values: Sequence[int]) -> None:
+    first, second = values
+    seat = game.active
+    jailed = game.players[seat].jailed
+    game.throw = throw = first + second + 2
+    game.events.append(Rolled(seat, (first + 1, second + 1), "jail" if jailed else "move"))
+    if jailed:
+        jail.try_for_double(game, first == second)
+    elif first != second:
+        game.step = END
+        advance(game, throw)
+    elif game.rolls < DOUBLES_TO_JAIL:
+        advance(game, throw)
+    else:
+        send_to_jail(game, "doubles")
+
+
+def check_end(game: State, seat: int, action: End) -> Refused | None:
+    return None if game.step is END else Refused(Code.MUST_ROLL)
+
+
+def end(game: State, seat: int, action: End | None = None) -> None:
+    players = game.players
+    seat = (seat + 1) % len(players)
+    while players[seat].out:
+        seat = (seat + 1) % len(players)
+    if 0 < game.switches.turn_limit <= players[seat].turns:
+        end_with_richest(game, game.in_game(), "turn-limit")
+    else:
+        start_turn(game, seat)
+
+
+def is_last_turn(game: State) -> bool:
+    return 0 < game.switches.turn_limit <= game.players[game.seats_after(game.active)[0]].turns
+
+
+def start_turn(game: State, seat: int) -> None:
+    game.active = seat
+    game.turn += 1
+    game.players[seat].turns += 1
+    game.phase = game.step = ROLL
+    game.rolls = 0
+    game.bought_afar = False
+    game.built_now = ()
+    game.events.append(TurnStarted(seat, game.turn))
+
+
+def settle(game: State) -> None:
+    """After a move, find what the game waits for. The first thing that is open is the one that counts."""
+    if game.switches.target and game.turn and not game.winners:
+        end_if_target_reached(game)
+    if game.chance or game.winners:
+        return
+    if game.auction:
+        game.phase = Phase.AUCTION
+    elif game.debts:
+        game.phase = Phase.DEBT
+    elif game.choice:
+        game.phase = game.choice
+    elif game.estates:
+        open_auction(game, game.estates[0].deeds[0], of_estate=True)
+        settle(game)  # it is over already if nobody may bid
+    elif game.players[game.active].out:
+        end(game, game.active)
+    else:
+        game.phase = game.step
