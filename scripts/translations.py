@@ -7,18 +7,19 @@ import sys
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_dir
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 SOURCE = Path(__file__).resolve().parent.parent / "p2pgame"
+KEYWORDS = {**DEFAULT_KEYWORDS, "doc": None}  # the engine describes each switch with doc("...")
 
 
 def extract() -> Catalog:
     """Every message in the source, in the order of the files."""
     template = Catalog()
     for file, _line, message, comments, context in extract_from_dir(
-        SOURCE, comment_tags=["Translators:"], strip_comment_tags=True
+        SOURCE, keywords=KEYWORDS, comment_tags=["Translators:"], strip_comment_tags=True
     ):
         entry = template.add(message, locations=[(Path(file).as_posix(), 0)], auto_comments=comments, context=context)
         entry.flags.clear()  # Babel takes "10% of" for a printf field

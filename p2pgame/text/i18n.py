@@ -7,6 +7,7 @@ import gettext
 import os
 import re
 import sys
+from collections.abc import Iterable
 
 LANGUAGES = ("en", "sv", "nb")
 DOMAIN = "p2pgame"
@@ -58,3 +59,16 @@ def pgettext(context: str, message: str) -> str:
 def N_(message: str) -> str:
     """Marks a message in a table, to be translated by `_` when it is shown."""
     return message
+
+
+def all_of(items: Iterable[str]) -> str:
+    return _listed(items, _("{first} and {last}"))
+
+
+def one_of(items: Iterable[str]) -> str:
+    return _listed(items, _("{first} or {last}"))
+
+
+def _listed(items: Iterable[str], pair: str) -> str:
+    words = list(items)
+    return pair.format(first=", ".join(words[:-1]), last=words[-1]) if len(words) > 1 else "".join(words)
