@@ -1,0 +1,22 @@
+"""Players that need no person. Every node computes their moves, so they use integers only, and remember nothing."""
+
+from p2pgame.bots.bot import Bot
+from p2pgame.bots.buyer import Buyer
+from p2pgame.bots.fickle import Fickle
+from p2pgame.bots.steady import Steady
+from p2pgame.engine import Action, Game
+
+VERSION = 1  # nodes that play together must agree on it: raise it with any change of play
+
+BOTS: dict[str, type[Bot]] = {"random": Fickle, "buyer": Buyer, "steady": Steady}
+LEVELS = tuple(BOTS)
+
+
+def decide(level: str, game: Game, seat: int, *, trades: bool = True) -> Action | None:
+    """A legal move, or None if the seat has nothing to do. A seat that the game waits for always has a move.
+
+    Without `trades` the bot is a stand-in: it rejects offers, makes none, and never resigns.
+    """
+    if game.chance or game.winners or game.players[seat].out:
+        return None
+    return BOTS[level](game, seat, trades).decide()

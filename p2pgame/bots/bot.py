@@ -1,0 +1,169 @@
+"""What all bots share: when to move, the moves that need no thought, and manners in trading."""
+
+from abc import ABC, abstractmethod
+
+from p2pgame.bots.advice import cheaper_tax, debt_step, may_claim
+from p2pgame.engine import (
+    Accept,
+    Action,
+    Bail,
+    Bankrupt,
+    Claim,
+    Code,
+    End,
+    Game,
+    Leg,
+    Objection,
+    Offer,
+    OpenOffer,
+    Phase,
+    Reject,
+    Roll,
+    UseCard,
+    Withdraw,
+)
+from p2pgame.engine.state import END, ROLL
+
+ROLL_DICE, END_TURN = Roll(), End()
+
+
+def movers(game: Game) -> list[int]:
+    """The only seats where a bot may have a move now, in the order in which a table applies their moves."""
+    seats = list(game.awaited())
+    if not game.auction:
+        for claim in game.claims:
+            seats.append(claim.owner)
+        for offer in game.offers.values():
+            seats += (offer.maker, *offer.waiting)
+        if (seat := proposer(game)) is not None:
+            seats.append(seat)
+    if len(seats) == 1:
+        return seats
+    return [seat for seat in (*game.seats_after(game.active), game.active) if seat in seats]
+
+
+def proposer(game: Game) -> int | None:
+    """Whose moment it is to make an offer: just before their roll, so that they can build in the same turn."""
+    if game.switches.offers_in_turn:
+        return game.active if game.phase is ROLL and not game.rolls else None
+    return game.seats_after(game.active)[0] if game.phase is END else None
+
+
+class Bot(ABC):
+    """One seat's player. It may be kept for a whole game, to save work, and then decides just as a new one would."""
+
+    def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
+        self.game = game
+        self.seat = seat
+        self.me = game.players[seat]
+        self.trades = trades
+
+    @abstractmethod
+    def decide(self) -> Action | None:
+        """The next move, while no chance is pending."""
+
+    def proposal(self) -> tuple[Leg, ...] | None:
+        """A legal offer that has not been refused before."""
+        return None
+
+    def objection(self, offer: OpenOffer) -> Objection | None:
+        """Why not to accept another's offer."""
+        return Objection.NO_TRADING
+
+    def regrets(self, offer: OpenOffer) -> bool:
+        """Whether its own open offer has turned bad."""
+        return False
+
+    def offer(self) -> Action | None:
+        """At most one a round, and one at a time."""
+        game, seat = self.game, self.seat
+        if not self.trades or proposer(game) != seat or seat in game.offers or game.offers_this_turn(seat):
+            return None
+        legs = self.proposal()
+        return Offer(legs) if legs else None
+
+    def respond(self) -> Action | None:
+        """The moves that need no turn: a claim, an answer to an offer, or taking one back."""
+        game, seat = self.game, self.seat
+        if game.auction:
+            return None
+        if may_claim(game, seat):
+            return Claim()
+        for maker, offer in sorted(game.offers.items()):
+            if maker == seat and (not self.trades or self._has_stood() or self.regrets(offer)):
+                return Withdraw()
+            if seat in offer.waiting and (answer := self._answer(offer)):
+                return answer
+        return None
+
+    def _has_stood(self) -> bool:
+        """Whether everyone has had a turn, in which the game waited for them, since this bot made its offer."""
+        return self.game.turn - self.me.last_offer_turn > len(self.game.in_game())
+
+    def _answer(self, offer: OpenOffer) -> Action | None:
+        objection = self.objection(offer) if self.trades else Objection.NO_TRADING
+        if objection:
+            return Reject(offer.maker, objection)
+        accept = Accept(offer.maker)
+        refused = self.game.refusal(self.seat, accept)
+        if not refused:
+            return accept
+        return None if refused.code is Code.IN_JAIL else Reject(offer.maker, Objection.NOT_POSSIBLE)
+
+
+class Strategist(Bot):
+    """A bot that plays to win. A subclass answers the questions that take judgement."""
+
+    def decide(self) -> Action | None:
+        game = self.game
+        if (game.claims or game.offers) and (action := self.respond()):
+            return action
+        phase = game.phase
+        if game.active == self.seat:
+            if phase is ROLL:
+                if not game.rolls and (action := self.start_turn()):
+                    return action
+                return ROLL_DICE
+            if phase is END:
+                return self.invest() or END_TURN
+        if self.seat not in game.awaited():
+            return self.offer()
+        if phase is Phase.AUCTION:
+            return self.bid()
+        if phase is Phase.BUY:
+            return self.buy_or_decline()
+        if phase is Phase.TAX:
+            return cheaper_tax(game)
+        return debt_step(game, self.seat) or Bankrupt()
+
+    @abstractmethod
+    def buy_or_decline(self) -> Action:
+        """The move on a free deed."""
+
+    @abstractmethod
+    def bid(self) -> Action:
+        """The move in an auction."""
+
+    @abstractmethod
+    def invest(self) -> Action | None:
+        """What to do with cash before ending the turn."""
+
+    def start_turn(self) -> Action | None:
+        """What to do before the first roll."""
+        return self.offer() or (self.way_out() if self.me.jailed and self.leaves_jail() else None)
+
+    def leaves_jail(self) -> bool:
+        return True
+
+    def way_out(self) -> Action | None:
+        if self.me.jail_cards:
+            return UseCard()
+        return Bail() if self.cash() >= self.game.switches.bail else None
+
+    def cash(self) -> int:
+        """Less the rent that is about to be claimed."""
+        cash = self.me.cash
+        for claim in self.game.claims:
+            if claim.payer == self.seat:
+                cash -= claim.amount
+        return cash

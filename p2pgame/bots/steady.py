@@ -1,0 +1,82 @@
+"""The `steady` bot: the yardstick for strength, and the stand-in for a missing player."""
+
+from p2pgame.bots import deals
+from p2pgame.bots.buyer import Buyer, building_sites
+from p2pgame.bots.deals import Legs
+from p2pgame.engine import Action, Buy, Game, Objection, OpenOffer
+
+SOUND_LEVEL = 3  # the third house pays best
+
+
+class Steady(Buyer):
+    """A sound club player: as `buyer`, but it fights for groups, and swaps deeds when both sides complete one."""
+
+    def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
+        super().__init__(game, seat, trades)
+        self._owner: list[int | None] = []
+        self._swaps: list[tuple[int, Legs]] = []
+
+    def limit(self, square: int) -> int:
+        price = self.game.board.price[square]
+        return price if self.completed_by(square) is None else price * 3 // 2
+
+    def completed_by(self, square: int) -> int | None:
+        """Who lacks only this street of its group."""
+        board = self.game.board
+        group = board.group[square]
+        if group in board.street_groups:
+            for seat, player in enumerate(self.game.players):
+                if 0 < player.held[group] == len(board.members[group]) - 1:
+                    return seat
+        return None
+
+    def sites(self) -> list[int]:
+        game = self.game
+        sites = building_sites(game, self.seat)
+        return [square for square in sites if game.level[square] < SOUND_LEVEL] or sites
+
+    def leaves_jail(self) -> bool:
+        game = self.game
+        others_built = any(game.built[group] for group in game.board.street_groups if group not in self.me.whole_groups)
+        return not others_built
+
+    def invest(self) -> Action | None:
+        if self.game.free_deeds and self.game.switches.buy_anywhere != "never" and (action := self.buy_afar()):
+            return action
+        return super().invest()
+
+    def buy_afar(self) -> Action | None:
+        game, board, held = self.game, self.game.board, self.me.held
+        wanted = []
+        for square in board.streets:
+            if game.owner[square] is None and board.price[square] <= self.spare():
+                group, needed_by = board.group[square], self.completed_by(square)
+                if needed_by is not None or sum(player.held[group] for player in game.players) == held[group]:
+                    wanted.append((needed_by == self.seat, needed_by is not None, held[group], square))
+        if wanted and not game.refusal(self.seat, buy := Buy(max(wanted)[-1])):
+            return buy
+        return None
+
+    def proposal(self) -> Legs | None:
+        game, seat = self.game, self.seat
+        if self._owner != game.owner:
+            self._owner = game.owner[:]
+            self._swaps = sorted(deals.swaps(game, seat), key=lambda swap: (len(swap[1]), -swap[1][0].value))
+        for other, deeds in self._swaps:
+            balance = deals.list_gain(game, deeds, seat)
+            if max(0, self.spare()) >= balance >= min(0, self.reserve - game.players[other].cash):
+                legs = deals.with_cash(game, deeds, seat, other, balance)
+                if deals.is_worth_making(game, seat, other, legs):
+                    return legs
+        return None
+
+    def objection(self, offer: OpenOffer) -> Objection | None:
+        game, seat, legs = self.game, self.seat, offer.legs
+        completed = deals.completed_for(game, legs)
+        if deals.breaks_group(game, legs, seat):
+            return Objection.BREAKS_GROUP
+        if seat not in completed:
+            return Objection.GIVES_GROUP if completed else Objection.TOO_LITTLE
+        if deals.list_gain(game, legs, seat) < 0:
+            return Objection.TOO_LITTLE
+        return Objection.NEEDS_CASH if -deals.cash_gain(legs, seat) > max(0, self.spare()) else None
