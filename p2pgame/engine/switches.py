@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import fields
 
 MAX_PLAYERS = 8
 MAX_PRICE = 10**9
@@ -65,3 +66,6 @@ class Switches(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
         Percent, doc("A mortgaged deed trades only for this percentage of its mortgage; 0 is freely")
     ] = 0
     creditor_takes_deeds: Annotated[bool, doc("A bankrupt's deeds go to the creditor, not to auction")] = True
+
+
+SWITCH_DOCS: dict[str, str] = {field.encode_name: field.type.__metadata__[-1].description for field in fields(Switches)}

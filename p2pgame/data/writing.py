@@ -1,0 +1,57 @@
+"""A rule set as a commented rule file, for a family to edit."""
+
+import json
+import re
+
+import msgspec
+from msgspec import inspect
+
+from p2pgame.data.overlay import EFFECTS
+from p2pgame.data.values import fields_of
+from p2pgame.engine import Rules, Switches
+from p2pgame.engine.switches import SWITCH_DOCS
+
+HEAD = """\
+# A rule file for p2pgame. Edit it, save it as UTF-8, and open a table with: p2pgame host --rules FILE
+# Those who join need no copy. A switch or a square that is left out stays as it is in the base.
+"""
+GROUPS = """
+# Each group of streets, with its colour.
+[groups]"""
+SQUARES = """
+# The 40 squares. Kinds: start, street, station, utility, card, tax, jail, parking, go-to-jail.
+# A street's rents are: unbuilt, one to four houses, hotel. A station's go by how many the owner has, and so do a
+# utility's, times the throw. A tax is a choice among its amounts and any percent of the fortune.
+[squares]"""
+DECKS = """
+# Add, change or delete cards. Give a card its own wording with text = "...". The effects:"""
+
+
+def to_toml(rules: Rules) -> str:
+    lines = [HEAD, *(f"{key} = {_value(getattr(rules, key))}" for key in ("base", "title", "currency"))]
+    for key, value in msgspec.to_builtins(rules.switches).items():
+        lines += ["", f"# {SWITCH_DOCS[key]}{_choices(key)}", f"{key} = {_value(value)}"]
+    lines += [GROUPS, *(f"{_key(group.name)} = {_value(group.colour)}" for group in rules.groups)]
+    lines += [SQUARES, *(f"{n} = {_value(msgspec.to_builtins(square))}" for n, square in enumerate(rules.squares))]
+    lines += [DECKS, *(f"#   {name}: {effect.__doc__}" for name, effect in EFFECTS.items()), "[decks]"]
+    for deck in rules.decks:
+        cards = [{"id": card.id} | msgspec.to_builtins(card) for card in deck.cards]
+        lines += [f"{_key(deck.name)} = [", *(f"    {_value(card)}," for card in cards), "]"]
+    return "\n".join(lines) + "\n"
+
+
+def _choices(switch: str) -> str:
+    kind = fields_of(Switches)[switch].type
+    kind = kind.type if isinstance(kind, inspect.Metadata) else kind
+    return ": " + ", ".join(map(_value, kind.values)) if isinstance(kind, inspect.LiteralType) else ""
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch("[a-z0-9-]+", name) else _value(name)
+
+
+def _value(value: object) -> str:
+    """Plain text, numbers, truths and lists are the same in TOML as in JSON."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_value(item)}" for key, item in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)

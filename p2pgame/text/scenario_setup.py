@@ -1,0 +1,93 @@
+"""The lines of a scenario that arrange a position, without playing to it."""
+
+from p2pgame.engine import CASTLE, Phase, deeds
+from p2pgame.engine.rules import JailFree
+from p2pgame.text.scenario_table import Failure, Table, mismatch, split
+
+
+def cash(table: Table, text: str) -> None:
+    name, amount = split(text)
+    table.game.players[_playing(table, name)].cash = table.number(amount)
+
+
+def put(table: Table, text: str) -> None:
+    name, square = split(text)
+    _place(table, name, table.square(square), jailed=False)
+
+
+def jail(table: Table, name: str) -> None:
+    _place(table, name, table.game.board.jail, jailed=True)
+
+
+def jailcard(table: Table, name: str) -> None:
+    game = table.game
+    player = game.players[_playing(table, name)]
+    for number, deck in enumerate(game.rules.decks):
+        for pile in (game.unseen[number], game.used[number]):
+            for index in pile:
+                if isinstance(deck.cards[index], JailFree):
+                    pile.remove(index)
+                    player.jail_cards += ((number, index),)
+                    return
+    raise mismatch("a jail card in a deck", "none")
+
+
+def give(table: Table, text: str) -> None:
+    name, squares = split(text)
+    seat = _playing(table, name)
+    for square in _deeds(table, squares):
+        deeds.set_owner(table.game, square, seat)
+
+
+def mortgaged(table: Table, text: str) -> None:
+    for square in _deeds(table, text):
+        if table.game.level[square]:
+            raise mismatch("a deed without buildings", f"level {table.game.level[square]}")
+        deeds.set_mortgaged(table.game, square, True)
+
+
+def level(table: Table, text: str) -> None:
+    game = table.game
+    street, _, number = text.rpartition(" ")
+    square, wanted = table.deed(street), table.number(number)
+    if wanted > CASTLE:
+        raise mismatch(f"a level from 0 to {CASTLE}", wanted)
+    if wanted and (square not in game.board.streets or game.mortgaged[square]):
+        raise mismatch("a street without a mortgage", game.rules.squares[square].name)
+    deeds.set_pledged(game, square, False)
+    deeds.set_level(game, square, wanted)
+    game.built_now = tuple(built for built in game.built_now if built[0] != square)
+    if min(game.houses, game.hotels, game.castles) < 0:
+        raise mismatch("the buildings in the bank's stock", "too few")
+
+
+def _playing(table: Table, name: str) -> int:
+    game, seat = table.game, table.seat(name)
+    if game.players[seat].out:
+        raise mismatch(f"{name} in the game", "out")
+    return seat
+
+
+def _place(table: Table, name: str, square: int, jailed: bool) -> None:
+    game, seat = table.game, _playing(table, name)
+    if seat == game.active and (game.choice is Phase.BUY or game.phase in (Phase.CARD, Phase.UTILITY)):
+        raise Failure(f"{name} cannot be moved until the square is resolved")
+    player = game.players[seat]
+    player.position, player.jailed, player.misses = square, jailed, 0
+
+
+def _deeds(table: Table, text: str) -> list[int]:
+    game = table.game
+    squares = [table.deed(word) for word in text.replace(",", " ").split() or [""]]
+    for_sale = [square for estate in game.estates for square in estate.deeds]
+    if game.auction:
+        for_sale.append(game.auction.square)
+    if game.choice is Phase.BUY:
+        for_sale.append(game.players[game.active].position)
+    for square in squares:
+        if square in for_sale or game.phase is Phase.DEAL:
+            raise Failure(f"#{square} is being sold or dealt, and cannot be set up now")
+    return squares
+
+
+SET_UP = {line.__name__: line for line in (cash, put, jail, jailcard, give, mortgaged, level)}
