@@ -127,7 +127,7 @@ def find_maker(text: str, names: Sequence[str], game: Game, seat: int | None) ->
     return makers[0]
 
 
-def spell_tax(option: TaxOption) -> str:
+def _spelt_tax(option: TaxOption) -> str:
     return f"{option.percent}%" if option.percent else str(option.amount)
 
 
@@ -206,7 +206,7 @@ def _spelt(action: Action, names: Sequence[str], game: Game) -> str:
         case a.Bid(amount):
             argument = str(amount)
         case a.Tax(option):
-            argument = spell_tax(game.tax_options[option])
+            argument = _spelt_tax(game.tax_options[option])
         case a.Accept(maker) | a.Reject(maker, Objection.UNSAID):
             argument = names[maker]
         case a.Reject(maker, reason):

@@ -1,0 +1,141 @@
+"""The legal moves as the reader would type them, each with its price, and completion among them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from p2pgame.engine import Action, Code, Game
+from p2pgame.engine import actions as a
+from p2pgame.engine.events import Paid
+from p2pgame.text.amounts import money
+from p2pgame.text.commands import offers_to_answer, parse, spell, word_of
+from p2pgame.text.errors import CommandError
+from p2pgame.text.i18n import _
+from p2pgame.text.legs import from_word, to_word
+from p2pgame.text.lookup import deed_names
+from p2pgame.text.matching import fold
+from p2pgame.text.vocabulary import Verb, entries, spellings, word
+
+
+class Choice(NamedTuple):
+    action: Action
+    line: str  # parses back to the action
+    price: str  # such as "costs 6,000 kr", or ""
+
+    def __str__(self) -> str:
+        return f"{self.line} ({self.price})" if self.price else self.line
+
+
+class Completion(NamedTuple):
+    line: str  # the whole line, to put in place of what is typed
+    label: str  # the part that is new
+    note: str
+
+
+def choice(action: Action, game: Game, names: Sequence[str], seat: int) -> Choice:
+    """`action` must be legal."""
+    return Choice(action, typed(action, game, names, seat), _price(action, game, seat))
+
+
+def choices(game: Game, names: Sequence[str], seat: int) -> list[Choice]:
+    return [choice(action, game, names, seat) for action in game.legal(seat)]
+
+
+def typed(action: Action, game: Game, names: Sequence[str], seat: int) -> str:
+    """The command in the reader's language, with a deed by its name where that is understood."""
+    english, _space, argument = spell(action, names, game).partition(" ")
+    square = getattr(action, "square", None)
+    if square is not None:
+        named = f"{word(english)} {game.rules.squares[square].name}"
+        try:
+            if parse(named, names, game, seat) == action:
+                return named
+        except CommandError:
+            pass  # two deeds share the name
+    return f"{word(english)} {argument}".rstrip()
+
+
+def trade_words(game: Game, seat: int) -> list[str]:
+    """The English words for making an offer, if some offer would be legal.
+
+    The engine lists no new offers, so it is asked about an empty one.
+    """
+    refused = game.refusal(seat, a.Offer(()))
+    if refused is None or refused.code is not Code.OFFER_SIZE:
+        return []
+    return ["offer", Verb.COUNTER] if offers_to_answer(game, seat) else ["offer"]
+
+
+def legal_words(game: Game | None, seat: int | None) -> list[str]:
+    """The English word of each kind of move that this seat can make now."""
+    if game is None or seat is None:
+        return []
+    return sorted({*map(word_of, game.legal(seat)), *trade_words(game, seat)}, key=list(entries()).index)
+
+
+def completions(
+    line: str, game: Game | None, names: Sequence[str], seat: int | None, verbs: Iterable[Verb]
+) -> list[Completion]:
+    """How the line could go on. Only legal moves are offered, and `verbs`: the other commands that work now."""
+    first, space, rest = line.lstrip().partition(" ")
+    if not space:
+        return [
+            Completion(f"{word(english)} " if entry.argument else entry.word, entry.word, entry.summary)
+            for english in dict.fromkeys([*legal_words(game, seat), *verbs])
+            if fold((entry := entries()[english]).word).startswith(fold(first)) or english.startswith(fold(first))
+        ]
+    english = spellings().get(fold(first))
+    if game is None:
+        return []
+    if english == Verb.DEED:
+        options = [(name, f"#{square}") for square, name in deed_names(game.rules).items()]
+    elif seat is None:
+        return []
+    elif english == "offer":
+        return _offer_completions(line, game, names, seat) if trade_words(game, seat) else []
+    else:
+        legal = [choice(action, game, names, seat) for action in game.legal(seat) if word_of(action) == english]
+        options = [(option.line.partition(" ")[2], option.price) for option in legal]
+    return _matching(f"{first} ", rest, options)
+
+
+def _offer_completions(line: str, game: Game, names: Sequence[str], seat: int) -> list[Completion]:
+    """A deed comes with its owner, or with "to" if it is one's own; after "to" or "from" come the players."""
+    others = [names[other] for other in game.seats_after(seat)]
+    sides = "|".join(map(re.escape, ("to", "from", to_word(), from_word())))
+    if player := re.fullmatch(rf"(.* (?:{sides}) )([^,]*)", line, re.IGNORECASE):
+        return _matching(player[1], player[2], [(name, "") for name in others])
+    to = f"{to_word()} {others[0] if len(others) == 1 else ''}"
+    options = [
+        (
+            f"{name} {to}" if owner == seat else f"{name} {from_word()} {names[owner]}",
+            money(game.board.price[square], game.rules.currency),
+        )
+        for square, name in deed_names(game.rules).items()
+        if (owner := game.owner[square]) is not None and not game.built[game.board.group[square]]
+    ]
+    head, comma, rest = line.rpartition(",")
+    if not comma:
+        head, _space, rest = line.lstrip().partition(" ")
+    return _matching(f"{head}{comma} ", rest, [option for option in options if option[0] not in head])
+
+
+def _matching(head: str, part: str, options: Iterable[tuple[str, str]]) -> list[Completion]:
+    return [Completion(head + label, label, note) for label, note in options if label and fold(part) in fold(label)]
+
+
+def _price(action: Action, game: Game, seat: int) -> str:
+    currency = game.rules.currency
+    match action:
+        case a.Tax(option) if game.tax_options[option].percent:
+            return _("costs {amount}").format(amount=money(game.tax_options[option].amount, currency))
+        case a.Buy() | a.Build() | a.Redeem() | a.Bail() | a.Sell() | a.Mortgage() | a.Pledge():
+            payments = [event for event in game.copy().apply(seat, action) if isinstance(event, Paid)]
+            cost = sum(paid.amount if paid.payer == seat else -paid.amount for paid in payments)
+        case a.Pay():
+            cost = game.debts[0].amount
+        case a.Claim():
+            cost = -sum(claim.amount for claim in game.claims if claim.owner == seat)
+        case _:
+            return ""
+    return (_("costs {amount}") if cost > 0 else _("brings {amount}")).format(amount=money(abs(cost), currency))

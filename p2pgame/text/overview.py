@@ -1,0 +1,143 @@
+"""Looking around: a deed's card, the board, the players and the standings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from p2pgame.engine import Game, Rules
+from p2pgame.engine.board import board_of
+from p2pgame.engine.rent import WHOLE_GROUP_FACTOR
+from p2pgame.text.amounts import money
+from p2pgame.text.i18n import _, all_of, ngettext, one_of
+from p2pgame.text.phrases import buildings, condition, group_name, jail_cards
+
+
+class DeedCard(NamedTuple):
+    title: str
+    rows: list[tuple[str, str]]  # label and figure
+
+    def lines(self) -> list[str]:
+        return [self.title, *(f"  {label}: {figure}" for label, figure in self.rows)]
+
+
+class Standing(NamedTuple):
+    place: int  # equals share one
+    seat: int
+    result: str
+
+
+def deed_card(square: int, game: Game, names: Sequence[str]) -> DeedCard:
+    rules, board, owner = game.rules, game.board, game.owner[square]
+    title = f"#{square} {rules.squares[square].name}"
+    if square not in board.deeds:
+        return DeedCard(f"{title}: " + _("this square cannot be owned"), [])
+    prices = [(_("Price"), board.price[square]), (_("Mortgage"), board.mortgage[square])]
+    if game.mortgaged[square] or game.pledged[square]:
+        prices.append((_("To redeem"), game.redemption(square)))
+    if board.kind[square] == "street":
+        prices.append((_("Each house, and the hotel"), rules.squares[square].house))
+        if rules.switches.castles:
+            prices.append((_("The castle"), board.cost[square][board.top_level]))
+    rows = [(_("Owner"), ", ".join([_("the bank") if owner is None else names[owner], *condition(square, game)]))]
+    rows += [(label, money(amount, rules.currency)) for label, amount in prices]
+    return DeedCard(f"{title} ({group_name(square, rules)})", rows + _rents(square, rules))
+
+
+def square_facts(square: int, rules: Rules) -> list[str]:
+    """What is printed on a square, beside its name."""
+    facts = rules.squares[square]
+    if facts.kind == "tax":
+        percent = [f"{facts.percent}%"] if facts.percent else []
+        return [one_of([*(money(amount, rules.currency) for amount in facts.amounts), *percent])]
+    if square in board_of(rules).deeds:
+        return [group_name(square, rules), money(facts.price, rules.currency)]
+    return []
+
+
+def board_lines(game: Game, names: Sequence[str]) -> list[str]:
+    lines = []
+    for square, facts in enumerate(game.rules.squares):
+        notes = square_facts(square, game.rules)
+        if (owner := game.owner[square]) is not None:
+            notes += [_("owned by {owner}").format(owner=names[owner]), *condition(square, game)]
+        if here := [names[seat] for seat in game.in_game() if game.players[seat].position == square]:
+            notes.append(ngettext("{players} is here", "{players} are here", len(here)).format(players=all_of(here)))
+        lines.append(f"#{square} {facts.name}" + (": " if notes else "") + ", ".join(notes))
+    return lines
+
+
+def status_lines(game: Game, names: Sequence[str]) -> list[str]:
+    lines = [line for seat in range(len(names)) for line in _player_lines(seat, game, names[seat])]
+    switches, currency = game.switches, game.rules.currency
+    if not switches.unlimited_buildings:
+        lines.append(
+            _("The bank has houses: {houses}, hotels: {hotels}.").format(houses=game.houses, hotels=game.hotels)
+        )
+    if switches.parking_pot:
+        lines.append(_("The pot holds {amount}.").format(amount=money(game.pot, currency)))
+    if switches.target:
+        lines.append(_("The first fortune of {amount} wins.").format(amount=money(switches.target, currency)))
+    if switches.turn_limit:
+        turn = game.players[game.active].turns
+        lines.append(_("This is turn {turn} of {limit}.").format(turn=turn, limit=switches.turn_limit))
+    return lines
+
+
+def standings(game: Game) -> list[Standing]:
+    """Winners first, then by fortune, and those who are out by how long they lasted."""
+    ranks = [
+        (seat in game.winners, not player.out, player.turns if player.out else game.fortune(seat))
+        for seat, player in enumerate(game.players)
+    ]
+    return sorted(
+        Standing(
+            1 + sum(other > rank for other in ranks),
+            seat,
+            _("out") if game.players[seat].out else money(game.fortune(seat), game.rules.currency),
+        )
+        for seat, rank in enumerate(ranks)
+    )
+
+
+def standings_lines(game: Game, names: Sequence[str]) -> list[str]:
+    return [f"{place}. {names[seat]}: {result}" for place, seat, result in standings(game)]
+
+
+def _rents(square: int, rules: Rules) -> list[tuple[str, str]]:
+    board, kind = board_of(rules), rules.squares[square].kind
+    rents = board.rents[square]
+    if kind == "street":
+        rows = [(_("Rent"), rents[0]), (_("Rent with the whole group"), rents[0] * WHOLE_GROUP_FACTOR)]
+        rows += [
+            (_("Rent with {buildings}").format(buildings=buildings(level)), rents[level])
+            for level in range(1, board.top_level + 1)
+        ]
+    else:
+        rows = [(_("Rent, owning {count}").format(count=count), rent) for count, rent in enumerate(rents, 1)]
+    figure = _("{amount} times the throw") if kind == "utility" else "{amount}"
+    return [(label, figure.format(amount=money(rent, rules.currency))) for label, rent in rows]
+
+
+def _player_lines(seat: int, game: Game, name: str) -> list[str]:
+    player, rules = game.players[seat], game.rules
+    if player.out:
+        return [f"{name}: " + _("out")]
+    facts = [
+        _("cash {amount}").format(amount=money(player.cash, rules.currency)),
+        _("fortune {amount}").format(amount=money(game.fortune(seat), rules.currency)),
+        _("in jail") if player.jailed else _("on {square}").format(square=rules.squares[player.position].name),
+    ]
+    if player.jail_cards:
+        facts.append(jail_cards(len(player.jail_cards)))
+    lines = [f"{name}: {', '.join(facts)}"]
+    for members in game.board.members:
+        if held := [square for square in members if square in player.deeds]:
+            share = _("{group}, {held} of {size}").format(
+                group=group_name(held[0], rules), held=len(held), size=len(members)
+            )
+            lines.append(f"  {share}: {', '.join(_deed_held(square, game) for square in held)}")
+    return lines
+
+
+def _deed_held(square: int, game: Game) -> str:
+    name, notes = game.rules.squares[square].name, condition(square, game)
+    return f"{name} ({', '.join(notes)})" if notes else name
