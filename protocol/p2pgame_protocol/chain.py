@@ -1,13 +1,12 @@
 """The log's rules: which round may follow which, and what a round does."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
 from p2pgame_protocol.chance import commitment, draw
 from p2pgame_protocol.charter import Charter
-from p2pgame_protocol.messages import Act, Drop, Move, Reveal, Round, read_request, round_hash
+from p2pgame_protocol.messages import Act, Drop, Move, Reveal, Round, requests_in, round_hash
 from p2pgame_protocol.seating import Change, SeatChange, Seating
 from p2pgame_protocol.wire import MAX_ROUNDS, Malformed, digest
 
@@ -156,9 +155,8 @@ class Chain(Generic[Step]):
         if machine.chance() or machine.is_over():
             return steps  # nobody comes or goes between the call for a draw and the draw
         for act in acts:
-            for raw in act.requests:
-                with suppress(Malformed):
-                    steps += seating.ask(read_request(raw).body, act.signer)
+            for request in requests_in(act):
+                steps += seating.ask(request, act.signer)
         for act in acts:
             if act.leaving:
                 steps += seating.leave(act.signer, head)

@@ -1,6 +1,7 @@
 """The signed messages that rounds are made of, and the signed requests for a seat that they carry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta
@@ -71,13 +72,20 @@ def read_message(raw: bytes) -> Message:
     return unseal(raw, "message", _read_body)
 
 
-def recall_message(raw: bytes) -> Message:
-    """Reads a message from the node's own store, whose signature was checked on the way in."""
-    return Signed(raw, _read_body(raw[SIGNATURE_SIZE:]))
+def recall_round(raws: Iterable[bytes]) -> Round:
+    """Reads messages from the node's own store, whose signatures were checked on the way in."""
+    return tuple([Signed(raw, _read_body(raw[SIGNATURE_SIZE:])) for raw in raws])
 
 
 def read_request(raw: bytes) -> Signed[Request]:
     return unseal(raw, "request", _read_request)
+
+
+def requests_in(act: Act) -> Iterator[Request]:
+    """The requests that a message carries. One that is not soundly signed counts for nothing."""
+    for raw in act.requests:
+        with suppress(Malformed):
+            yield read_request(raw).body
 
 
 def round_hash(raws: Iterable[bytes]) -> bytes:

@@ -1,14 +1,13 @@
 """One node's copy of the log: it gathers messages, signs its own exactly once, and keeps both in a journal."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import Generic
 
 from p2pgame_protocol.chain import Chain, Step
 from p2pgame_protocol.chance import commitment
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Identity
-from p2pgame_protocol.messages import Act, Drop, Message, Move, Reveal, Round, drop_slot, recall_message, slot
+from p2pgame_protocol.messages import Act, Drop, Message, Move, Reveal, Round, drop_slot, recall_round, slot
 from p2pgame_protocol.pool import Pool
 from p2pgame_protocol.proofs import Conviction, Proof, false_reveal, judge, signed_twice
 from p2pgame_protocol.seating import SeatChange
@@ -28,28 +27,21 @@ class Replica(Generic[Step]):
     chain: Chain[Step]
     pool: Pool
 
-    def __init__(self, identity: Identity, journal: Journal, new_chain: Callable[[], Chain[Step]]) -> None:
+    def __init__(self, identity: Identity, journal: Journal) -> None:
         self.identity = identity
         self.me = identity.key
         self.journal = journal
         self.is_stale = bool(journal.get("stale"))  # others hold a message of mine that I lack
         self.convictions: dict[bytes, Conviction] = {}
-        self._new_chain = new_chain
 
-    def load(self) -> Iterator[list[Step | SeatChange]]:
-        """Replays the journal, and yields what happened in each round."""
-        self.chain = self._new_chain()
+    def load(self, chain: Chain[Step]) -> Iterator[list[Step | SeatChange]]:
+        """Replays the journal on a new chain, and yields what happened in each round."""
+        self.chain = chain
         for raws in self.journal.rounds():
-            yield self.chain.apply(tuple(map(recall_message, raws)))
+            yield chain.apply(recall_round(raws))
         for proof in saved_proofs(self.journal):
             self.convict(proof)
         self._open_round()
-
-    def chain_at(self, height: int) -> Chain[Step]:
-        chain = self._new_chain()
-        for raws in islice(self.journal.rounds(), height):
-            chain.apply(tuple(map(recall_message, raws)))
-        return chain
 
     @property
     def is_signer(self) -> bool:
@@ -70,7 +62,7 @@ class Replica(Generic[Step]):
             return False
         self._notice_own(message)
         if body.number < chain.height:
-            proof = signed_twice(message, map(recall_message, next(self.journal.rounds(body.number))))
+            proof = signed_twice(message, recall_round(next(self.journal.rounds(body.number))))
             is_new = False
         else:
             proof = signed_twice(message, self.pool)
@@ -134,8 +126,8 @@ class Replica(Generic[Step]):
 
     def _open_round(self) -> None:
         self.pool = Pool(self.chain)
-        for raw in self.journal.signed(self.chain.height):
-            self.pool.add(recall_message(raw))
+        for message in recall_round(self.journal.signed(self.chain.height)):
+            self.pool.add(message)
 
     def _notice_own(self, message: Message) -> None:
         body = message.body

@@ -1,0 +1,98 @@
+"""The tables on the LAN. A killed node stays advertised for long, so only one that answers a call is listed."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from p2pgame.net import calls
+from p2pgame.net.discovery import Advert, Discovery
+from p2pgame.net.interfaces import Interfaces
+from p2pgame.node.frames import Address, read_poster
+from p2pgame.node.names import MAX_NAME, clean
+from p2pgame.node.notices import Mismatch
+from p2pgame.node.setup import Setup, read_setup
+
+REFRESH = 2.0  # seconds between calls to each table
+
+
+@dataclass(frozen=True)
+class Listing:
+    table: bytes
+    key: bytes  # of the node that answered
+    address: Address
+    title: str
+    players: int
+    free: int
+    setup: Setup | None  # a lobby's; a game under way does not tell
+
+    @property
+    def code(self) -> str:
+        """Tells apart two tables with one title."""
+        return self.table.hex()[:6]
+
+
+async def visit(interfaces: Interfaces, addresses: Iterable[Address], key: bytes | None = None) -> Listing:
+    """Reads a table's poster and hangs up. Raises OtherVersion, or one of calls.FAILURES."""
+    greeted = await calls.ring(interfaces, addresses, key)
+    greeted.stream.close()
+    poster = read_poster(greeted.greeting.poster)
+    setup = read_setup(poster.setup) if poster.setup else None
+    title = clean(poster.title, MAX_NAME)
+    return Listing(greeted.greeting.table, greeted.key, greeted.address, title, poster.players, poster.free, setup)
+
+
+async def resolve(host: str, port: int) -> list[Address]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, family=socket.AF_INET, type=socket.SOCK_STREAM)
+    return [Address(str(entry[4][0]), port) for entry in found]
+
+
+class Finder:
+    def __init__(self, interfaces: Interfaces) -> None:
+        self.discovery = Discovery(interfaces, self._call_new)
+        self.changed = asyncio.Event()
+        self._interfaces = interfaces
+        self._found: dict[Advert, Listing | Mismatch | None] = {}
+        self._calls: dict[Advert, asyncio.Task[None]] = {}
+
+    def tables(self) -> list[Listing]:
+        """One for each table, lobbies first."""
+        listings = {found.table: found for found in self._found.values() if isinstance(found, Listing)}
+        return sorted(listings.values(), key=lambda listing: (not listing.setup, listing.title, listing.table))
+
+    def mismatches(self) -> list[Mismatch]:
+        return list(dict.fromkeys(found for found in self._found.values() if isinstance(found, Mismatch)))
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator["Finder"]:
+        browsing = asyncio.create_task(self.discovery.run())
+        try:
+            yield self
+        finally:
+            tasks = [browsing, *self._calls.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _call_new(self) -> None:
+        for advert in self.discovery.adverts.values():
+            if advert not in self._calls:
+                self._calls[advert] = asyncio.create_task(self._keep_calling(advert))
+        self.changed.set()
+
+    async def _keep_calling(self, advert: Advert) -> None:
+        while advert in self.discovery.adverts.values():
+            found: Listing | Mismatch | None = None
+            try:
+                with suppress(*calls.FAILURES):
+                    found = await visit(self._interfaces, advert.addresses, advert.key)
+            except calls.OtherVersion as error:
+                found = error.mismatch
+            if found != self._found.get(advert):
+                self._found[advert] = found
+                self.changed.set()
+            await asyncio.sleep(REFRESH)
+        self._found.pop(advert, None)
+        del self._calls[advert]
+        self.changed.set()

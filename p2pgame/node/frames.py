@@ -1,0 +1,151 @@
+"""What nodes say to each other over a link. protocol/SPEC.md describes each frame."""
+
+from enum import StrEnum
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta
+
+from p2pgame.node.limits import BATCH_ROUNDS, MAX_APPLICANTS, MAX_GUESTS
+from p2pgame_protocol.charter import MAX_SETUP, Seat, SetupBytes
+from p2pgame_protocol.messages import RawMessage, RawRequest, RawRound
+from p2pgame_protocol.notes import RawNote
+from p2pgame_protocol.pool import MAX_DROPS
+from p2pgame_protocol.proofs import Proof
+from p2pgame_protocol.wire import MAX_SEATS, Hash, Key, Keys, Name, Number, Packed, reader
+
+MAX_MEMBERS = MAX_SEATS + MAX_GUESTS
+
+_OCTET = r"(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+Count = Annotated[int, Meta(ge=0, le=MAX_SEATS)]
+
+
+class Address(Packed, frozen=True):
+    host: Annotated[str, Meta(pattern=rf"^({_OCTET}\.){{3}}{_OCTET}\Z")]
+    port: Annotated[int, Meta(ge=0, le=65535)]
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+class Poster(Packed, frozen=True):
+    """What a table tells anyone who connects. A game under way keeps its rules to itself."""
+
+    title: Name
+    players: Count
+    free: Count  # seats that a newcomer could take
+    setup: SetupBytes | None
+
+
+class Guest(Packed, frozen=True):
+    key: Key
+    name: Name
+
+
+class Applicant(Packed, frozen=True):
+    key: Key
+    name: Name
+    code: Annotated[str, Meta(pattern=r"^[0-9]{0,4}\Z")]  # the link's check code
+    wants_seat: bool
+
+
+class Rebuff(StrEnum):
+    DENIED = "denied"
+    FULL = "full"
+    STARTED = "started"  # and no seat is free
+    BUSY = "busy"
+    CLOSED = "closed"
+
+
+class Knock(Packed, frozen=True, tag="knock"):
+    names: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+    wants_seat: bool
+
+
+class Room(Packed, frozen=True, tag="room"):
+    """The lobby as it stands."""
+
+    setup: SetupBytes
+    seats: Annotated[tuple[Seat, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+    guests: Annotated[tuple[Guest, ...], Meta(max_length=MAX_GUESTS)]
+    applicants: Annotated[tuple[Applicant, ...], Meta(max_length=MAX_APPLICANTS)]
+    start_at: Count  # 0 if someone has to say `start`
+
+
+class Verdict(Packed, frozen=True, tag="verdict"):
+    key: Key
+    admit: bool
+
+
+class Start(Packed, frozen=True, tag="start"):
+    pass
+
+
+class Welcome(Packed, frozen=True, tag="welcome"):
+    charter: Annotated[bytes, Meta(max_length=MAX_SETUP + 4096)]
+
+
+class TurnAway(Packed, frozen=True, tag="turn-away"):
+    why: Rebuff
+
+
+class Status(Packed, frozen=True, tag="status"):
+    height: Number
+    head: Hash
+    signers: Keys
+    links: Annotated[tuple[Key, ...], Meta(max_length=MAX_MEMBERS)]
+    holds: Annotated[tuple[Hash, ...], Meta(max_length=MAX_SEATS * (1 + MAX_DROPS))]
+    convicted: Keys
+    is_stale: bool
+
+
+class Fetch(Packed, frozen=True, tag="fetch"):
+    landmarks: Annotated[tuple[tuple[Number, Hash], ...], Meta(max_length=32)]
+
+
+class Rounds(Packed, frozen=True, tag="rounds"):
+    start: Number
+    rounds: Annotated[tuple[RawRound, ...], Meta(max_length=BATCH_ROUNDS)]
+    more: bool
+
+
+class Carry(Packed, frozen=True, tag="message"):
+    raw: RawMessage
+
+
+class Tell(Packed, frozen=True, tag="note"):
+    raw: RawNote
+
+
+class Ask(Packed, frozen=True, tag="request"):
+    raw: RawRequest
+
+
+class Accuse(Packed, frozen=True, tag="proof"):
+    proof: Proof
+
+
+class Directory(Packed, frozen=True, tag="directory"):
+    addresses: Annotated[tuple[tuple[Key, Address], ...], Meta(max_length=2 * MAX_MEMBERS)]
+    guests: Annotated[tuple[Guest, ...], Meta(max_length=MAX_GUESTS)]
+
+
+Frame: TypeAlias = (
+    Knock
+    | Room
+    | Verdict
+    | Start
+    | Welcome
+    | TurnAway
+    | Status
+    | Fetch
+    | Rounds
+    | Carry
+    | Tell
+    | Ask
+    | Accuse
+    | Directory
+)
+
+read_frame = reader(Frame)
+read_poster = reader(Poster)
+read_directory = reader(Directory)

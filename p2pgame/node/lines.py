@@ -1,0 +1,97 @@
+"""Other lines of a split game: whether to follow the others without asking, and which side should give way."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from p2pgame.node.ledger import Ledger
+from p2pgame.node.notices import Split
+from p2pgame.node.peers import Peers
+from p2pgame.node.post import Post
+from p2pgame_protocol.messages import Drop, Round, recall_round, round_hash
+
+STEADY_LINK = 5.0  # seconds after which a link counts as having stayed up
+
+
+class Branch(NamedTuple):
+    """The first round in which a peer's line differs from this one. It has been checked."""
+
+    number: int
+    hash: bytes
+    messages: Round
+
+
+class Lines:
+    def __init__(self, post: Post, ledger: Ledger, peers: Peers) -> None:
+        self.branches: dict[bytes, Branch] = {}  # by peer
+        self._post = post
+        self._ledger = ledger
+        self._peers = peers
+
+    def may_follow(self, messages: Round) -> bool:
+        """Whether to take a sound round that follows the head, without asking the player."""
+        drop, me = messages[0].body, self._post.me
+        if not isinstance(drop, Drop) or me in drop.roster:
+            return True
+        if self._are_cheats(set(drop.roster)):
+            return False
+        return not self._ledger.replica.is_signer or (me not in drop.closed and not self._outnumbers(set(drop.roster)))
+
+    def add(self, peer: bytes, number: int, messages: Round) -> None:
+        """Raises Unsound if the round could not have been played."""
+        branch = Branch(number, round_hash(message.raw for message in messages), messages)
+        if not any(known.hash == branch.hash for known in self.branches.values()):
+            self._ledger.chain_at(number).check(messages)
+            for message in messages:
+                self._ledger.replica.receive(message)  # two lines may be the work of someone who signed twice
+        self.branches[peer] = branch
+
+    def best(self) -> tuple[Branch, Split] | None:
+        """The other line that is most worth joining."""
+        found = [(branch, split) for peer, branch in self.branches.items() if (split := self._split(peer, branch))]
+        return max(found, key=lambda pair: (pair[1].advised, len(pair[1].others)), default=None)
+
+    def _split(self, peer: bytes, branch: Branch) -> Split | None:
+        ledger, status = self._ledger, self._peers.statuses.get(peer)
+        if status is None or peer not in status.signers or self._peers.is_on_my_line(peer):
+            return None
+        theirs = _signers(branch.messages).intersection(status.signers)  # only what their signatures bear out
+        if not theirs or self._are_cheats(theirs):
+            return None
+        drop, log = branch.messages[0].body, ledger.story.log
+        return Split(
+            others=ledger.story.names_of(theirs - {self._post.me}),
+            round=branch.number,
+            events_lost=len(log) - bisect_left(log, branch.number, key=lambda happened: happened.round),
+            draw_lost=ledger.chain.is_drawing and branch.number < ledger.chain.height,
+            seat_closed=isinstance(drop, Drop) and self._post.me in drop.closed,
+            advised=self._should_yield(theirs, branch),
+        )
+
+    def _should_yield(self, theirs: set[bytes], branch: Branch) -> bool:
+        """Both sides work this out from the same facts, so that they do not swap lines."""
+        chain = self._ledger.chain
+        mine = set(chain.seating.signers)
+        if branch.number == chain.height:
+            return not self._outnumbers(theirs)
+        mine &= _signers(recall_round(next(self._ledger.replica.journal.rounds(branch.number))))
+        if theirs < mine:  # they went on, and this side still waits for them
+            return not self._outnumbers(theirs)
+        return not mine < theirs and (len(mine), chain.heads[branch.number + 1]) < (len(theirs), branch.hash)
+
+    def _outnumbers(self, theirs: set[bytes]) -> bool:
+        """Whether more signers have stayed together on this line than went off on theirs."""
+        post = self._post
+        together = [
+            key
+            for key in self._ledger.seating.signers
+            if key not in theirs
+            and (key == post.me or (self._peers.is_on_my_line(key) and post.now - post.links[key].since > STEADY_LINK))
+        ]
+        return len(together) > len(theirs)
+
+    def _are_cheats(self, keys: set[bytes]) -> bool:
+        return keys <= self._ledger.replica.convictions.keys()
+
+
+def _signers(messages: Round) -> set[bytes]:
+    return {message.body.signer for message in messages}

@@ -1,0 +1,117 @@
+"""The folder of a player's saved games, records and preferences."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from platformdirs import user_data_path
+
+from p2pgame.node.names import distinct
+from p2pgame.store.errors import StoreError, Trouble
+from p2pgame.store.files import replacing, writing
+from p2pgame.store.save import Save
+from p2pgame_protocol.charter import game_id, read_charter
+from p2pgame_protocol.keys import Identity
+from p2pgame_protocol.record import MAGIC, write_record
+from p2pgame_protocol.replica import saved_proofs
+
+
+def short_id(game: bytes) -> str:
+    """What players call a game."""
+    return game.hex()[:12]
+
+
+class Preferences(msgspec.Struct, rename="kebab"):
+    version: int = 1
+    name: str | None = None
+    auto_claim: bool | None = None  # None until the player has been asked
+
+
+@dataclass(frozen=True)
+class SavedGame:
+    """Only `path`, `game` and `played_at` are known of a save that cannot be read. Opening it says why."""
+
+    path: Path
+    game: str
+    played_at: float
+    table: bytes = b""
+    players: tuple[str, ...] = ()
+    mine: tuple[str, ...] = ()
+    is_finished: bool = False
+
+
+class Home:
+    def __init__(self, folder: str | None) -> None:
+        self.path = Path(folder).expanduser().absolute() if folder else user_data_path("p2pgame", appauthor=False)
+
+    def prepare(self) -> None:
+        """Finds out before a lobby opens that nothing can be saved here."""
+        with replacing(self._folder("games") / "README.txt") as file:
+            file.write(b"Each .db file is one seat in one game, with its private key. Do not share or copy it.\n")
+
+    def new_save(self, identity: Identity, charter: bytes) -> Save:
+        path = self._folder("games") / f"{short_id(game_id(charter))}-{identity.key.hex()[:8]}.db"
+        with writing(path):
+            return Save.create(path, seed=identity.seed, charter=charter)
+
+    def saved_games(self) -> list[SavedGame]:
+        """The latest first."""
+        games = filter(None, map(_describe, self.path.glob("games/*-*.db")))
+        return sorted(games, key=lambda game: game.played_at, reverse=True)
+
+    def keep_record(self, save: Save) -> Path:
+        path = self._folder("records") / f"{save.path.stem}.p2pgame"
+        export(save, path)
+        return path
+
+    def preferences(self) -> Preferences:
+        """A file that cannot be read only means that the questions are asked again."""
+        try:
+            return msgspec.json.decode((self.path / "preferences.json").read_text("utf-8-sig"), type=Preferences)
+        except (OSError, ValueError, msgspec.MsgspecError):
+            return Preferences()
+
+    def prefer(self, preferences: Preferences) -> None:
+        with replacing(self._folder() / "preferences.json") as file:
+            file.write(msgspec.json.encode(preferences))
+
+    def _folder(self, *name: str) -> Path:
+        folder = self.path.joinpath(*name)
+        with writing(folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder
+
+
+def export(save: Save, path: Path) -> None:
+    """Writes the game's record. It replaces an older record, and no other file."""
+    with writing(path):
+        if path.exists() and not (path.is_file() and MAGIC.startswith(_start_of(path))):
+            raise StoreError(Trouble.NOT_A_RECORD, path)
+    with replacing(path) as file:
+        write_record(file, save.need("charter"), save.rounds(), saved_proofs(save))
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(len(MAGIC))
+
+
+def _describe(path: Path) -> SavedGame | None:
+    game = path.name.partition("-")[0]
+    try:
+        played_at = path.stat().st_mtime
+        if (log := path.with_suffix(".db-wal")).exists() and log.stat().st_size:
+            played_at = max(played_at, log.stat().st_mtime)
+    except OSError:
+        return None  # it is being put away or removed
+    try:
+        with closing(Save(path, writable=False)) as save:
+            charter, me = read_charter(save.need("charter")), Identity(save.need("seed")).key
+            names = distinct(seat.name for seat in charter.seats)
+            mine = [name for name, seat in zip(names, charter.seats, strict=True) if seat.key == me]
+            return SavedGame(
+                path, game, played_at, charter.table, tuple(names), tuple(mine), bool(save.get("finished"))
+            )
+    except StoreError:
+        return SavedGame(path, game, played_at)

@@ -1,0 +1,125 @@
+"""One seat's saved game: an SQLite file that only its owner can read and only one process can write."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import msgpack
+from filelock import BaseFileLock, FileLock, Timeout
+
+from p2pgame.store.errors import StoreError, Trouble
+
+FORMAT = 1
+
+_SCHEMA = (
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, data BLOB NOT NULL)",
+    "CREATE TABLE rounds (number INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "CREATE TABLE abandoned (line INTEGER NOT NULL, number INTEGER NOT NULL, data BLOB NOT NULL)",
+    "CREATE TABLE signed (number INTEGER, data BLOB, PRIMARY KEY (number, data)) WITHOUT ROWID",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+class Save:
+    """The protocol's Journal. Each value carries a checksum, since SQLite does not notice a changed byte in one."""
+
+    def __init__(self, path: Path, *, writable: bool) -> None:
+        self.path = path
+        self._lock = _lock(path) if writable else None
+        try:
+            self._db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={'rw' if writable else 'ro'}", uri=True)
+        except sqlite3.Error as error:
+            raise self._failure(error) from None
+        if writable:
+            self._run("PRAGMA synchronous = FULL")
+            self._run("PRAGMA fullfsync = ON")
+        self.format: int = self._run("PRAGMA user_version")[0][0]
+        if self.format > FORMAT:
+            raise StoreError(Trouble.NEWER, path)
+
+    @classmethod
+    def create(cls, path: Path, **facts: bytes) -> Self:
+        path.touch(mode=0o600, exist_ok=False)  # SQLite gives its other files the same mode
+        save = cls(path, writable=True)
+        for statement in ("PRAGMA journal_mode = WAL", "BEGIN", *_SCHEMA):
+            save._run(statement)
+        for name, value in facts.items():
+            save.put(name, value)
+        save.commit()
+        return save
+
+    def close(self) -> None:
+        self._db.close()
+        if self._lock:
+            self._lock.release()
+
+    def rounds(self, start: int = 0) -> Iterator[tuple[bytes, ...]]:
+        while rows := self._run("SELECT number, data FROM rounds WHERE number >= ? ORDER BY number LIMIT 64", start):
+            for number, data in rows:
+                if number != start:
+                    raise StoreError(Trouble.DAMAGED, self.path, f"round {start} is missing")
+                yield msgpack.unpackb(self._unwrap(data), use_list=False)
+                start += 1
+
+    def append(self, number: int, messages: Sequence[bytes]) -> None:
+        self._run("INSERT INTO rounds VALUES (?, ?)", number, _wrap(msgpack.packb(messages)))
+
+    def abandon(self, number: int) -> None:
+        [[line]] = self._run("SELECT coalesce(max(line), 0) + 1 FROM abandoned")
+        self._run("INSERT INTO abandoned SELECT ?, number, data FROM rounds WHERE number >= ?", line, number)
+        self._run("DELETE FROM rounds WHERE number >= ?", number)
+
+    def signed(self, number: int) -> list[bytes]:
+        return [self._unwrap(data) for [data] in self._run("SELECT data FROM signed WHERE number = ?", number)]
+
+    def remember(self, number: int, message: bytes) -> None:
+        self._run("INSERT OR IGNORE INTO signed VALUES (?, ?)", number, _wrap(message))
+
+    def get(self, name: str) -> bytes | None:
+        rows = self._run("SELECT data FROM facts WHERE name = ?", name)
+        return self._unwrap(rows[0][0]) if rows else None
+
+    def need(self, name: str) -> bytes:
+        if (value := self.get(name)) is None:
+            raise StoreError(Trouble.DAMAGED, self.path, f"its {name} is missing")
+        return value
+
+    def put(self, name: str, value: bytes) -> None:
+        self._run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, _wrap(value))
+
+    def commit(self) -> None:
+        if self._db.in_transaction:
+            self._run("COMMIT")
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        try:
+            return self._db.execute(statement, values).fetchall()
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            raise self._failure(error) from None
+
+    def _failure(self, error: Exception) -> StoreError:
+        is_damage = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) % 256 in _DAMAGE
+        return StoreError(Trouble.DAMAGED if is_damage else Trouble.CANNOT_WRITE, self.path, error)
+
+    def _unwrap(self, data: object) -> bytes:
+        if not isinstance(data, bytes) or _wrap(data[4:]) != data:
+            raise StoreError(Trouble.DAMAGED, self.path, "a checksum does not match")
+        return data[4:]
+
+
+def _wrap(value: bytes) -> bytes:
+    return zlib.crc32(value).to_bytes(4, "big") + value
+
+
+def _lock(path: Path) -> BaseFileLock:
+    lock = FileLock(path.with_suffix(".lock"), mode=0o600)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise StoreError(Trouble.IN_USE, path) from None
+    except OSError as error:
+        raise StoreError(Trouble.CANNOT_WRITE, path, error) from None
+    return lock
