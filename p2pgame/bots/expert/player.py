@@ -1,0 +1,114 @@
+"""The expert's answers: buying, bidding and jail."""
+
+from p2pgame.bots.advice import AVERAGE_THROW
+from p2pgame.bots.bot import Strategist
+from p2pgame.bots.deals import Legs
+from p2pgame.bots.expert.outlook import Outlook
+from p2pgame.bots.expert.style import Style
+from p2pgame.bots.expert.trading import Trader
+from p2pgame.bots.expert.treasury import Treasury
+from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Objection, OpenOffer, Pass
+
+TUNED = Style()
+
+
+class Expert(Strategist):
+    def __init__(self, game: Game, seat: int, trades: bool = True, style: Style = TUNED) -> None:
+        super().__init__(game, seat, trades)
+        self.style = style
+        self.outlook = Outlook(game, seat, style)
+        self.treasury = Treasury(self.outlook)
+        self.trader = Trader(self.outlook)
+
+    def means(self) -> int:
+        return self.cash() + self.treasury.credit()
+
+    def rivals(self) -> list[int]:
+        """Those who could bid against it."""
+        game = self.game
+        bidders = game.auction.bidders if game.auction else game.in_game()
+        return [other for other in bidders if other != self.seat and game.may_deal(other)]
+
+    def expects_bargain(self, square: int) -> bool:
+        game = self.game
+        most = max((game.players[other].cash for other in self.rivals()), default=0)
+        return game.switches.auctions and most * 100 < game.board.price[square] * self.style.bargain
+
+    def gain(self, square: int, price: int) -> int:
+        """Of having the deed at this price, beside letting the likeliest rival have it."""
+        game, outlook = self.game, self.outlook
+        group = game.board.group[square]
+        able = [other for other in self.rivals() if game.raisable(other) >= price]
+        lead = outlook.lead_after_sale(square, self.seat, price)
+        if not (able and game.switches.auctions):
+            return lead - outlook.lead()
+        rival = max(able, key=lambda other: (game.players[other].held[group], game.players[other].cash))
+        return lead - outlook.lead_after_sale(square, rival, price)
+
+    def buy_or_decline(self) -> Action:
+        square = self.me.position
+        price = self.game.board.price[square]
+        if price > self.means() or self.expects_bargain(square) or self.gain(square, price) < 0:
+            return Decline()
+        return self.treasury.fund(self.cash(), price, Buy(square))
+
+    def bid(self) -> Action:
+        game = self.game
+        assert game.auction
+        square, note = game.auction.square, game.board.note
+        amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.style.step))
+        if amount > self.means() or self.gain(square, amount) < 0:
+            return Pass()
+        return self.treasury.fund(self.cash(), amount, Bid(amount))
+
+    def invest(self) -> Action | None:
+        game, me, treasury = self.game, self.me, self.treasury
+        if game.free_deeds and game.switches.buy_anywhere != "never" and (action := self.buy_afar()):
+            return action
+        if not (me.whole_groups or me.loans):
+            return None
+        projects = treasury.projects()
+        if action := treasury.build(self.cash(), projects):
+            return action
+        # Cash is saved for the next buildings, so that it does not pay interest to borrow the same sum again.
+        return treasury.redeem(self.cash() - treasury.saving(projects)) if me.loans else None
+
+    def buy_afar(self) -> Action | None:
+        """It buys after its roll, so that a deed landed on and one from afar can complete a group unopposed."""
+        game, board, outlook = self.game, self.game.board, self.outlook
+        free = [square for square in board.deeds if game.owner[square] is None]
+        refused = game.refusal(self.seat, Buy(free[0]))
+        if refused and refused.code is not Code.NOT_ENOUGH_CASH:
+            return None
+        means = self.means() - self.treasury.share(self.style.cushion)
+        best_of_group = {board.group[square]: square for square in free if board.price[square] <= means}
+        if not best_of_group:
+            return None
+        lead, square = max((outlook.lead_after_sale(n, self.seat, board.price[n]), n) for n in best_of_group.values())
+        if lead <= outlook.lead():
+            return None
+        return self.treasury.fund(self.cash(), board.price[square], Buy(square))
+
+    def leaves_jail(self) -> bool:
+        """When a turn on the board is worth more than one behind bars."""
+        game, odds = self.game, self.outlook.odds
+        gain, rivals = odds.income, len(game.in_game()) - 1
+        for square in game.board.deeds:
+            owner, visits = game.owner[square], odds.visits[square]
+            if owner is None:
+                gain += visits * game.board.price[square] * self.style.wanderlust // 100
+            elif owner != self.seat:
+                gain -= visits * game.rent(square, AVERAGE_THROW)
+            elif not game.switches.rent_in_jail:
+                gain += visits * game.rent(square, AVERAGE_THROW) * rivals
+        return gain > 0
+
+    def proposal(self) -> Legs | None:
+        return self.trader.proposal()
+
+    def objection(self, offer: OpenOffer) -> Objection | None:
+        return self.trader.objection(offer.legs)
+
+    def regrets(self, offer: OpenOffer) -> bool:
+        """Only when it would lose by it: a small change is no reason to snatch an offer from someone who reads it."""
+        return self.outlook.lead(offer.legs) < self.outlook.lead()

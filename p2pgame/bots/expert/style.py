@@ -1,0 +1,29 @@
+"""The expert's judgement, as numbers. They were tuned by play, on other seeds than those it is measured on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Style:
+    """Percentages, unless a comment says otherwise. Sums of money are percentages of the start cash."""
+
+    horizon: int = 40  # rounds to look ahead
+    rivalry: int = 40  # the weight of the strongest rival, beside the average one
+    liquidity: int = 20  # the premium on ready money, up to the start cash
+    their_nerve: int = 40  # how much of their credit rivals are expected to build with
+
+    # The odds of one day building on a group that is not yet whole:
+    draw: int = 35  # for each street that is still free
+    swap: int = 15  # when one other player holds a part
+    crowd: int = 4  # when several do
+
+    caution: int = 100  # the weight of a forced sale, beside a round's rent
+    cushion: int = 3  # never spent
+    deed_fund: int = 10  # not built with while deeds are free
+    comfort: int = 15  # cash kept when redeeming loose deeds
+    saving: int = 3  # and the number of buildings saved up for
+    bargain: int = 90  # decline, and bid, if no rival has this much of the price
+    step: int = 5  # of the price, by which to raise a bid
+    wanderlust: int = 50  # of its price: what the chance to buy a free deed is worth, against staying in jail
+    margin: int = 5  # the least that a trade must gain
+    patience: int = 10  # and what a swap that gives a rival a group must gain besides

@@ -1,0 +1,137 @@
+"""The expert's cash: what to keep for the danger ahead, what to build, and what to borrow and pay back."""
+
+from p2pgame.bots.advice import AVERAGE_THROW, mortgageable
+from p2pgame.bots.expert.appraisal import Step
+from p2pgame.bots.expert.odds import SURE
+from p2pgame.bots.expert.outlook import Outlook
+from p2pgame.engine import HOTEL, Action, Build, Code, Mortgage, Redeem
+
+MENDABLE = (Code.NOT_ENOUGH_CASH, Code.GROUP_MORTGAGED, Code.GROUP_PLEDGED)
+LIKELY = SURE // 20
+
+
+class Treasury:
+    def __init__(self, outlook: Outlook) -> None:
+        self.outlook, self.odds = outlook, outlook.odds
+        self.game, self.seat, self.style = outlook.game, outlook.seat, outlook.style
+        self.me = self.game.players[self.seat]
+
+    def share(self, percent: int) -> int:
+        return self.game.switches.start_cash * percent // 100
+
+    def loose(self) -> list[int]:
+        """The deeds to borrow against, best first: never those of a whole group."""
+        game = self.game
+        return [n for n in mortgageable(game, self.seat) if game.board.group[n] not in self.me.whole_groups]
+
+    def credit(self) -> int:
+        game, board, whole = self.game, self.game.board, self.me.whole_groups
+        return sum([board.mortgage[n] for n in self.me.deeds if not (game.mortgaged[n] or board.group[n] in whole)])
+
+    def fund(self, cash: int, price: int, action: Action) -> Action:
+        """The action, or a mortgage towards it. The caller has seen that the credit is enough."""
+        return action if cash >= price else Mortgage(self.loose()[0])
+
+    def dangers(self) -> list[tuple[int, int]]:
+        """The (rent, odds) that the next turn may bring, worst first."""
+        game, ahead = self.game, self.odds.ahead[self.me.position]
+        rivals = [game.players[other] for other in game.seats_after(self.seat)]
+        return sorted([(game.rent(n, AVERAGE_THROW), ahead[n]) for rival in rivals for n in rival.deeds], reverse=True)
+
+    def reserve(self) -> int:
+        """Enough for all but one next turn in twenty."""
+        risk = 0
+        for rent, odds in self.dangers():
+            risk += odds
+            if risk > LIKELY:
+                return rent
+        return 0
+
+    def houses_are_scarce(self) -> bool:
+        """Whether rivals could use more houses than the bank has, so that a hotel would hand them four."""
+        game = self.game
+        groups = [group for other in game.seats_after(self.seat) for group in game.players[other].whole_groups]
+        wanted = sum(max(0, HOTEL - 1 - game.level[n]) for group in groups for n in game.board.members[group])
+        return wanted > game.houses
+
+    def projects(self) -> list[Step]:
+        """The next building in each whole group, best first, unless it would not pay before the game ends."""
+        game = self.game
+        if not self.me.whole_groups:
+            return []
+        projects = []
+        visitors = self.outlook.horizon() * len(game.in_game())
+        for group in self.me.whole_groups:
+            steps = [step for step in self.outlook.appraiser.steps(group) if game.level[step.square] < step.level]
+            if not steps:
+                continue
+            step = max((step for step in steps if step.level == steps[0].level), key=lambda step: step.rent)
+            if step.level == HOTEL and self.houses_are_scarce():
+                continue
+            if _earning(step) * visitors >= step.cost - step.worth:
+                projects.append(step)
+        return sorted(projects)
+
+    def build(self, cash: int, projects: list[Step]) -> Action | None:
+        """The next move towards the best building that the rules and the risk allow."""
+        game = self.game
+        for step in projects:
+            refused = game.refusal(self.seat, Build(step.square))
+            if refused and refused.code not in MENDABLE:
+                continue
+            group = game.board.members[game.board.group[step.square]]
+            loans = [square for square in group if game.mortgaged[square] or game.pledged[square]]
+            price = step.cost // SURE + sum(map(game.redemption, loans))
+            if not self._affords(cash, price, step):
+                return None
+            if loans:
+                return self.fund(cash, game.redemption(loans[0]), Redeem(loans[0]))
+            return self.fund(cash, price, Build(step.square))
+        return None
+
+    def _affords(self, cash: int, price: int, step: Step) -> bool:
+        """Whether a round's rent from the building outweighs the risk of having to sell it at half its cost."""
+        game, style = self.game, self.style
+        left = cash + self.credit() - price
+        if left < self.share(style.deed_fund if game.free_deeds else style.cushion):
+            return False
+        if cash < price and cash + sum(game.board.mortgage[n] for n in self._idle(step)) < price:
+            return False
+        risk = sum([odds for rent, odds in self.dangers() if rent > left])
+        coming = sum(
+            self.odds.ahead[game.players[other].position][step.square] for other in game.seats_after(self.seat)
+        )
+        usual = self.odds.visits[step.square]
+        rent = _earning(step) * (coming + usual * (len(game.in_game()) - 1)) // (2 * usual or 1)
+        return rent * 100 >= risk * (step.cost // SURE) // 2 * style.caution
+
+    def _idle(self, step: Step) -> list[int]:
+        """The loose deeds whose loan would earn more in this building."""
+        game, visits = self.game, self.odds.visits
+        return [
+            n for n in self.loose() if visits[n] * game.rent(n, AVERAGE_THROW) < -step.rank * game.board.mortgage[n]
+        ]
+
+    def saving(self, projects: list[Step]) -> int:
+        """What the best project will take in the next rounds."""
+        return projects[0].cost // SURE * self.style.saving if projects else 0
+
+    def redeem(self, cash: int) -> Action | None:
+        """Lift the loan that costs the most rent, with cash that has no better use."""
+        game, board = self.game, self.game.board
+        spare = cash - self.share(self.style.comfort)
+        loans = [n for n in self.me.deeds if (game.mortgaged[n] or game.pledged[n]) and game.redemption(n) <= spare]
+        if not loans:
+            return None
+
+        def rent(square: int) -> int:
+            held = self.me.held[board.group[square]]
+            return board.rents[square][game.level[square] if board.kind[square] == "street" else held - 1]
+
+        best = max(loans, key=lambda square: rent(square) * SURE // game.redemption(square))
+        return Redeem(best) if cash - game.redemption(best) >= self.reserve() else None
+
+
+def _earning(step: Step) -> int:
+    """From each turn of each rival, counting what the step leads up to."""
+    return -step.rank * step.cost // SURE
