@@ -7,6 +7,7 @@ import sys
 
 from environment import prepare
 
+os.environ["P2PGAME_COMMAND"] = ("py " if os.name == "nt" else "python3 ") + sys.argv[0]  # for commands that it shows
 command = [prepare(), "-m", "p2pgame", *sys.argv[1:]]
 if os.name == "nt":  # Windows cannot replace a process, so wait for the game and leave Ctrl-C to it
     signal.signal(signal.SIGINT, lambda *_: None)

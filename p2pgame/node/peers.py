@@ -81,7 +81,7 @@ class Peers:
         links = self._post.links
         linked = self.linked()[:MAX_MEMBERS]
         for key in linked:
-            self._note_address(key, links[key].address)
+            self.note_address(key, links[key].address)
         guests = tuple(Guest(key, self.guests[key]) for key in linked if key in self.guests)
         self.publish(Directory(tuple((key, links[key].address) for key in linked), guests))
         self._save()
@@ -91,10 +91,10 @@ class Peers:
             self.admit(guest.key, guest.name)
         for key, address in directory.addresses:
             if self.is_member(key) and key != self._post.me and key not in self._post.links:
-                self._note_address(key, address)
+                self.note_address(key, address)
         self._save()
 
-    def _note_address(self, key: bytes, address: Address) -> None:
+    def note_address(self, key: bytes, address: Address) -> None:
         known = self.addresses.get(key, [])
         if address not in known:
             self.addresses[key] = [*known[-1:], address]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from p2pgame.node import limits
-from p2pgame.node.frames import Address, Knock, read_frame
+from p2pgame.node.frames import Address, Knock, Room, read_frame
 from p2pgame.node.lobby import Lobby
 from p2pgame.node.match import Founding
 from p2pgame.node.node import Node
@@ -43,6 +43,7 @@ class Table:
         self._world = world
         self._talk = Talk(self.post, world.serial)
         self._is_broken = False
+        self._last_room: Room | None = None
 
     def open(self, names: Sequence[str], setup: Setup, bots: Sequence[str] = (), start_at: int = 0) -> None:
         self.phase = Lobby(self.post, self._talk, names, setup, bots, start_at)
@@ -58,6 +59,11 @@ class Table:
         if not isinstance(self.phase, Node):
             raise Hindered(Hindrance.NOT_STARTED)
         return self.phase
+
+    @property
+    def room(self) -> Room | None:
+        """The lobby as it is, or as it was when the game started."""
+        return self._last_room if isinstance(self.phase, Node) else self.phase.room
 
     @contextmanager
     def step(self) -> Iterator[None]:
@@ -115,6 +121,7 @@ class Table:
         self.phase.disconnected(peer)
 
     def _begin(self, lobby: Lobby | Visitor, founding: Founding) -> None:
+        self._last_room = lobby.room
         node = self._play(founding, self._world.new_journal(self.post.identity, founding), resumed=False)
         for guest in lobby.room.guests if lobby.room else ():
             node.peers.admit(guest.key, guest.name)

@@ -72,7 +72,8 @@ class Home:
         except (OSError, ValueError, msgspec.MsgspecError):
             return Preferences()
 
-    def prefer(self, preferences: Preferences) -> None:
+    def prefer(self, **changes: object) -> None:
+        preferences = msgspec.structs.replace(self.preferences(), **changes)
         with replacing(self._folder() / "preferences.json") as file:
             file.write(msgspec.json.encode(preferences))
 

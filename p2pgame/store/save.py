@@ -3,6 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
@@ -43,12 +44,16 @@ class Save:
     @classmethod
     def create(cls, path: Path, **facts: bytes) -> Self:
         path.touch(mode=0o600, exist_ok=False)  # SQLite gives its other files the same mode
-        save = cls(path, writable=True)
-        for statement in ("PRAGMA journal_mode = WAL", "BEGIN", *_SCHEMA):
-            save._run(statement)
-        for name, value in facts.items():
-            save.put(name, value)
-        save.commit()
+        with ExitStack() as undo:
+            undo.callback(path.unlink)
+            save = cls(path, writable=True)
+            undo.callback(save.close)
+            for statement in ("PRAGMA journal_mode = WAL", "BEGIN", *_SCHEMA):
+                save._run(statement)
+            for name, value in facts.items():
+                save.put(name, value)
+            save.commit()
+            undo.pop_all()
         return save
 
     def close(self) -> None:
@@ -89,6 +94,13 @@ class Save:
 
     def put(self, name: str, value: bytes) -> None:
         self._run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, _wrap(value))
+
+    def put_alone(self, name: str, value: bytes) -> None:
+        """Stores one value, and none of what a step that broke off has left uncommitted."""
+        if self._db.in_transaction:
+            self._run("ROLLBACK")
+        self.put(name, value)
+        self.commit()
 
     def commit(self) -> None:
         if self._db.in_transaction:

@@ -1,0 +1,65 @@
+"""`p2pgame tables`: lists the tables on the LAN."""
+
+import asyncio
+import json
+from argparse import Namespace
+
+from p2pgame.cli.network import read_interfaces
+from p2pgame.data import differences
+from p2pgame.errors import CheckFailed
+from p2pgame.net.finder import Finder, Listing
+from p2pgame.net.interfaces import Interfaces
+from p2pgame.text.i18n import _, ngettext
+from p2pgame.text.notices import tell_table
+from p2pgame.text.rulesheet import difference_lines
+from p2pgame.ui.invocation import command_line
+
+LISTEN = 1.5  # seconds; a node that has just answered someone else waits a second before it answers again
+
+
+def run(args: Namespace) -> int:
+    finder = asyncio.run(_look(read_interfaces(args)))
+    if finder.discovery.failure:
+        raise CheckFailed(_("Tables cannot be looked for here ({why}).").format(why=finder.discovery.failure))
+    for table in finder.tables():
+        if args.json:
+            print(json.dumps(_facts(table), ensure_ascii=False))
+        else:
+            print(f"{table.code}  {table.address}  {table_line(table)}", *rule_changes(table), sep="\n    ")
+    if not args.json:
+        for mismatch in finder.mismatches():
+            print(tell_table(mismatch))
+        if not finder.tables():
+            print(_("No table was found. If one is open, try {command}.").format(command=command_line("doctor")))
+    return 0
+
+
+def table_line(table: Listing) -> str:
+    players = ngettext("{count} player", "{count} players", table.players).format(count=table.players)
+    if table.setup:
+        line = _("{name}'s table: {rules}, {players}, waiting to start")
+        return line.format(name=table.title, rules=table.setup.rules.title, players=players)
+    return _("{name}'s table: {players}, under way").format(name=table.title, players=players)
+
+
+def rule_changes(table: Listing) -> list[str]:
+    return difference_lines(table.setup.rules, differences(table.setup.rules)) if table.setup else []
+
+
+def _facts(table: Listing) -> dict[str, object]:
+    return {
+        "table": table.code,
+        "name": table.title,
+        "address": str(table.address),
+        "players": table.players,
+        "free": table.free,
+        "started": not table.setup,
+        "rules": table.setup.rules.name if table.setup else None,
+        "differences": rule_changes(table),
+    }
+
+
+async def _look(interfaces: Interfaces) -> Finder:
+    async with Finder(interfaces).running() as finder:
+        await asyncio.sleep(LISTEN)
+    return finder

@@ -1,0 +1,48 @@
+"""`p2pgame verify`: checks every signature, commitment and move of a record."""
+
+from argparse import Namespace
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from p2pgame.engine.events import CardDrawn, Rolled
+from p2pgame.errors import CheckFailed, UserError
+from p2pgame.node.audit import Audit, BadRecord
+from p2pgame.node.notices import SeatsChanged
+from p2pgame.text.events import victory
+from p2pgame.text.i18n import _, all_of
+from p2pgame.text.notices import tell
+
+
+@contextmanager
+def open_record(name: str) -> Iterator[Audit]:
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            yield Audit(file)
+    except BadRecord as error:
+        raise CheckFailed(_("{path} is not sound: {why}").format(path=name, why=error)) from None
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise UserError(_("Cannot read {path}: {why}").format(path=name, why=error.strerror)) from None
+
+
+def run(args: Namespace) -> int:
+    with open_record(args.file) as audit:
+        deque(audit, maxlen=0)
+    story = audit.story
+    game, names, chain = story.game, story.names, story.chain
+    print(
+        _("Game {game}: {rules}, with {players}.").format(
+            game=chain.game.hex()[:12], rules=game.rules.title, players=all_of(names)
+        )
+    )
+    for happened in story.log:
+        if isinstance(happened.event, SeatsChanged):
+            print(_("Round {number}: {text}").format(number=happened.round, text=tell(happened, names, game.rules)))
+    for cheat in audit.cheats:
+        print(_("Proof of cheating: {text}").format(text=tell(cheat, names, game.rules)))
+    print(victory(game.winners, names) if game.winners else _("The game is not finished."))
+    draws = sum(isinstance(happened.event, Rolled | CardDrawn) for happened in story.log)
+    summary = _("The record is sound. Rounds: {rounds}. Throws and cards: {draws}. Head: {head}")
+    print(summary.format(rounds=chain.height, draws=draws, head=chain.head.hex()))
+    return 0
