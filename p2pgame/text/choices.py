@@ -41,7 +41,7 @@ def choices(game: Game, names: Sequence[str], seat: int) -> list[Choice]:
     return [choice(action, game, names, seat) for action in game.legal(seat)]
 
 
-def typed(action: Action, game: Game, names: Sequence[str], seat: int) -> str:
+def typed(action: Action, game: Game, names: Sequence[str], seat: int | None) -> str:
     """The command in the reader's language, with a deed by its name where that is understood."""
     english, _space, argument = spell(action, names, game).partition(" ")
     square = getattr(action, "square", None)

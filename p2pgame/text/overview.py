@@ -74,12 +74,27 @@ def status_lines(game: Game, names: Sequence[str]) -> list[str]:
         )
     if switches.parking_pot:
         lines.append(_("The pot holds {amount}.").format(amount=money(game.pot, currency)))
-    if switches.target:
-        lines.append(_("The first fortune of {amount} wins.").format(amount=money(switches.target, currency)))
+    lines.append(goal(game.rules))
     if switches.turn_limit:
         turn = game.players[game.active].turns
         lines.append(_("This is turn {turn} of {limit}.").format(turn=turn, limit=switches.turn_limit))
     return lines
+
+
+def goal(rules: Rules) -> str:
+    switches = rules.switches
+    if switches.target:
+        aim = _("The first fortune of {amount} wins.").format(amount=money(switches.target, rules.currency))
+    else:
+        aim = _("The last player left wins.")
+    if limit := switches.turn_limit:
+        message = ngettext(
+            "After {count} turn each, the largest fortune wins.",
+            "After {count} turns each, the largest fortune wins.",
+            limit,
+        )
+        aim += " " + message.format(count=limit)
+    return aim
 
 
 def standings(game: Game) -> list[Standing]:

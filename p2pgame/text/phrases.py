@@ -12,7 +12,11 @@ _SEAT_FIELDS = ("player", "owner", "payer", "payee", "maker", "giver", "taker", 
 
 def fill(message: str, facts: Mapping[str, Any], names: Sequence[str], rules: Rules) -> str:
     """A message with its fields put into words. The engine names a field by what it holds."""
-    return message.format_map({field: _in_words(field, fact, names, rules) for field, fact in facts.items()})
+    words = {field: _in_words(field, fact, names, rules) for field, fact in facts.items()}
+    for field, text in words.items():
+        if str(text).endswith("."):  # N.A.L. ends a sentence with its own full stop
+            message = message.replace(f"{{{field}}}.", f"{{{field}}}")
+    return message.format_map(words)
 
 
 def _in_words(field: str, fact: Any, names: Sequence[str], rules: Rules) -> Any:

@@ -116,7 +116,7 @@ def _entries(_language: str) -> dict[str, Entry]:
         Verb.LEAVE: Entry(pgettext("command", "leave"), "", _("leave your seat to a stand-in")),
         Verb.BACK: Entry(pgettext("command", "back"), "", _("take your seat again")),
         Verb.REJOIN: Entry(pgettext("command", "rejoin"), "", _("join the others, after the table has split")),
-        Verb.SIT: Entry(pgettext("command", "sit"), f"[{name}]", _("ask for a bot's seat, as a spectator")),
+        Verb.SIT: Entry(pgettext("command", "sit"), "", _("ask for a bot's seat, as a spectator")),
         Verb.QUIT: Entry(pgettext("command", "quit"), "", _("stop for now; the game is saved")),
         Verb.HELP: Entry(pgettext("command", "help"), _("[COMMAND]"), _("show what you can do")),
         Verb.BOARD: Entry(pgettext("command", "board"), "", _("show every square")),

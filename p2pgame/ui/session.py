@@ -116,6 +116,13 @@ class Session:
         self._idle.clear()
         self.mesh.guard(self._work)
 
+    def take(self, line: str) -> None:
+        """A line from a person, for whom an empty one is Enter."""
+        if line.strip():
+            self.submit(line)
+        else:
+            self.enter()
+
     def enter(self) -> None:
         """An empty line: no to a question, and otherwise the obvious move, if it has been on screen to see."""
         if self.question:
@@ -125,6 +132,8 @@ class Session:
 
     async def settled(self) -> None:
         """Waits until every line has had its effect, or the table has stalled."""
+        if self.has_work:  # Enter's moves and the others' dice come by no line
+            self._idle.clear()
         with suppress(TimeoutError):
             async with asyncio.timeout(STALL):
                 await self._idle.wait()

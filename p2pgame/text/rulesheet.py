@@ -1,0 +1,89 @@
+"""A rule set to read, and how it differs from the standard one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from p2pgame.engine import Difference, Rules, Square
+from p2pgame.engine.switches import SWITCH_DOCS
+from p2pgame.text.amounts import number
+from p2pgame.text.cards import card_effect, card_text
+from p2pgame.text.i18n import _, one_of, pgettext
+from p2pgame.text.overview import square_facts
+
+NAMES_SHOWN = 3
+
+
+def switch_lines(rules: Rules) -> list[str]:
+    settings = {key: f"{key}={_plain(value)}" for key, value in msgspec.to_builtins(rules.switches).items()}
+    width = max(map(len, settings.values()))
+    return [_("Switches"), *(f"  {setting:{width}}  {_(SWITCH_DOCS[key])}" for key, setting in settings.items())]
+
+
+def sheet(rules: Rules) -> list[str]:
+    lines = [*switch_lines(rules), "", _("Squares")]
+    for place, square in enumerate(rules.squares):
+        facts = ", ".join(square_facts(place, rules))
+        lines.append(f"  {f'#{place}':>3} {square.name}{': ' if facts else ''}{facts}{_income(square)}")
+    for deck in rules.decks:
+        lines += ["", _("The deck {name}").format(name=deck.name)]
+        lines += [f"  {card.id}: {card_text(card, rules)}" for card in deck.cards]
+    return lines
+
+
+def difference_lines(rules: Rules, differences: Sequence[Difference]) -> list[str]:
+    """One line for each change in play, and then one for all that only changes the look."""
+    lines = [_difference(rules, difference) for difference in differences if not _is_cosmetic(difference)]
+    names = [str(value) for path, _standard, value in differences if path[::2] == ("squares", "name")]
+    if names:
+        shown = ", ".join([*names[:NAMES_SHOWN], "…"] if names[NAMES_SHOWN:] else names)
+        lines.append(_("Squares with other names: {count} ({names})").format(count=len(names), names=shown))
+    if sum(map(_is_cosmetic, differences)) > len(names):
+        lines.append(_("Other colours, currency or card wording"))
+    return lines
+
+
+def _income(square: Square) -> str:
+    rents = " / ".join(map(number, square.rents))
+    match square.kind:
+        case "street":
+            return "; " + _("house {house}; rent {rents}").format(house=number(square.house), rents=rents)
+        case "station":
+            return "; " + _("rent {rents}").format(rents=rents)
+        case "utility":
+            return "; " + _("rent {rents} times the throw").format(rents=one_of(map(number, square.rents)))
+    return f" ({square.deck})" if square.deck else ""
+
+
+def _is_cosmetic(difference: Difference) -> bool:
+    path = difference.path
+    return path[0] in ("currency", "groups") or path[::2] == ("squares", "name") or path[::3] == ("decks", "text")
+
+
+def _difference(rules: Rules, difference: Difference) -> str:
+    path, standard, value = difference
+    change = _("{value} instead of {standard}").format(value=_plain(value), standard=_plain(standard))
+    match path:
+        case (switch,):
+            return f"{_(SWITCH_DOCS[switch])} ({switch}): {change}"
+        case ("squares", place, key):
+            return f"#{place} {rules.squares[int(place)].name}, {key}: {change}"
+        case (_section, deck):
+            return (_("The deck {name} is new") if standard is None else _("The deck {name} is gone")).format(name=deck)
+    deck, card = path[1:3]
+    if path[3:]:
+        return _("The card {card} in {deck}").format(card=card, deck=deck) + f", {path[3]}: {change}"
+    if value is None:
+        return _("The card {card} is gone from {deck}").format(card=card, deck=deck)
+    effect = card_effect(rules.card(deck, card), rules)
+    return _("The card {card} is new in {deck}: {effect}").format(card=card, deck=deck, effect=effect)
+
+
+def _plain(value: Any) -> str:
+    """As one would write it in a rule file."""
+    if isinstance(value, tuple | list):
+        return " / ".join(map(_plain, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return pgettext("a value that is left out", "none") if value is None else str(value)

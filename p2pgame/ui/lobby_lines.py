@@ -1,0 +1,46 @@
+"""The lobby as lines of text: the rules, who is there, how others get in, and what to type."""
+
+from p2pgame.node.frames import Room
+from p2pgame.node.lobby import Lobby
+from p2pgame.text.i18n import _, all_of
+from p2pgame.ui.invocation import command_line
+from p2pgame.ui.looks import rules_lines
+from p2pgame.ui.session import Session
+
+
+def lobby_lines(session: Session) -> list[str]:
+    """Empty until a visitor has heard from the lobby."""
+    room, setup = session.table.room, session.setup
+    if room is None or setup is None:
+        return []
+    lines = [*rules_lines(setup.rules), *_people(room)]
+    if isinstance(session.table.phase, Lobby):
+        lines += _way_in(session)
+        lines.append(_('Type "bot" to add a bot, "short" for a short game, or "help" for more.'))
+    if room.start_at:
+        lines.append(_("The game starts by itself with {count} players.").format(count=room.start_at))
+    elif len(room.seats) < setup.rules.min_players:
+        lines.append(_("Waiting for more players."))
+    elif session.table.post.me in [seat.key for seat in room.seats]:
+        lines.append(_('Type "start" when everyone is here.'))
+    return lines
+
+
+def _people(room: Room) -> list[str]:
+    seats = [
+        _("{name} ({level} bot)").format(name=seat.name, level=seat.bot) if seat.bot else seat.name
+        for seat in room.seats
+    ]
+    lines = [_("At the table: {players}.").format(players=all_of(seats))]
+    if room.guests:
+        lines.append(_("Watching: {players}.").format(players=all_of(guest.name for guest in room.guests)))
+    return lines
+
+
+def _way_in(session: Session) -> list[str]:
+    commands = [f"  {command_line('join', address)}" for address in session.addresses()]
+    if not commands:
+        return []
+    if failure := session.mesh.discovery.failure:
+        return [_("This table cannot be announced ({why}), so others must type:").format(why=failure), *commands]
+    return [_("Others on this network just start p2pgame. If they do not see the table, they type:"), *commands]
