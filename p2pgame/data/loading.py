@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from p2pgame.data.files import read_lines
-from p2pgame.data.overlay import Table, overlay
+from p2pgame.data.overlay import Table, check_keys, overlay
 from p2pgame.data.values import choose, fields_of, read_fields, read_table, shown, tidy_key
 from p2pgame.engine import BadRules, Difference, Rules, Switches, read_rules
 from p2pgame.engine.differences import compare
@@ -68,6 +68,7 @@ def _load_file(path: Path) -> Rules:
     name = "".join(filter(is_plain, unicodedata.normalize("NFC", path.stem)))[:60].strip() or "rules"
     try:
         table = _read_toml(lines)
+        check_keys(table)
         if "base" not in table:
             raise BadRules(
                 f'name the set to start from in the first line: base = "{DEFAULT}", "electrowind" or "classic"'

@@ -6,6 +6,7 @@ import msgspec
 
 from p2pgame.data.values import choose, fault, fields_of, inside, read_fields, read_table, read_value, tidy_key
 from p2pgame.engine import SQUARES, Card, Group, Rules, Square, Switches
+from p2pgame.engine.rules import MAX_CARDS
 from p2pgame.engine.validation import SQUARE_KEYS
 
 EFFECTS = {effect.__struct_config__.tag: effect for effect in get_args(Card)}
@@ -15,12 +16,15 @@ SECTIONS = ("groups", "squares", "decks")
 Table = dict[str, Any]
 
 
+def check_keys(changes: Table) -> None:
+    for key in changes:
+        choose(key, (*fields_of(Switches), *LABELS, *SECTIONS, "switches", "base"), "key")
+
+
 def overlay(base: Rules | None, changes: Table) -> Table:
     """The whole rule set, as `read_rules` takes it. Only the built-in sets have no base."""
     draft: Table = msgspec.to_builtins(base) if base else {"switches": {}, "squares": [{}] * SQUARES}
     changes = _with_switches_lifted(changes)
-    for key in changes:
-        choose(key, (*fields_of(Switches), *LABELS, *SECTIONS, "base"), "key")
     draft |= read_fields({key: changes[key] for key in (*LABELS, "base") if key in changes}, Rules, "", "")
     currency = draft["currency"]
     switches = {key: value for key, value in changes.items() if key in fields_of(Switches)}
@@ -36,6 +40,8 @@ def overlay(base: Rules | None, changes: Table) -> Table:
         if not isinstance(deck, list) and not any(square.get("deck") == name for square in draft["squares"]):
             choose(name, cards, "deck", "decks")
         cards[name] = _deck(cards.get(name, []), deck, inside("decks", name), currency)
+        if len(cards[name]) > MAX_CARDS:
+            raise fault(inside("decks", name), f"a deck holds at most {MAX_CARDS} cards, not {len(cards[name])}")
     draft["groups"] = [{"name": n, "colour": colours[n]} for n in _in_use(draft["squares"], "group", colours, groups)]
     draft["decks"] = [{"name": n, "cards": cards[n]} for n in _in_use(draft["squares"], "deck", cards, decks)]
     return draft

@@ -8,6 +8,7 @@ from p2pgame.engine.switches import Amount, Percent, Switches
 from p2pgame.errors import UserError
 
 SQUARES = 40
+MAX_CARDS = 64
 HOTEL = 5
 CASTLE = 6
 DEED_KINDS = ("street", "station", "utility")
@@ -58,7 +59,7 @@ class MoveTo(BaseCard, frozen=True, tag="move-to"):
 
 
 class MoveToNext(BaseCard, frozen=True, tag="move-to-next"):
-    """Move to the next station or utility. Rent is `rent-factor` times the usual, or `throw-factor` times new dice."""
+    """Move `to` the next station or utility. Rent is times `rent-factor`, or `throw-factor` times new dice."""
 
     to: Literal["station", "utility"]
     rent_factor: Factor = 1
@@ -141,7 +142,7 @@ Card = (
 
 class Deck(Part, frozen=True):
     name: Name
-    cards: Annotated[tuple[Card, ...], Meta(max_length=64)]
+    cards: Annotated[tuple[Card, ...], Meta(max_length=MAX_CARDS)]
 
 
 class Rules(Part, frozen=True, cache_hash=True):

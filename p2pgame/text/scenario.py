@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from p2pgame.engine import Action, Game, Phase, Refused, Roll, cards, ending, opening, turns
+from p2pgame.engine import Action, Game, Phase, Refused, Roll, cards, opening
 from p2pgame.engine.state import DICE
 from p2pgame.errors import UserError
 from p2pgame.text.commands import Command, CommandError, parse
+from p2pgame.text.errors import Unreadable
 from p2pgame.text.matching import fold, nearest, tidy
+from p2pgame.text.refusals import explain
 from p2pgame.text.scenario_checks import ABOUT_THE_GAME, expect
-from p2pgame.text.scenario_setup import SET_UP
+from p2pgame.text.scenario_setup import SET_UP, release_jail_card
 from p2pgame.text.scenario_table import Failure, RuleLoader, Table, check_nothing_more, mismatch, split
 
 THROW = r"(?P<first>[1-6])[ ,+]+(?P<second>[1-6])"
@@ -50,15 +52,20 @@ def run_case(case: Case, load: RuleLoader) -> Fault | None:
     """The first line that fails, if one does."""
     table = Table(load)
     for line in case.lines:
-        word, rest = split(line.text)
         try:
-            if word.lower() in LINES:
-                LINES[word.lower()](table, rest)
-            else:
-                _move(table, line.text)
+            run_line(table, line.text)
         except UserError as error:
             return Fault(line, str(error))
     return None
+
+
+def run_line(table: Table, text: str) -> None:
+    word, rest = split(text)
+    if word.lower() in LINES:
+        LINES[word.lower()](table, rest)
+        table.arranged |= word.lower() in SET_UP
+    else:
+        _move(table, text)
 
 
 def _rules(table: Table, text: str) -> None:
@@ -91,13 +98,14 @@ def _move(table: Table, text: str) -> None:
     game = table.game
     seat, action, throw = _read_move(table, text)
     if refused := game.refusal(seat, action):
-        raise mismatch("it to be accepted", f"it refused: {refused.code}")
-    # A set-up line may have made a winner, which no move in a real game would leave unnoticed.
-    if game.switches.target and isinstance(action, Roll) and not game.claims:
-        ending.end_if_target_reached(game)
+        raise mismatch(
+            "it to be accepted", f"it refused ({refused.code}): {explain(refused, table.names, game.rules, None)}"
+        )
+    if isinstance(action, Roll) and not game.claims:
+        table.notice_winner()
     if not game.winners:
         game.apply(seat, action)
-        turns.settle(game)
+        table.notice_winner()
     if throw and not game.winners:
         _dice(table, throw)
 
@@ -123,6 +131,8 @@ def _read_move(table: Table, text: str) -> tuple[int, Action, str]:
         raise mismatch("a command", "nothing")
     if roll := re.fullmatch(rf"roll (?P<throw>{THROW})", command, re.IGNORECASE):
         command, throw = "roll", roll["throw"]
+    elif re.fullmatch(r"roll [\d ]+", command, re.IGNORECASE):
+        raise Unreadable(f"expected two dice from 1 to 6, found {split(command)[1]}")
     action = parse(command, table.names, table.game, seat)
     if isinstance(action, Command):
         raise mismatch("a move in the game", action.verb)
@@ -138,6 +148,7 @@ def _dice(table: Table, text: str) -> None:
 
 def _draw(table: Table, text: str) -> None:
     _check_pending(table.game, table.game.phase is Phase.CARD, "a draw")
+    release_jail_card(table, text.lower())
     ids = [card.id for card in cards.drawable(table.game)]
     if text.lower() not in ids:
         raise mismatch(f"a card that can come next ({', '.join(ids)})", text or "nothing")

@@ -64,6 +64,8 @@ def _about_the_game(table: Table, what: str, value: str) -> tuple[object, object
         return value.lower(), table.refusal
     if what == "turn":
         return names[table.seat(value)], "the opening throws" if game.phase is Phase.OPENING else names[_mover(game)]
+    if what == "winner":
+        table.notice_winner()
     found = "winner " + " ".join(names[seat] for seat in game.winners) if game.winners else "playing"
     if what == "playing":
         check_nothing_more(value)

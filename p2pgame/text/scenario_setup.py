@@ -1,5 +1,7 @@
 """The lines of a scenario that arrange a position, without playing to it."""
 
+from bisect import insort
+
 from p2pgame.engine import CASTLE, Phase, deeds
 from p2pgame.engine.rules import JailFree
 from p2pgame.text.scenario_table import Failure, Table, mismatch, split
@@ -20,16 +22,23 @@ def jail(table: Table, name: str) -> None:
 
 
 def jailcard(table: Table, name: str) -> None:
+    player = table.game.players[_playing(table, name)]
+    if (card := _take_jail_card(table)) is None:
+        raise mismatch("a jail card that has not been drawn", "none")
+    player.jail_cards += (card,)
+
+
+def release_jail_card(table: Table, wanted: str) -> None:
+    """`jailcard` does not say which one. If it took the one that is now to be drawn, it takes another instead."""
     game = table.game
-    player = game.players[_playing(table, name)]
-    for number, deck in enumerate(game.rules.decks):
-        for pile in (game.unseen[number], game.used[number]):
-            for index in pile:
-                if isinstance(deck.cards[index], JailFree):
-                    pile.remove(index)
-                    player.jail_cards += ((number, index),)
-                    return
-    raise mismatch("a jail card in a deck", "none")
+    deck = game.board.deck[game.players[game.active].position]
+    for player in game.players:
+        for card in player.jail_cards:
+            is_wanted = card[0] == deck and game.rules.decks[deck].cards[card[1]].id == wanted
+            if is_wanted and card in table.lent and (other := _take_jail_card(table)):
+                player.jail_cards = tuple(other if held == card else held for held in player.jail_cards)
+                table.lent.remove(card)
+                insort(game.unseen[deck], card[1])
 
 
 def give(table: Table, text: str) -> None:
@@ -59,6 +68,16 @@ def level(table: Table, text: str) -> None:
     game.built_now = tuple(built for built in game.built_now if built[0] != square)
     if min(game.houses, game.hotels, game.castles) < 0:
         raise mismatch("the buildings in the bank's stock", "too few")
+
+
+def _take_jail_card(table: Table) -> tuple[int, int] | None:
+    for deck, unseen in enumerate(table.game.unseen):
+        for index in unseen:
+            if isinstance(table.rules.decks[deck].cards[index], JailFree):
+                unseen.remove(index)
+                table.lent.append((deck, index))
+                return deck, index
+    return None
 
 
 def _playing(table: Table, name: str) -> int:

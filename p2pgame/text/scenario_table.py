@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from p2pgame.engine import SQUARES, Game, Rules, turns
+from p2pgame.engine import SQUARES, Game, Rules, ending, turns
 from p2pgame.errors import UserError
 from p2pgame.text.amounts import read_amount
 from p2pgame.text.lookup import find_deed
@@ -26,6 +26,8 @@ class Table:
         self.rules = load(None, [])
         self.names: list[str] = []
         self.opening = False
+        self.arranged = False  # by a set-up line, since the last move
+        self.lent: list[tuple[int, int]] = []  # the jail cards that set-up lines took, as (deck, card)
         self.refusal = "none"  # the code of the latest
 
     @cached_property
@@ -38,6 +40,12 @@ class Table:
             game.contest, game.chance = None, ()
             turns.start_turn(game, 0)
         return game
+
+    def notice_winner(self) -> None:
+        """A set-up line may make a fortune that a real game would not have let go unnoticed."""
+        if self.arranged and self.game.switches.target and not self.game.winners:
+            ending.end_if_target_reached(self.game)
+        self.arranged = False
 
     def check_not_begun(self) -> None:
         if "game" in vars(self):

@@ -1,0 +1,29 @@
+import pytest
+
+from p2pgame.cli import main
+from p2pgame.data import BUILT_IN, load_rules
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_sheet_shows_every_square_and_card(name, capsys):
+    assert main(["rules", name, "--lang", "en"]) == 0
+    shown, rules = capsys.readouterr().out, load_rules(name)
+    assert all(f"#{number} {square.name}" in shown for number, square in enumerate(rules.squares))
+    assert all(f"  {card.id}: " in shown for deck in rules.decks for card in deck.cards)
+    assert "differs" not in shown
+
+
+def test_a_printed_file_keeps_its_settings_and_shows_them_first(tmp_path, capsys):
+    main(["rules", "classic", "--set", "bail=75", "--toml"])
+    (tmp_path / "ours.toml").write_text(capsys.readouterr().out, encoding="utf-8")
+    main(["rules", str(tmp_path / "ours.toml"), "--lang", "en"])
+    assert capsys.readouterr().out.splitlines()[2:5] == [
+        "It differs from Classic:",
+        "  The price of leaving jail (bail): 75 instead of 50",
+        "",
+    ]
+
+
+def test_a_folder_is_no_rule_file(tmp_path, capsys):
+    assert main(["rules", str(tmp_path)]) == 2
+    assert "cannot read" in capsys.readouterr().err
