@@ -8,6 +8,17 @@ from p2pgame.engine import Game, Leg, Offer, terms
 Legs = tuple[Leg, ...]
 
 
+def lacks_only(game: Game, square: int) -> int | None:
+    """The player whose group this free street would complete."""
+    board = game.board
+    group = board.group[square]
+    if group in board.street_groups:
+        for seat, player in enumerate(game.players):
+            if 0 < player.held[group] == len(board.members[group]) - 1:
+                return seat
+    return None
+
+
 def shared_groups(game: Game, seat: int) -> dict[int, list[int]]:
     """For each other player, the groups of streets that the two hold all of between them."""
     shared: dict[int, list[int]] = {}
@@ -58,14 +69,13 @@ def owners_after(game: Game, legs: Legs) -> list[int | None]:
 
 
 def completed_for(game: Game, legs: Legs) -> list[int]:
-    """The seats that get a whole group of streets by these legs."""
+    """The seat that gets it, for each group of streets that these legs make whole."""
     board, owner = game.board, owners_after(game, legs)
+    takers = {board.group[leg.value]: leg.taker for leg in legs if leg.item == "deed"}
     return [
-        leg.taker
-        for leg in legs
-        if leg.item == "deed"
-        and board.kind[leg.value] == "street"
-        and all(owner[square] == leg.taker for square in board.members[board.group[leg.value]])
+        taker
+        for group, taker in takers.items()
+        if group in board.street_groups and all(owner[square] == taker for square in board.members[group])
     ]
 
 

@@ -18,17 +18,7 @@ class Steady(Buyer):
 
     def limit(self, square: int) -> int:
         price = self.game.board.price[square]
-        return price if self.completed_by(square) is None else price * 3 // 2
-
-    def completed_by(self, square: int) -> int | None:
-        """Who lacks only this street of its group."""
-        board = self.game.board
-        group = board.group[square]
-        if group in board.street_groups:
-            for seat, player in enumerate(self.game.players):
-                if 0 < player.held[group] == len(board.members[group]) - 1:
-                    return seat
-        return None
+        return price if deals.lacks_only(self.game, square) is None else price * 3 // 2
 
     def sites(self) -> list[int]:
         game = self.game
@@ -50,7 +40,7 @@ class Steady(Buyer):
         wanted = []
         for square in board.streets:
             if game.owner[square] is None and board.price[square] <= self.spare():
-                group, needed_by = board.group[square], self.completed_by(square)
+                group, needed_by = board.group[square], deals.lacks_only(self.game, square)
                 if needed_by is not None or sum(player.held[group] for player in game.players) == held[group]:
                     wanted.append((needed_by == self.seat, needed_by is not None, held[group], square))
         if wanted and not game.refusal(self.seat, buy := Buy(max(wanted)[-1])):
@@ -75,8 +65,9 @@ class Steady(Buyer):
         completed = deals.completed_for(game, legs)
         if deals.breaks_group(game, legs, seat):
             return Objection.BREAKS_GROUP
-        if seat not in completed:
-            return Objection.GIVES_GROUP if completed else Objection.TOO_LITTLE
-        if deals.list_gain(game, legs, seat) < 0:
+        mine = completed.count(seat)
+        if len(completed) - mine > (mine if len(offer.parties) == 2 else 0):
+            return Objection.GIVES_GROUP
+        if not mine or deals.list_gain(game, legs, seat) < 0:
             return Objection.TOO_LITTLE
         return Objection.NEEDS_CASH if -deals.cash_gain(legs, seat) > max(0, self.spare()) else None

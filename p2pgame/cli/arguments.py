@@ -85,8 +85,15 @@ def build_parser() -> ArgumentParser:
 
     simulate = command("simulate", "play bots against bots, with no network", _rule_set, _json)
     simulate.add_argument("--players", default="steady,steady,steady,steady", metavar="BOT,BOT,...", help=BOTS)
-    simulate.add_argument("--games", type=whole(1, 10**9), default=1000, metavar="N")
-    simulate.add_argument("--seed", type=whole(0, 2**64), default=None, metavar="N")
+    simulate.add_argument("--games", type=whole(1, 10**9), default=1000, metavar="N", help="default: 1000")
+    simulate.add_argument("--seed", type=whole(0, 2**64), default=None, metavar="N", help="default: a new one")
+    simulate.add_argument(
+        "--versus",
+        action="append",
+        default=[],
+        metavar="SWITCH=VALUE|NAME|FILE",
+        help="compare with a variant that has this switch, or this rule set; repeatable",
+    )
     simulate.add_argument("--jobs", type=whole(1, 256), default=None, metavar="N", help="default: one for each core")
 
     command("doctor", "say why tables cannot be found or reached", _interfaces, _port, _home)

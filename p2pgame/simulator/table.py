@@ -6,7 +6,7 @@ from random import Random
 
 from p2pgame.bots.bot import END_TURN, ROLL_DICE, Bot, movers
 from p2pgame.engine import SQUARES, Event, Game, Refused
-from p2pgame.engine.events import Paid
+from p2pgame.engine.events import GameEnded, Paid
 from p2pgame.engine.state import END, ROLL, THROW
 
 THROWS = [(first, second) for first in range(6) for second in range(6)]
@@ -76,3 +76,8 @@ def play(game: Game, makers: Sequence[Maker], dice: Random, ledger: Ledger) -> N
                         continue
     if roller:
         landings[roller.position] += 1
+
+
+def hit_turn_limit(game: Game) -> bool:
+    """Of a game just played."""
+    return any(isinstance(event, GameEnded) and event.cause == "turn-limit" for event in game.events)

@@ -28,6 +28,7 @@ class Holding(NamedTuple):
     credit: int  # what loose deeds can be mortgaged for; negative for the loans that stop a group from being built
     worth: int  # the rest of its part in a fortune
     hope: int = 0  # the rent of the group when built, times the odds that this holder gets that far
+    partner: int | None = None  # who holds all the rest of the group
     steps: tuple[Step, ...] = ()  # all the buildings that the group can take, the standing ones included
 
 
@@ -43,10 +44,13 @@ class Appraiser:
         free = owners.count(None)
         if group in self.game.board.street_groups and len(holders) == 1 and not free:
             return [self._whole(group, holders[0])]
-        return [
+        parts = [
             self._part(group, seat, [square for square in members if owner[square] == seat], len(holders) - 1, free)
             for seat in holders
         ]
+        if group in self.game.board.street_groups and len(holders) == 2 and not free:
+            return [part._replace(partner=other) for part, other in zip(parts, reversed(holders), strict=True)]
+        return parts
 
     def steps(self, group: int) -> tuple[Step, ...]:
         if group not in self._steps:
@@ -93,7 +97,7 @@ class Appraiser:
             worth += board.price[square]
             if game.mortgaged[square] or game.pledged[square]:
                 loans += game.redemption(square)
-        return Holding(seat, rent, -loans * SURE, worth * SURE, 0, self.steps(group))
+        return Holding(seat, rent, -loans * SURE, worth * SURE, steps=self.steps(group))
 
     def _part(self, group: int, seat: int, deeds: list[int], rivals: int, free: int) -> Holding:
         game, board, style = self.game, self.game.board, self.style

@@ -11,6 +11,8 @@ from p2pgame.bots.expert.odds import SURE, odds_of
 from p2pgame.bots.expert.style import Style
 from p2pgame.engine import Game
 
+Pair = tuple[int, int]
+
 SPANS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64)  # rounds in each stride: the near future counts in detail
 
 
@@ -119,10 +121,13 @@ class Outlook:
         for square in moved:
             group = game.board.group[square]
             by_group[group] = self._appraise(group, owner)
+        ripe = self._foresee_swaps(by_group, owner, cash)
         purses = {seat: Purse(cash[seat] * SURE) for seat in game.in_game()}
         for holdings in by_group:
-            for seat, rent, credit, worth, hope, steps in holdings:
+            for seat, rent, credit, worth, hope, partner, steps in holdings:
                 purse = purses[seat]
+                if (seat, partner) in ripe:
+                    hope = hope * self.style.ripe // self.style.swap
                 purse.funds += credit
                 purse.rent += rent
                 purse.worth += worth
@@ -143,24 +148,65 @@ class Outlook:
             purse.planned.sort(reverse=True)
         return purses
 
+    def _foresee_swaps(self, by_group: list[list[Holding]], owner: list[int | None], cash: list[int]) -> list[Pair]:
+        """Make the swaps that rivals can make with each other. Returns the pairs that could swap with this seat."""
+        board = self.game.board
+        first: dict[Pair, int] = {}
+        ripe: list[Pair] = []
+        for group in reversed(board.street_groups):
+            if not by_group[group] or (other := by_group[group][0].partner) is None:
+                continue
+            one = by_group[group][0].seat
+            pair = (min(one, other), max(one, other))
+            if pair not in first:
+                first[pair] = group
+            elif self.seat in pair or not self.style.foresight:
+                ripe += [(one, other), (other, one)]
+            else:
+                dearer = first.pop(pair)
+                if sum(owner[n] == one for n in board.members[dearer]) > sum(
+                    owner[n] == one for n in board.members[group]
+                ):
+                    one, other = other, one
+                for whole, taker, giver in ((group, one, other), (dearer, other, one)):
+                    price = sum(board.price[n] for n in board.members[whole] if owner[n] == giver)
+                    cash[taker] -= price
+                    cash[giver] += price
+                    by_group[whole] = self._appraise(whole, [taker] * len(owner))
+        return ripe
+
     def _play_forward(self, purses: list[Purse], rounds: int) -> None:
-        game = self.game
+        game, style = self.game, self.style
+        rents = 0
         builders = [purse for purse in purses if purse.groups]
         houses, count, income = game.houses, len(purses), self.odds.income
         slowly = game.switches.one_building_a_turn
         for span in SPANS if builders else (rounds,):
             span = min(span, rounds)
             for purse in builders:
-                houses = _trade_buildings(purse, houses, span * purse.groups if slowly else len(purse.planned))
+                houses = _trade_buildings(
+                    purse,
+                    houses,
+                    span * purse.groups if slowly else len(purse.planned),
+                    max(0, rents - purse.rent) * style.buffer,
+                )
             rents = sum([purse.rent for purse in purses])
             for purse in purses:
                 purse.funds += span * (income + purse.rent * count - rents)
+            if style.ruin:
+                for purse in purses:
+                    if purse.funds < 0 and not purse.standing and rents > purse.rent:
+                        unpaid, purse.funds = -purse.funds, 0
+                        purse.worth -= unpaid * style.ruin // 100
+                        for other in builders:
+                            if other is not purse:
+                                other.funds -= unpaid * other.rent // (rents - purse.rent)
             rounds -= span
             if not rounds:
                 return
 
 
-def _trade_buildings(purse: Purse, houses: int, most: int) -> int:
+def _trade_buildings(purse: Purse, houses: int, most: int, buffer: int) -> int:
     """Sell until out of debt, or build what the purse affords. Returns the houses that the bank has left."""
     planned, standing = purse.planned, purse.standing
     while purse.funds < 0 and standing:
@@ -172,7 +218,7 @@ def _trade_buildings(purse: Purse, houses: int, most: int) -> int:
         houses += step.houses
     while most and planned:
         step = planned[-1]
-        if step.cost > purse.funds - purse.floor or step.houses > max(0, houses):
+        if step.cost > purse.funds - purse.floor - buffer or step.houses > max(0, houses):
             break
         standing.append(planned.pop())
         purse.funds -= step.cost

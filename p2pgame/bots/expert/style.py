@@ -7,23 +7,29 @@ from dataclasses import dataclass
 class Style:
     """Percentages, unless a comment says otherwise. Sums of money are percentages of the start cash."""
 
-    horizon: int = 40  # rounds to look ahead
+    horizon: int = 25  # rounds to look ahead
     rivalry: int = 40  # the weight of the strongest rival, beside the average one
-    liquidity: int = 20  # the premium on ready money, up to the start cash
+    liquidity: int = 10  # the premium on ready money, up to the start cash
     their_nerve: int = 40  # how much of their credit rivals are expected to build with
 
     # The odds of one day building on a group that is not yet whole:
-    draw: int = 35  # for each street that is still free
-    swap: int = 15  # when one other player holds a part
-    crowd: int = 4  # when several do
+    draw: int = 15  # for each street that is still free
+    swap: int = 10  # when one other player holds a part
+    ripe: int = 25  # when that player and this one could swap
+    crowd: int = 2  # when several do
 
     caution: int = 100  # the weight of a forced sale, beside a round's rent
     cushion: int = 3  # never spent
-    deed_fund: int = 10  # not built with while deeds are free
+    deed_fund: int = 5  # not built with while deeds are free
     comfort: int = 15  # cash kept when redeeming loose deeds
     saving: int = 3  # and the number of buildings saved up for
-    bargain: int = 90  # decline, and bid, if no rival has this much of the price
+    bargain: int = 130  # decline, and bid, if no rival has this much of the price
     step: int = 5  # of the price, by which to raise a bid
     wanderlust: int = 50  # of its price: what the chance to buy a free deed is worth, against staying in jail
+    extras: int = 3  # groups of loose deeds that may be added to a swap
+    foresight: int = 0
+    ruin: int = 0
+    buffer: int = 0
+    solo: int = 1
     margin: int = 5  # the least that a trade must gain
-    patience: int = 10  # and what a swap that gives a rival a group must gain besides
+    patience: int = 20  # and what a swap that gives a rival a group must gain besides

@@ -5,6 +5,7 @@ one, which can happen just once for each group.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from p2pgame.bots import deals
 from p2pgame.bots.deals import Legs
@@ -13,11 +14,21 @@ from p2pgame.engine import Objection, terms
 from p2pgame.engine.state import Terms
 from p2pgame.engine.trades import SPURNED_KEPT
 
-MOST_SWAPS = 20  # looked at in one decision
-MOST_HAGGLES = 2
+MOST_CORES = 16  # looked at in one decision
+MOST_BUNDLES = 2
+MOST_TRIES = 3  # at handing over the same deeds: in a bundle, at even list prices, and at a haggled price
 SWEETENERS = (-40, -25, -12, 12, 25, 40)  # cash beyond even list prices, in percent of the start cash
 PREMIUMS = (200, 350)  # the first and the last bid for the missing part of a group, in percent of its price
 ROUNDS_A_REFUSAL = 2  # how much longer it keeps quiet for each refusal that it remembers
+LEFT_TO_PARTNER = 10  # percent of the start cash: nobody likes to be asked for their last
+
+
+class Core(NamedTuple):
+    """The heart of a deal: deeds that complete a partner's group, and any that complete one of the expert's."""
+
+    partner: int
+    given: Legs
+    taken: Legs
 
 
 class Trader:
@@ -29,51 +40,109 @@ class Trader:
     def objection(self, legs: Legs) -> Objection | None:
         game, seat = self.game, self.seat
         completed = deals.completed_for(game, legs)
-        if any(leg.giver == seat for leg in legs if deals.breaks_group(game, (leg,), seat)):
+        arms_rival = any(taker != seat for taker in completed)
+        if deals.breaks_group(game, legs, seat):
             return Objection.BREAKS_GROUP
         if -deals.cash_gain(legs, seat) > self.me.cash:
             return Objection.NEEDS_CASH
-        if all(leg.giver != seat for leg in legs) and all(taker == seat for taker in completed):
-            return None  # a gift
-        if (seat in completed or deals.list_gain(game, legs, seat) >= 0) and self._surplus(
-            legs, self.outlook.lead()
-        ) > 0:
+        if all(leg.taker == seat for leg in legs):  # a gift
             return None
-        return Objection.GIVES_GROUP if any(taker != seat for taker in completed) else Objection.TOO_LITTLE
+        if (seat in completed or deals.list_gain(game, legs, seat) >= 0) and self._worth(legs) > self.outlook.lead():
+            return None
+        return Objection.GIVES_GROUP if arms_rival else Objection.TOO_LITTLE
 
     def proposal(self) -> Legs | None:
-        """A swap at even list prices if one pays. Failing that, now and then, a price that should tempt."""
+        """A deal at even list prices if one pays. Failing that, now and then, a price that should tempt."""
         game, seat = self.game, self.seat
-        shared = deals.shared_groups(game, seat)
-        if not shared:
+        shared = {other: groups for other, groups in deals.shared_groups(game, seat).items() if game.may_deal(other)}
+        if not (shared and game.may_deal(seat)):
             return None
-        swaps = [swap for swap in deals.swaps(game, seat) if self._refusals(swap[1]) < MOST_HAGGLES]
-        swaps = sorted(swaps, key=lambda swap: len(swap[1]))[:MOST_SWAPS]
         rested = game.turn - self.me.last_offer_turn > ROUNDS_A_REFUSAL * len(self.me.spurned) * len(game.in_game())
         forgetting = self._would_forget()
-        offers: list[tuple[int, Legs]] = []
-        if rested or not forgetting:
-            offers = [(other, self._priced(other, deeds, 0)) for other, deeds in swaps if not self._refusals(deeds)]
-        if (best := self._best(offers)) or forgetting or not rested:
-            return best
-        return self._best([*self._haggles(swaps), *self._purchases(shared)])
-
-    def _best(self, offers: list[tuple[int, Legs]]) -> Legs | None:
-        sound = [legs for other, legs in offers if deals.is_worth_making(self.game, self.seat, other, legs)]
-        if not sound:
+        if forgetting and not rested:
             return None
-        lead = self.outlook.lead()
-        surplus, index = max((self._surplus(legs, lead), index) for index, legs in enumerate(sound))
-        return sound[index] if surplus > 0 else None
+        cores = sorted(self._cores(shared), key=lambda core: (not core.taken, len(core.given + core.taken)))[
+            :MOST_CORES
+        ]
+        if (best := self._best(self._even_deals(cores))) or forgetting or not rested:
+            return best
+        tempting = [*self._haggles([core for core in cores if core.taken]), *self._purchases(shared)]
+        return self._best([(self._worth(legs), other, legs) for other, legs in tempting])
 
-    def _haggles(self, swaps: list[tuple[int, Legs]]) -> Iterator[tuple[int, Legs]]:
+    def _best(self, offers: list[tuple[int, int, Legs]]) -> Legs | None:
+        lead = self.outlook.lead() if offers else 0
+        for worth, other, legs in sorted(offers, key=lambda offer: -offer[0]):
+            if worth > lead and deals.is_worth_making(self.game, self.seat, other, legs):
+                return legs
+        return None
+
+    def _cores(self, shared: dict[int, list[int]]) -> Iterator[Core]:
+        game, seat = self.game, self.seat
+        for other, groups in shared.items():
+            for theirs in groups:
+                given = deals.hand_over(game, theirs, seat, other)
+                if len(self._refused(given)) < MOST_TRIES and self._tradable(given):
+                    if self.style.solo:
+                        yield Core(other, given, ())
+                    for mine in groups:
+                        if mine != theirs and self._tradable(taken := deals.hand_over(game, mine, other, seat)):
+                            yield Core(other, given, taken)
+
+    def _tradable(self, deeds: Legs) -> bool:
+        game = self.game
+        return not (game.switches.mortgaged_trade_percent and any(game.mortgaged[leg.value] for leg in deeds))
+
+    def _even_deals(self, cores: list[Core]) -> list[tuple[int, int, Legs]]:
+        """Plain swaps, and the most promising cores made into bundles, each with its worth."""
+        fresh = [core for core in cores if not self._refused(core.given + core.taken, exactly=True)]
+        rated = sorted(
+            ((self._rate(core.partner, core.given + core.taken), core) for core in fresh), key=lambda r: -r[0]
+        )
+        offers = [(worth, core.partner, core.given + core.taken) for worth, core in rated if core.taken]
+        untried = [(worth, core) for worth, core in rated if not self._refused(core.given)]
+        offers += [self._bundle(core, worth) for worth, core in untried[:MOST_BUNDLES]]
+        return [(worth, other, self._priced(other, deeds)) for worth, other, deeds in offers]
+
+    def _bundle(self, core: Core, worth: int) -> tuple[int, int, Legs]:
+        """Add the loose deeds that help most, either way: to block a swap between rivals, or to pay in kind."""
+        other, deeds = core.partner, core.given + core.taken
+        extras = [(self._rate(other, deeds + extra), extra) for extra in self._extras(other)]
+        group, added = self.game.board.group, 0
+        for _, extra in sorted((extra for extra in extras if extra[0] > worth), key=lambda extra: -extra[0]):
+            if added == self.style.extras or any(group[leg.value] == group[extra[0].value] for leg in deeds):
+                continue
+            if (better := self._rate(other, deeds + extra)) > worth:
+                worth, deeds, added = better, deeds + extra, added + 1
+        return worth, other, deeds
+
+    def _extras(self, other: int) -> Iterator[Legs]:
+        """Each side's part of each group, unless it would complete the group."""
+        game, seat = self.game, self.seat
+        for group, members in enumerate(game.board.members):
+            if group not in game.board.street_groups or self.me.held[group] + game.players[other].held[group] < len(
+                members
+            ):
+                for giver, taker in ((seat, other), (other, seat)):
+                    if (deeds := deals.hand_over(game, group, giver, taker)) and self._tradable(deeds):
+                        yield deeds
+
+    def _rate(self, other: int, deeds: Legs) -> int:
+        """The worth at even list prices, marked far down by any cash that a side lacks, which extras may yet mend."""
+        game = self.game
+        price = deals.list_gain(game, deeds, self.seat)
+        theirs = max(0, game.players[other].cash - game.switches.start_cash * LEFT_TO_PARTNER // 100)
+        lacking = max(0, price - self.me.cash, -price - theirs)
+        worth = self._worth(self._priced(other, deeds))
+        return worth - lacking * 20 - (lacking > 0) * game.switches.start_cash * 2
+
+    def _haggles(self, swaps: list[Core]) -> Iterator[tuple[int, Legs]]:
         """Other prices, at which the partner too comes out ahead. It takes one swap a turn, each in its turn."""
         if swaps:
             outlook = self.outlook
-            other, deeds = swaps[self.me.turns % len(swaps)]
+            other, given, taken = swaps[self.me.turns % len(swaps)]
             before = outlook.standing(outlook.after_trade(()), other)
             for percent in SWEETENERS:
-                legs = self._priced(other, deeds, percent)
+                legs = self._priced(other, given + taken, percent)
                 if self._is_better(legs, other) and outlook.standing(outlook.after_trade(legs), other) > before:
                     yield other, legs
 
@@ -82,37 +151,37 @@ class Trader:
         for other, groups in shared.items():
             for group in groups:
                 deeds = deals.hand_over(game, group, other, seat)
-                if len(deeds) == 1 and (refusals := self._refusals(deeds)) < len(PREMIUMS):
+                if len(deeds) == 1 and (refusals := len(self._refused(deeds, exactly=True))) < len(PREMIUMS):
                     price = game.board.price[deeds[0].value] * PREMIUMS[refusals] // 100
-                    yield other, deals.with_cash(game, deeds, seat, other, price)
+                    if price <= self.me.cash:
+                        yield other, deals.with_cash(game, deeds, seat, other, price)
 
-    def _priced(self, other: int, deeds: Legs, sweetener: int) -> Legs:
+    def _priced(self, other: int, deeds: Legs, sweetener: int = 0) -> Legs:
         price = deals.list_gain(self.game, deeds, self.seat) + self.game.switches.start_cash * sweetener // 100
         return deals.with_cash(self.game, deeds, self.seat, other, price)
 
-    def _surplus(self, legs: Legs, lead: int) -> int:
-        """What the trade gains, beyond the least that makes it worth the risk of a misjudgement."""
+    def _worth(self, legs: Legs) -> int:
+        """The lead after the trade, less the least gain that makes it worth the risk of a misjudgement."""
         style = self.style
         arms_rival = any(taker != self.seat for taker in deals.completed_for(self.game, legs))
         least = self.game.switches.start_cash * (style.margin + arms_rival * style.patience) // 100
-        return self.outlook.lead(legs) - lead - least
+        return self.outlook.lead(legs) - least
 
-    def _refused(self, legs: Legs) -> list[Terms]:
-        """Its remembered offers of these deeds, at any price."""
+    def _refused(self, legs: Legs, exactly: bool = False) -> list[Terms]:
+        """Its remembered offers that moved these deeds, at any price; `exactly`, and no others."""
         if not self.me.spurned:
             return []
         deeds = _deeds(terms(legs))
-        return [old for old in self.me.spurned if _deeds(old) == deeds]
-
-    def _refusals(self, legs: Legs) -> int:
-        return len(self._refused(legs))
+        return [
+            old for old in self.me.spurned if (_deeds(old) == deeds if exactly else all(leg in old for leg in deeds))
+        ]
 
     def _is_better(self, legs: Legs, other: int) -> bool:
         """For the partner, than each price that they have turned down."""
         return all(
             deals.cash_gain(legs, other)
             > sum(v if taker == other else -v for item, _, taker, v in old if item == "cash")
-            for old in self._refused(legs)
+            for old in self._refused(legs, exactly=True)
         )
 
     def _would_forget(self) -> bool:

@@ -1,0 +1,104 @@
+"""`p2pgame simulate`"""
+
+import json
+import os
+import secrets
+import shutil
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from p2pgame.bots import BOTS, LEVELS
+from p2pgame.data import load_rules, with_settings
+from p2pgame.data.values import choose
+from p2pgame.engine import Rules
+from p2pgame.errors import UserError
+from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
+from p2pgame.text.amounts import number
+from p2pgame.text.i18n import _
+from p2pgame.text.report import Variant, progress_line, report
+
+LAST_RESORT = 10_000  # turns a player with turn-limit=0, since some games would never end
+
+
+def run(args: Namespace) -> int:
+    levels = [choose(name, LEVELS, "bot") for name in args.players.replace(",", " ").split()]
+    seed = secrets.randbelow(10**9) if args.seed is None else args.seed
+    wanted = [_rules(args.rules, args.set), *([_other_rules(args)] if args.versus else [])]
+    for _title, rules in wanted:
+        rules.check_players(len(levels))
+
+    bots, jobs = tuple(BOTS[level] for level in levels), args.jobs or os.cpu_count() or 1
+    variants, seconds = [], []
+    with _progress_bar(args.games * len(wanted)) as advance:
+        for title, rules in wanted:
+            began = time.perf_counter()
+            variants.append(Variant(title, rules, run_series(Series(rules, bots, args.games, seed), jobs, advance)))
+            seconds.append(time.perf_counter() - began)
+
+    if args.json:
+        first, *second = map(_as_json, variants, seconds)
+        print(json.dumps(first | {"players": levels, "seed": seed} | ({"versus": second[0]} if second else {})))
+    else:
+        print(*report(variants, levels, seed, shutil.get_terminal_size().columns), sep="\n")
+        turns = number(sum(variant.tally.turns for variant in variants))
+        print(
+            "", _("Turns: {turns}. Seconds: {seconds}.").format(turns=turns, seconds=round(sum(seconds), 1)), sep="\n"
+        )
+    return 0
+
+
+def _rules(name: str, settings: list[str]) -> tuple[str, Rules]:
+    """A title, and the rules with a turn limit."""
+    rules = load_rules(name, settings)
+    if not rules.switches.turn_limit:
+        told_none = not with_settings(rules, ["turn-limit=1", *settings]).switches.turn_limit
+        rules = with_settings(rules, [f"turn-limit={LAST_RESORT if told_none else TURN_LIMIT}"])
+    return ", ".join([rules.title, *(" ".join(setting.split()) for setting in settings)]), rules
+
+
+def _other_rules(args: Namespace) -> tuple[str, Rules]:
+    names = [text for text in args.versus if "=" not in text or os.path.isfile(text)]
+    if len(names) > 1:
+        raise UserError(_("--versus takes one rule set at most, beside any number of SWITCH=VALUE."))
+    return _rules(names[0] if names else args.rules, args.set + [text for text in args.versus if text not in names])
+
+
+def _as_json(variant: Variant, seconds: float) -> dict[str, object]:
+    tally = variant.tally
+    return {
+        "rules": variant.rules.name,
+        "turn_limit": variant.rules.switches.turn_limit,
+        "games": tally.games,
+        "turns": tally.turns,
+        "seconds": seconds,
+        "cpu_seconds": tally.cpu_seconds,
+        "wins": tally.wins,
+        "wins_by_order": tally.wins_by_order,
+        "unfinished": tally.unfinished,
+        "median_rounds": tally.length(50),
+        **asdict(tally.ledger),
+    }
+
+
+@contextmanager
+def _progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+    """On standard error, and only where a person watches it."""
+    done, shown = 0, ""
+
+    def advance(games: int) -> None:
+        nonlocal done, shown
+        done += games
+        if sys.stderr.isatty():
+            shown = progress_line(done, total, shutil.get_terminal_size().columns)
+            print(f"\r{shown}", end="", file=sys.stderr, flush=True)
+
+    advance(0)
+    try:
+        yield advance
+    finally:
+        if shown:
+            print("\r" + " " * len(shown), end="\r", file=sys.stderr, flush=True)

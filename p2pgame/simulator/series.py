@@ -1,0 +1,86 @@
+"""A series of games, shared among processes. Each game has its own dice, so it matters not who plays which."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, as_completed, wait
+from random import Random
+from typing import NamedTuple
+
+from p2pgame.engine import Game, Rules
+from p2pgame.simulator.table import Maker, hit_turn_limit, open_game, play
+from p2pgame.simulator.tally import Tally
+
+TURN_LIMIT = 250  # turns a player: by then a game that can end nearly always has
+BATCH = 20  # games: few enough for a lively progress bar and a prompt Ctrl-C
+MOST_JOBS = 61  # Windows can wait for no more
+
+
+class Series(NamedTuple):
+    rules: Rules  # with a turn limit
+    bots: tuple[Maker, ...]
+    games: int
+    seed: int
+
+
+def run_series(series: Series, jobs: int = 1, on_progress: Callable[[int], object] = int) -> Tally:
+    """`on_progress` is told how many more games are done."""
+    tally = Tally.empty(len(series.bots))
+    starts = range(0, series.games, BATCH)
+    jobs = min(jobs, len(starts), MOST_JOBS)
+    for part in _in_workers(series, starts, jobs) if jobs > 1 else (play_batch(series, start) for start in starts):
+        tally.add(part)
+        on_progress(part.games)
+    return tally
+
+
+def play_batch(series: Series, start: int) -> Tally:
+    began, count = time.process_time(), len(series.bots)
+    tally = Tally.empty(count)
+    for number in range(start, min(start + BATCH, series.games)):
+        game, dice = Game(series.rules, count), Random(f"{series.seed}/{number}")
+        entries = [(seat + number) % count for seat in range(count)]  # the seats rotate
+        open_game(game, dice)
+        first = game.active
+        play(game, [series.bots[entry] for entry in entries], dice, tally.ledger)
+        tally.games += 1
+        tally.turns += game.turn
+        if hit_turn_limit(game):
+            tally.unfinished += 1
+        else:
+            tally.lengths[max(player.turns for player in game.players)] += 1
+        for seat in game.winners:
+            tally.wins[entries[seat]] += 1
+            tally.wins_by_order[(seat - first) % count] += 1
+    tally.cpu_seconds = time.process_time() - began
+    return tally
+
+
+def _in_workers(series: Series, starts: range, jobs: int) -> Iterator[Tally]:
+    """Only a few batches are handed out ahead, so that a billion games need no more memory than a hundred."""
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent)
+    try:
+        pending: set[Future[Tally]] = set()
+        for start in starts:
+            pending.add(pool.submit(play_batch, series, start))
+            if len(pending) > 2 * jobs:
+                done, pending = wait(pending, return_when=FIRST_COMPLETED)
+                yield from (batch.result() for batch in done)
+        yield from (batch.result() for batch in as_completed(pending))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()
