@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import logging
 import os
 import signal
 import sys
@@ -26,7 +27,8 @@ from p2pgame.store.files import writing
 from p2pgame.store.home import Home, SavedGame
 from p2pgame.store.save import Save
 from p2pgame.text.i18n import _
-from p2pgame.ui.invocation import command_line
+from p2pgame.text.matching import fold
+from p2pgame.ui.invocation import command_line, has_terminal
 from p2pgame.ui.news import View
 from p2pgame.ui.orders import USUAL_PACE
 from p2pgame.ui.session import Session
@@ -38,6 +40,8 @@ from p2pgame_protocol.wire import MAX_SEATS, Malformed
 def run_to_end(work: Coroutine[Any, Any, None]) -> int:
     with storage_errors(), asyncio.Runner() as runner:
         loop = runner.get_loop()
+        loop.set_exception_handler(_unless_of_a_link)
+        logging.getLogger("asyncio").setLevel(logging.ERROR)  # it warns of each write to a link that has just broken
         task = loop.create_task(work)
         signal.signal(signal.SIGTERM, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(task.cancel))
         try:
@@ -45,6 +49,12 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> int:
         except asyncio.CancelledError:
             return 128 + signal.SIGTERM
     return 0
+
+
+def _unless_of_a_link(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """The event loop of Windows reports a link that was reset with a traceback. The mesh deals with that itself."""
+    if not isinstance(context.get("exception"), OSError):
+        loop.default_exception_handler(context)
 
 
 class Sitting:
@@ -75,7 +85,9 @@ class Sitting:
         return self._table(Identity(os.urandom(32)), table)
 
     def saved_table(self, seats: list[SavedGame]) -> Table:
-        """Opens the first of these saves that no other process has open."""
+        """Opens the first of these saves that no other process has open, and `--name`'s if one is."""
+        named = {*map(fold, self._args.name)}
+        seats = [seat for seat in seats if named & {*map(fold, seat.mine)}] or sorted(seats, key=lambda seat: not seat.mine)
         for seat in seats:
             try:
                 self._save = save = Save(seat.path, writable=True)
@@ -89,10 +101,12 @@ class Sitting:
             table.resume(founding, save)
         except Malformed as error:
             raise StoreError(Trouble.DAMAGED, save.path, error) from None
-        self._port = int(save.get("port") or 0) or DEFAULT_PORT
+        self._port = int(save.get("port") or DEFAULT_PORT)
         return table
 
     async def play(self, table: Table, *, is_offline: bool = False) -> None:
+        """A game that began off the network stays off it, unless it is given a port."""
+        is_offline = is_offline or (not self._port and self._args.port is None)
         sockets = [] if is_offline else listen(self.interfaces, self._args.port, self._port)
         with writing(self.home.path):
             mesh = Mesh(table, self.interfaces, sockets, tls.listening_context(table.post.identity, self.home.path))
@@ -128,6 +142,10 @@ class Sitting:
             from p2pgame.ui.json_lines import JsonView
 
             return JsonView(session)
+        if has_terminal() and not self._args.plain:
+            from p2pgame.ui.screen.view import ScreenView
+
+            return ScreenView(session)
         from p2pgame.ui.plain import PlainView
 
         return PlainView(session)

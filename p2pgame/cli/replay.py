@@ -1,0 +1,60 @@
+"""`p2pgame replay`: steps through a record. All of it is checked before any of it is shown."""
+
+import asyncio
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+from p2pgame.cli.verify import open_record
+from p2pgame.engine.events import TurnStarted
+from p2pgame.node.audit import Audit
+from p2pgame.node.notices import Started
+from p2pgame.text.i18n import _
+from p2pgame.text.notices import tell
+from p2pgame.text.overview import standings_lines
+from p2pgame.ui.invocation import has_terminal
+
+
+def run(args: Namespace) -> int:
+    if args.plain or not has_terminal():
+        with open_record(args.file) as audit:
+            turns = list(_turns(audit))
+        _read_out(turns)
+        return 0
+    from p2pgame.ui.screen.replay import Replay, Still
+
+    with open_record(args.file) as audit:
+        story = audit.story
+        stills = [Still.of(story)]
+        stills += (Still.of(story) for events in audit if events)
+    asyncio.run(Replay(story, stills).run())
+    return 0
+
+
+def _turns(audit: Audit) -> Iterator[list[str]]:
+    story = audit.story
+    lines = [tell(Started(resumed=False), story.names, story.game.rules)]
+    for events in audit:
+        for happened in events:
+            if isinstance(happened.event, TurnStarted):
+                yield lines
+                lines = []
+            lines += filter(None, [tell(happened, story.names, story.game.rules)])
+    yield lines
+    unfinished = [] if story.game.winners else [_("The game is not finished.")]
+    yield [*unfinished, *standings_lines(story.game, story.names)]
+
+
+def _read_out(turns: list[list[str]]) -> None:
+    """A reader at a terminal gets a turn for each Enter."""
+    is_stepping = has_terminal()
+    if is_stepping:
+        print(_("Press Enter for each turn, or type q to quit."))
+    for lines in turns:
+        print(*lines, sep="\n")
+        if lines is turns[-1]:
+            break
+        if not is_stepping:
+            print()
+        elif sys.stdin.readline() != "\n":
+            break

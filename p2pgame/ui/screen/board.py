@@ -1,0 +1,128 @@
+"""The board as a ring of forty tiles, at any size from 80 by 15. Start is at the bottom right."""
+
+from collections.abc import Callable
+
+from p2pgame.text.amounts import number
+from p2pgame.text.i18n import _
+from p2pgame.ui.screen import style
+from p2pgame.ui.screen.cells import Line, apart, beside, block, cut, length, styled, wrap
+from p2pgame.ui.screen.scene import Scene
+
+MIN_WIDTH, MIN_HEIGHT = 80, 15
+TOP, BOTTOM = range(20, 31), range(10, -1, -1)
+LEFT, RIGHT = range(19, 10, -1), range(31, 40)
+BAND = 5  # cells on a side tile: the owner and four houses
+
+
+def ring(scene: Scene, width: int, most_height: int, centre: Callable[[Scene, int, int], list[Line]]) -> list[Line]:
+    side_rows = min(max((most_height - 8) // len(LEFT), 1), 3)
+    end_rows = min((most_height - side_rows * len(LEFT)) // 2, 5)
+    side_width = min(17 + (width - MIN_WIDTH) // 4, 28)
+    left, right = (
+        [line for square in side for line in _side_tile(scene, square, side_width, side_rows)] for side in (LEFT, RIGHT)
+    )
+    inner = width - 2 * side_width - 2
+    middle = [[("", " "), *line, ("", " ")] for line in block(centre(scene, inner, len(left)), inner, len(left))]
+    return [
+        *_end_row(scene, TOP, width, end_rows),
+        *beside(left, middle, right),
+        *_end_row(scene, BOTTOM, width, end_rows),
+    ]
+
+
+def legend() -> list[str]:
+    return [
+        _("On the board:"),
+        "  " + _("(K) is a player, [K] has the turn and |K| is in jail. A letter beside a strip is the owner."),
+        "  "
+        + _("{house} is a house, {hotel} a hotel, {castle} the castle and {loan} a mortgage or a pledge.").format(
+            house=style.HOUSE, hotel=style.HOTEL_SIGN * 2, castle=style.CASTLE_SIGN, loan=style.LOAN
+        ),
+    ]
+
+
+def _end_row(scene: Scene, squares: range, width: int, rows: int) -> list[Line]:
+    """Eleven tiles with a gap between each two. The corners share what is left over."""
+    each, spare = divmod(width - 10, 11)
+    widths = [each + spare // 2, *[each] * 9, each + spare - spare // 2]
+    gap: list[Line] = [[("", " ")]] * rows
+    tiles = [_end_tile(scene, square, size, rows) for square, size in zip(squares, widths, strict=True)]
+    return beside(*[part for tile in tiles for part in (gap, tile)][1:])
+
+
+def _end_tile(scene: Scene, square: int, width: int, rows: int) -> list[Line]:
+    name = wrap(scene.game.rules.squares[square].name, width, _name_style(scene, square))
+    lines = block(name, width, rows - 1)
+    tokens = _tokens(scene, square, width)
+    if square not in scene.game.board.deeds:
+        last = tokens
+    else:
+        last = [*_owner(scene, square), *_band(scene, square, width - 1)]
+        if tokens or rows > 3:
+            lines[-1] = tokens or _price(scene, square)
+    is_band_on_top = square in BOTTOM and square in scene.game.board.deeds
+    lines = [last, *lines] if is_band_on_top else [*lines, last]
+    return [styled(cut(line, 0, width), _tile_style(scene, square, 0)) for line in lines]
+
+
+def _side_tile(scene: Scene, square: int, width: int, rows: int) -> list[Line]:
+    name: Line = [(_name_style(scene, square), scene.game.rules.squares[square].name)]
+    is_deed = square in scene.game.board.deeds
+    room = width - BAND if is_deed else width
+    tokens = _tokens(scene, square, room // 2 if rows == 1 else room)
+    if rows == 1:
+        faces = [apart(name, tokens, room)]
+    else:
+        faces = block([name, apart(_price(scene, square), tokens, room)], room, rows)
+    if is_deed:
+        owner, plain = _owner(scene, square), scene.band(square, BAND - 1)
+        strips = [(owner, _band(scene, square, BAND - 1)), *[([("", " ")], plain)] * (rows - 1)]
+        faces = [
+            [*face, *mark, *band] if square in LEFT else [*band, *mark, *face]
+            for face, (mark, band) in zip(faces, strips, strict=True)
+        ]
+    return [styled(face, _tile_style(scene, square, square % 2)) for face in faces]
+
+
+def _tile_style(scene: Scene, square: int, stripe: int) -> str:
+    game = scene.game
+    return style.LIT_TILE if game.players[game.active].position == square else style.TILES[stripe]
+
+
+def _name_style(scene: Scene, square: int) -> str:
+    if square == scene.pointed:
+        return style.CHOSEN
+    if scene.game.mortgaged[square]:
+        return style.MORTGAGED
+    return "" if square in scene.game.board.deeds else style.QUIET if square % 10 else style.STRONG
+
+
+def _price(scene: Scene, square: int) -> Line:
+    price = scene.game.board.price[square]
+    return [(style.QUIET, number(price))] if price and scene.game.owner[square] is None else []
+
+
+def _owner(scene: Scene, square: int) -> Line:
+    owner = scene.game.owner[square]
+    if owner is None:
+        return scene.band(square, 1)
+    return [(f"bold underline bg:{style.INK} {style.PLAYERS[owner]}", scene.letters[owner])]
+
+
+def _band(scene: Scene, square: int, width: int) -> Line:
+    game = scene.game
+    signs = style.building_signs(game.level[square])
+    if game.mortgaged[square]:
+        signs = style.LOAN * width
+    elif game.pledged[square]:
+        signs = signs[: width - 1] + style.LOAN
+    return scene.band(square, width, signs)
+
+
+def _tokens(scene: Scene, square: int, width: int) -> Line:
+    """The players on a square, as large as they fit, and the one whose turn it is first."""
+    game = scene.game
+    here = [seat for seat in game.in_game() if game.players[seat].position == square]
+    here.sort(key=lambda seat: seat != game.active)
+    tokens = [scene.token(seat, is_small=3 * len(here) > width) for seat in here]
+    return tokens if length(tokens) <= width else [*tokens[: width - 1], (style.STRONG, "+")]

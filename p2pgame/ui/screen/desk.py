@@ -1,0 +1,143 @@
+"""What lies on this player's screen beside the game itself, and how news changes it."""
+
+from functools import partial
+
+from p2pgame.engine import Code, Leg, Offer
+from p2pgame.node import notices as n
+from p2pgame.node.node import Node
+from p2pgame.node.story import Story
+from p2pgame.text.commands import CommandError, Verb, find_deed, find_maker, spell
+from p2pgame.text.i18n import _
+from p2pgame.text.notices import tell, tell_table
+from p2pgame.text.refusals import explain
+from p2pgame.text.vocabulary import word
+from p2pgame.ui.looks import ending_lines, look
+from p2pgame.ui.news import Ended, Look, News, Question, Rejected, Remark
+from p2pgame.ui.screen import style
+from p2pgame.ui.screen.board import legend
+from p2pgame.ui.screen.dialogs import Dialog, Ending, History, Sheet
+from p2pgame.ui.screen.log import Log, Note
+from p2pgame.ui.screen.prompt import Prompt
+from p2pgame.ui.screen.trade import Composer
+from p2pgame.ui.session import Session
+
+SHORT_ANSWER = 2  # lines that need no page of their own
+WARNINGS = (n.Cheated, n.BadPeer, n.Mismatch, n.StaleFolder, n.Plan, n.Rewound)
+
+
+class Desk:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.prompt = Prompt(session)
+        self.log = Log()
+        self.dialog: Dialog | None = None
+        self.pointed: int | None = None  # the square whose card is being looked at
+        self.message: Note | None = None  # until the next key
+        self.says_yes = False  # which button of a question is chosen
+        self.last_words: list[str] = []  # once the game is over
+        self._story: Story | None = None
+        self._logged = 0
+
+    @property
+    def is_covered(self) -> bool:
+        return self.dialog is not None or self.pointed is not None
+
+    def uncover(self) -> None:
+        self.dialog = self.pointed = None
+
+    def take(self, item: News) -> None:
+        node = self.session.node
+        if node:
+            self._follow(node.story)
+        match item:
+            case n.Happened() | n.Holding():
+                pass  # the story has the one, and a panel the other
+            case Rejected(message=text):
+                self.message = Note(text, style.TROUBLE)
+            case Remark(text):
+                self.message = Note(text, style.CHAT)
+            case Question():
+                self.says_yes = False
+            case Look():
+                self.open(item)
+            case Ended() if node:
+                self.last_words = ending_lines(node.story, item)
+                self.dialog, self.pointed = Ending(self.last_words[-1]), None
+            case n.Said():
+                self.log.chat(tell_table(item))
+            case n.Advanced() | n.LobbyChanged():
+                self.prompt.drop_if_spent()
+                if isinstance(self.dialog, Sheet):
+                    self.dialog.refresh()
+            case _ if not isinstance(item, Ended):
+                self._note(item, node)
+
+    def open(self, wish: Look) -> None:
+        """Shows what a command asks to see."""
+        node, (verb, argument) = self.session.node, wish.command
+        self.uncover()
+        try:
+            if node and verb is Verb.DEED:
+                self.pointed = find_deed(argument, node.story.game.rules)
+            elif node and verb is Verb.COUNTER and wish.seat is not None:
+                maker = find_maker(argument, node.story.names, node.story.game, wish.seat)
+                self.compose(node, wish.seat, maker)
+            elif verb is Verb.LOG:
+                self.dialog = History(self.log)
+            elif len(lines := self._read(wish)) <= SHORT_ANSWER or verb is Verb.HINT:
+                self.message = Note(" ".join(lines), style.CHAT)
+            else:
+                self.dialog = Sheet(word(verb), partial(self._read, wish))
+        except CommandError as error:
+            self.message = Note(str(error), style.TROUBLE)
+
+    def compose(self, node: Node, seat: int, maker: int | None = None) -> None:
+        """Opens the lists for a new offer, or for a counter to that maker's."""
+        game, names = node.story.game, node.story.names
+        refusal = game.refusal(seat, Offer(()))
+        if refusal and refusal.code is not Code.OFFER_SIZE:
+            self.message = Note(explain(refusal, names, game.rules, seat), style.TROUBLE)
+            return
+        legs: tuple[Leg, ...] = game.offers[maker].legs if maker in game.offers else ()
+        partner = game.seats_after(seat)[0] if maker in (None, seat) else maker
+
+        def send(offer: Offer) -> None:
+            self.uncover()
+            self.session.submit(f"{names[seat]}: {spell(offer, names, game)}")
+
+        self.dialog, self.pointed = Composer(game, seat, partner, legs, send), None
+
+    def _read(self, wish: Look) -> list[str]:
+        lines = look(self.session, wish)
+        is_general_help = wish.command.verb is Verb.HELP and not wish.command.argument
+        return [*lines, *_key_lines(), *legend()] if is_general_help and self.session.node else lines
+
+    def _follow(self, story: Story) -> None:
+        if story is not self._story:  # the game has begun, or gone back to where the table split
+            self.log.entries[:] = [entry for entry in self.log.entries if isinstance(entry, Note)]
+            self._story, self._logged, self.last_words = story, 0, []
+            self.prompt.menu.close()
+            self.uncover()
+        self.log.entries += story.log[self._logged :]
+        self._logged = len(story.log)
+
+    def _note(self, notice: n.Notice, node: Node | None) -> None:
+        text = tell(notice, node.story.names, node.story.game.rules) if node else tell_table(notice)
+        if text:
+            is_warning = isinstance(notice, WARNINGS)
+            self.log.entries.append(note := Note(text, style.TROUBLE if is_warning else style.QUIET))
+            self.message = note if is_warning else self.message
+
+
+def _key_lines() -> list[str]:
+    keys = {
+        "Tab": _("list the moves that you can make, and finish what you are typing"),
+        "← →": _("look at each deed's card"),
+        "↑ ↓ PgUp": _("read the log, back to the start"),
+        "Ctrl-T, F2": _("put a trade together from lists"),
+        "Ctrl-O, F3": _("show who owns what"),
+        "Ctrl-F, F4": _("speed the bots up, or slow them down again"),
+        "Ctrl-P": _("bring back the last line that you typed"),
+        "Esc": _("close what is open, or clear the line"),
+    }
+    return [_("Keys:"), *(f"  {key}: {use}" for key, use in keys.items())]

@@ -1,0 +1,104 @@
+"""What opens over the table: pages of text, the whole log, and the end of the game."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from p2pgame.text.events import victory
+from p2pgame.text.i18n import _
+from p2pgame.text.overview import standings
+from p2pgame.ui.screen import style
+from p2pgame.ui.screen.cells import Line, apart, beside, block, cells, paragraphs
+from p2pgame.ui.screen.chart import chart
+from p2pgame.ui.screen.layout import box
+from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.panels import heading
+from p2pgame.ui.screen.scene import Scene
+
+MAX_WIDTH = 110
+
+
+class Dialog(Protocol):
+    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]: ...
+
+    def press(self, key: str) -> bool:
+        """Says whether the key meant something here."""
+
+
+class Sheet:
+    """Text to read, such as help."""
+
+    def __init__(self, title: str, read: Callable[[], Sequence[str]]) -> None:
+        self._title = title
+        self._read = read
+        self._texts = read()
+        self._top = self._page = 0
+
+    def refresh(self) -> None:
+        self._texts = self._read()
+
+    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+        width = min(width, MAX_WIDTH, max(*map(cells, self._texts), 40) + 4)
+        rows = paragraphs(self._texts, width - 4)
+        self._page = max(height - 2, 1)
+        self._top = max(min(self._top, len(rows) - self._page), 0)
+        foot = _("↑↓ for more · Esc closes") if len(rows) > self._page else _("Esc closes")
+        return box(heading(self._title), rows[self._top :][: self._page], width, foot)
+
+    def press(self, key: str) -> bool:
+        steps = {"up": -1, "down": 1, "pageup": -self._page, "pagedown": self._page}
+        self._top += steps.get(key, 0)
+        return key in steps
+
+
+class History:
+    """The log, back to the start. It stands still while the game goes on."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._end = len(log.entries)
+        self._stops: dict[str, int] = {}  # where each key would end the page
+
+    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+        log, width = self._log, min(width, MAX_WIDTH)
+        size = width - 4, max(height - 2, 1)
+        first_page = log.end_of_page(scene, 0, *size)
+        self._end = min(max(self._end, first_page), len(log.entries))
+        start, rows = log.page(scene, self._end, *size)
+        self._stops = {
+            "pageup": min(start, self._end - 1),
+            "pagedown": log.end_of_page(scene, self._end, *size),
+            "home": first_page,
+            "end": len(log.entries),
+        }
+        return box(heading(_("What has happened")), block(rows, *size), width, _("↑↓ PgUp PgDn Home End · Esc closes"))
+
+    def press(self, key: str) -> bool:
+        stops = self._stops | {"up": self._end - 1, "down": self._end + 1}
+        self._end = stops.get(key, self._end)
+        return key in stops
+
+
+class Ending:
+    """The standings, how the fortunes went, and a last word."""
+
+    def __init__(self, last_word: str) -> None:
+        self._last_word = last_word
+
+    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+        if scene is None:
+            return []
+        inner = width - 4
+        across = 2 if len(scene.names) > 4 and inner >= 70 else 1
+        each = min(inner // across, 44)
+        places = [
+            apart([("", f"{place}. "), *scene.player(seat)], [(style.STRONG, f" {result}  ")], each)
+            for place, seat, result in standings(scene.game)
+        ]
+        rows = -(-len(places) // across)
+        table = beside(places[:rows], places[rows:])
+        words = paragraphs([self._last_word], inner, style.QUIET)
+        lines = [*table, [], *chart(scene, inner, height - len(table) - len(words) - 3), *words]
+        return box(heading(victory(scene.game.winners, scene.names)), lines, width, _("Esc shows the board"))
+
+    def press(self, key: str) -> bool:
+        return False

@@ -1,0 +1,55 @@
+"""Which keys the screen takes for itself. The rest edit the line."""
+
+from collections.abc import Callable
+
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+
+from p2pgame.node.names import clean
+from p2pgame.text.commands import MAX_LINE
+
+ALWAYS = ("enter", "escape", "tab", "s-tab", "up", "down", "pageup", "pagedown")
+ON_AN_EMPTY_LINE = ("left", "right", "home", "end", "backspace")
+# Laptops hide their function keys, so each has a twin.
+SHORTCUTS = {"f1": "help", "f2": "trade", "c-t": "trade", "f3": "status", "c-o": "status", "f4": "fast", "c-f": "fast"}
+
+
+def bindings(
+    press: Callable[[str], None], is_line_empty: Callable[[], bool], takes_all: Callable[[], bool]
+) -> KeyBindings:
+    """`press` gets a key's name or a shortcut's, and while `takes_all`, every character."""
+    keys = KeyBindings()
+
+    def bind(key: str, name: str, when: Callable[[], bool] = lambda: True) -> None:
+        keys.add(key, filter=Condition(when), eager=True)(lambda _event: press(name))
+
+    for key in ALWAYS:
+        bind(key, key)
+    for key in ON_AN_EMPTY_LINE:
+        bind(key, key, lambda: is_line_empty() or takes_all())
+    for key, name in SHORTCUTS.items():
+        bind(key, name)
+    bind("c-j", "enter")
+    bind("c-d", "quit", is_line_empty)
+    for char in "0123456789 +-k":
+        bind(char, char, takes_all)
+
+    @keys.add("c-c")
+    def _interrupt(event: KeyPressEvent) -> None:
+        event.app.exit(exception=KeyboardInterrupt)
+
+    @keys.add("c-z")
+    def _suspend(event: KeyPressEvent) -> None:
+        event.app.suspend_to_background()
+
+    @keys.add("<bracketed-paste>")
+    def _paste(event: KeyPressEvent) -> None:
+        event.current_buffer.insert_text(clean(event.data, MAX_LINE + 1))
+
+    @keys.add("c-r")
+    @keys.add("c-s")
+    def _repaint(event: KeyPressEvent) -> None:
+        """These would start a search, which this screen has no place for."""
+        event.app.renderer.clear()
+
+    return keys

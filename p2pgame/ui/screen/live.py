@@ -1,0 +1,87 @@
+"""A session as the screen sees it: the scene, what the table asks, and the lines that say what to do."""
+
+from math import ceil
+from time import monotonic
+
+from p2pgame.node import notices as n
+from p2pgame.node.node import Node
+from p2pgame.text import moment
+from p2pgame.text import notices as words
+from p2pgame.text.commands import Command, Verb
+from p2pgame.text.i18n import _, pgettext
+from p2pgame.text.vocabulary import word
+from p2pgame.ui.guidance import enter_line
+from p2pgame.ui.screen import style
+from p2pgame.ui.screen.cells import Line, fit, wrap
+from p2pgame.ui.screen.panels import Panel, Row, heading
+from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.session import Session
+
+
+def scene_of(session: Session, node: Node, pointed: int | None) -> Scene:
+    story, seating = node.story, node.story.seating
+    notes = {}
+    for seat, chair in enumerate(seating.seats):
+        if chair.key in node.presence.missing:
+            notes[seat] = pgettext("note", "missing")
+        elif chair.key and seating.is_automatic(seat):
+            notes[seat] = pgettext("note", "stand-in")
+    here = [session.table.post.me, *node.peers.linked()]
+    watchers = [name for key, name in node.peers.guests.items() if key in here and key not in seating.owners()]
+    return Scene(story.game, story.names, story.log, story.fortunes, session.seat, notes, watchers, pointed)
+
+
+def seconds_to_claim(node: Node) -> dict[n.Names, float]:
+    now, story = monotonic(), node.story
+    return {
+        story.names_of([key]): deadline - now
+        for key, deadline in node.presence.holds.items()
+        if deadline > now and any(map(story.game.has_claim, story.seating.seats_of(key)))
+    }
+
+
+def countdowns(node: Node) -> list[str]:
+    return [words.countdown(names, ceil(seconds)) for names, seconds in seconds_to_claim(node).items()]
+
+
+def requests(session: Session, node: Node) -> list[Panel]:
+    """What the table, as against the game, wants an answer to."""
+    asked = [(_("At the door"), words.knock(applicant)) for applicant in node.applicants()]
+    if node.split:
+        asked.append((_("The table has split"), words.split(node.split)))
+    if node.going_on.proposal:
+        asked.append((_("Go on?"), words.tell_table(node.going_on.proposal)))
+    if session.suggestion and session.suggestion.what == Command(Verb.BACK):
+        asked.append((_("A stand-in is playing"), words.tell_table(n.Resting())))
+    return [Panel(heading(title), [Row(text)], is_urgent=True) for title, text in asked]
+
+
+def state_line(session: Session, width: int) -> list[Line]:
+    """Who the game waits for."""
+    node = session.node
+    if node is None:
+        applicants = session.table.phase.applicants()
+        return wrap(words.knock(applicants[0]), width, style.ACCENT) if applicants else [[]]
+    if node.presence.waiting.missing:
+        return wrap(words.missing(node.presence.waiting), width, style.TROUBLE)
+    game, names, seat = node.story.game, node.story.names, session.seat
+    look = style.ACCENT if seat in game.awaited() else style.STRONG
+    if game.auction and not game.chance:  # its panel has the rest
+        bidders = ", ".join(names[seat] for seat in game.awaited())
+        return [fit([(look, _("The auction waits for {players}.").format(players=bidders))], width)]
+    return wrap(moment.waiting_for(game, names, seat), width, look)
+
+
+def advice(session: Session, *, has_enter: bool) -> str:
+    """What the reader can do. Without `has_enter`, that key has another use for now."""
+    node, seat = session.node, session.seat
+    what = session.suggestion.what if session.suggestion and has_enter else None
+    if isinstance(what, Command):
+        return _("Enter: {move}.").format(move=enter_line(session))
+    if node is None or node.story.game.chance or seat in node.hand.queue:
+        return ""
+    if node.story.game.winners:
+        return _("Enter: {move}.").format(move=word(Verb.QUIT)) if has_enter and session.is_done else ""
+    if seat is None or not node.replica.is_signer:
+        return _('You are watching. Type "say" to talk, or "help" for more.')
+    return moment.can_do(node.story.game, node.story.names, seat, what)

@@ -1,0 +1,97 @@
+"""The lobby, where everything that the opener can do is on a list."""
+
+from typing import Any, get_args
+
+import msgspec
+from msgspec.structs import fields
+
+from p2pgame.bots import LEVELS
+from p2pgame.data import BUILT_IN, load_rules
+from p2pgame.engine import Rules, Switches
+from p2pgame.engine.switches import SWITCH_DOCS
+from p2pgame.node.lobby import Lobby
+from p2pgame.text.choices import Completion
+from p2pgame.text.i18n import N_, _
+from p2pgame.text.matching import fold
+from p2pgame.text.overview import goal
+from p2pgame.text.vocabulary import Verb, entries, spellings, word
+from p2pgame.ui.lobby_lines import lobby_lines
+from p2pgame.ui.screen.cells import Line, block, paragraphs
+from p2pgame.ui.screen.layout import rule
+from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.menu import Menu
+from p2pgame.ui.screen.panels import heading
+from p2pgame.ui.session import Session
+
+BOT_NOTES = {
+    "expert": N_("plays to win"),
+    "steady": N_("a sound club player"),
+    "buyer": N_("easy: buys everything, and never trades"),
+    "random": N_("makes any legal move"),
+}
+HOUSE_RULES = (  # the likeliest wishes come first
+    "parking-pot", "double-salary", "auctions", "rent-claims", "unlimited-buildings", "sell-to-bank", "rent-in-jail",
+    "start-cash", "target", "turn-limit", "dealt-deeds",
+)  # fmt: skip
+MENU_ROWS = 7
+MIN_LOG = 3
+
+
+def lobby(session: Session, log: Log, menu: Menu, width: int, height: int) -> list[Line]:
+    choices = menu.lines(width, max(MENU_ROWS, height // 3))
+    choices = [rule([], width), *choices] if choices else []
+    facts = [rule(heading(_("The lobby")), width), *paragraphs((f" {line}" for line in lobby_lines(session)), width)]
+    rows = max(height - len(choices) - len(facts), MIN_LOG)
+    news = log.tail(None, width, rows - 1)
+    news = [rule([], width), *news] if news else []
+    top = [*facts[: height - len(choices) - len(news)], *news]
+    return block([*block(top, width, height - len(choices)), *choices], width, height)
+
+
+def lobby_options(session: Session, line: str) -> list[Completion]:
+    """For an empty line, and for what follows the lobby's own commands."""
+    phase = session.table.phase
+    if not line:
+        return _first_options(session)
+    typed, space, rest = line.lstrip().partition(" ")
+    if not space or not isinstance(phase, Lobby):
+        return []
+    match spellings().get(fold(typed)):
+        case Verb.RULES:
+            options = [(name, load_rules(name).title, goal(load_rules(name))) for name in BUILT_IN]
+        case Verb.BOT:
+            options = [(level, level, _(BOT_NOTES.get(level, ""))) for level in reversed(LEVELS)]
+        case Verb.UNBOT:
+            options = [(seat.name, seat.name, seat.bot) for seat in phase.room.seats if seat.bot]
+        case Verb.SET:
+            options = _switches(phase.setup.rules)
+        case _:
+            options = []
+    return [Completion(f"{typed} {text}", label, note) for text, label, note in options if fold(rest) in fold(text)]
+
+
+def _first_options(session: Session) -> list[Completion]:
+    phase, room = session.table.phase, session.table.room
+    lines = [
+        (verb, f"{word(verb)} {applicant.name}") for applicant in phase.applicants() for verb in (Verb.ADMIT, Verb.DENY)
+    ]
+    if room and any(seat.key == session.table.post.me for seat in room.seats):
+        lines.append((Verb.START, word(Verb.START)))
+    if room and isinstance(phase, Lobby):
+        lines += [(verb, f"{word(verb)} ") for verb in (Verb.BOT, Verb.RULES, Verb.SET)]
+        lines.append((Verb.SHORT, word(Verb.SHORT)))
+        lines += [(Verb.UNBOT, f"{word(Verb.UNBOT)} ")] if any(seat.bot for seat in room.seats) else []
+    lines.append((Verb.SAY, f"{word(Verb.SAY)} "))
+    return [Completion(line, line.strip(), entries()[verb].summary) for verb, line in lines]
+
+
+def _switches(rules: Rules) -> list[tuple[str, str, str]]:
+    """Each switch with its value now. Picking one takes the next value, or leaves a number to be typed."""
+    values: dict[str, Any] = msgspec.to_builtins(rules.switches)
+    kinds = {field.encode_name: get_args(field.type)[0] for field in fields(Switches)}
+    options = []
+    for name in dict.fromkeys([*HOUSE_RULES, *values]):
+        ring = [False, True] if kinds[name] is bool else list(get_args(kinds[name]))
+        following = ring[(ring.index(values[name]) + 1) % len(ring)] if ring else ""
+        options.append((f"{name}={following}".lower(), f"{name}={values[name]}".lower(), _(SWITCH_DOCS[name])))
+    return options

@@ -1,0 +1,149 @@
+"""What matters at this moment, beside the log: an auction, a debt, an offer, a claim, the card just drawn, a deed."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from p2pgame.engine import Auction, Debt, Leg, Mortgage, OpenOffer, Pledge, Sell
+from p2pgame.text.amounts import money
+from p2pgame.text.cards import card_text
+from p2pgame.text.choices import choice
+from p2pgame.text.i18n import _, all_of
+from p2pgame.text.moment import debt_plan
+from p2pgame.text.offers import sides
+from p2pgame.text.overview import deed_card, square_facts
+from p2pgame.text.phrases import fill
+from p2pgame.ui.screen import style
+from p2pgame.ui.screen.cells import Line, apart, wrap
+from p2pgame.ui.screen.scene import Scene
+
+
+class Row(NamedTuple):
+    text: str
+    figure: str = ""  # at the right edge
+    style: str = ""
+
+
+class Panel(NamedTuple):
+    title: Line
+    rows: Sequence[Row]
+    is_urgent: bool = False  # it asks something of the reader, and may take the log's room to be shown whole
+
+    def lines(self, width: int) -> list[Line]:
+        lines: list[Line] = []
+        for text, figure, look in self.rows:
+            lines += [apart([(look, text)], [(look, f" {figure}")], width)] if figure else wrap(text, width, look)
+        return lines
+
+
+def heading(text: str) -> Line:
+    return [(style.ACCENT, text)]
+
+
+def panels(scene: Scene, countdowns: Sequence[str] = ()) -> list[Panel]:
+    """The most pressing first. The last is always the square where the turn stands."""
+    return sorted(_panels(scene, countdowns), key=lambda panel: not panel.is_urgent)
+
+
+def _panels(scene: Scene, countdowns: Sequence[str]) -> Iterator[Panel]:
+    game = scene.game
+    if game.auction:
+        yield _auction(scene, game.auction)
+    else:
+        yield from (_debt(scene, debt) for debt in game.debts[:1])
+        yield from (_offer(scene, offer) for offer in game.offers.values())
+    _throw, card = scene.latest
+    if card:
+        text = card_text(game.rules.card(card.deck, card.card), game.rules)
+        yield Panel(heading(_("{player} draws").format(player=scene.names[card.player])), [Row(text, "", style.STRONG)])
+    if game.claims:
+        yield _claims(scene, countdowns)
+    if any(game.players[seat].votes_finish for seat in game.in_game()):
+        yield _vote(scene)
+    yield deed(scene, game.auction.square if game.auction else game.players[game.active].position, is_brief=True)
+
+
+def deed(scene: Scene, square: int, *, is_brief: bool = False) -> Panel:
+    game = scene.game
+    name = game.rules.squares[square].name
+    if square not in game.board.deeds:
+        return Panel([(style.STRONG, name)], [Row(fact) for fact in square_facts(square, game.rules)])
+    card = deed_card(square, game, scene.names)
+    rows = [Row(*row) for row in card.rows]
+    is_street = game.board.kind[square] == "street"
+    first_rent = len(rows) - len(game.board.rents[square]) - is_street
+    if (owner := game.owner[square]) is not None and not game.mortgaged[square]:
+        group = game.board.group[square]
+        step = game.players[owner].held[group] - 1
+        if is_street:
+            step = (group in game.players[owner].whole_groups) + (0 if game.pledged[square] else game.level[square])
+        rows[first_rent + step] = rows[first_rent + step]._replace(style=style.ACCENT)
+        first_rent += step
+    title = [*scene.band(square, 2), (style.STRONG, f" {name if is_brief else card.title}")]
+    return Panel(title, rows[:2] + rows[first_rent:] if is_brief else rows)
+
+
+def trade_rows(scene: Scene, legs: Sequence[Leg]) -> list[Row]:
+    """What a trade does to each side, the reader's first."""
+    rows = []
+    for side in sorted(sides(legs, scene.game), key=lambda side: side.seat != scene.seat):
+        deal = _("{player} gives {gives}, and gets {gets}:")
+        text = deal.format(player=scene.names[side.seat], gives=side.gives, gets=side.gets)
+        rows += [Row(text, "", f"bold {style.PLAYERS[side.seat]}"), Row("  " + "; ".join(side.changes))]
+    return rows
+
+
+def _auction(scene: Scene, auction: Auction) -> Panel:
+    game, currency = scene.game, scene.game.rules.currency
+    listed = _("List price (mortgaged)") if game.mortgaged[auction.square] else _("List price")
+    leaders = all_of(scene.names[seat] for seat in auction.leaders)
+    top = _("Top bid: {players}").format(players=leaders) if leaders else _("No bid yet")
+    rows = [
+        Row(listed, money(game.board.price[auction.square], currency)),
+        Row(top, money(auction.top, currency) if leaders else "", style.ACCENT),
+        Row(_("Still in: {players}").format(players=", ".join(scene.names[seat] for seat in auction.bidders))),
+    ]
+    title = _("Auction: {square}").format(square=game.rules.squares[auction.square].name)
+    return Panel([*scene.band(auction.square, 2), *heading(f" {title}")], rows, is_urgent=True)
+
+
+def _debt(scene: Scene, debt: Debt) -> Panel:
+    game, seat = scene.game, debt.debtor
+    facts = {"player": seat, "creditor": debt.creditor, "amount": debt.amount}
+    title = heading(fill(_("{player} owes {creditor} {amount}"), facts, scene.names, game.rules))
+    if seat != scene.seat:
+        return Panel(title, [Row(_("Cash"), money(game.players[seat].cash, game.rules.currency))])
+    rows = [Row(line) for line in debt_plan(game, scene.names, seat)]
+    moves = [move for move in game.legal(seat) if isinstance(move, Mortgage | Pledge | Sell)]
+    if moves and game.players[seat].cash < debt.amount:
+        sources = ", ".join(str(choice(move, game, scene.names, seat)) for move in moves)
+        rows.append(Row(_("You can: {words}.").format(words=sources), "", style.QUIET))
+    return Panel(title, rows, is_urgent=True)
+
+
+def _offer(scene: Scene, offer: OpenOffer) -> Panel:
+    title = _("The offer from {maker} waits for {players}.").format(
+        maker=scene.names[offer.maker], players=all_of(scene.names[seat] for seat in offer.waiting)
+    )
+    rows = trade_rows(scene, offer.legs)
+    if scene.seat in offer.waiting:
+        rows.append(Row(_('Type "accept", "reject" or "counter".'), "", style.ACCENT))
+    return Panel(heading(title.rstrip(".")), rows, is_urgent=scene.seat in offer.waiting)
+
+
+def _claims(scene: Scene, countdowns: Sequence[str]) -> Panel:
+    game = scene.game
+    message = _("{owner} may claim {amount} from {payer} for {square}.")
+    rows = [Row(fill(message, claim._asdict(), scene.names, game.rules)) for claim in game.claims]
+    rows += [Row(countdown, "", style.TROUBLE) for countdown in countdowns]
+    is_mine = scene.seat is not None and game.has_claim(scene.seat)
+    return Panel(heading(_("Rent to claim")), rows, is_urgent=is_mine or bool(countdowns))
+
+
+def _vote(scene: Scene) -> Panel:
+    game = scene.game
+    agreed = [seat for seat in game.in_game() if game.players[seat].votes_finish]
+    is_asked = scene.seat in game.in_game() and scene.seat not in agreed
+    rows = [Row(_("For it: {players}").format(players=", ".join(scene.names[seat] for seat in agreed)))]
+    if is_asked:
+        rows.append(Row(_('The largest fortune would win. Type "finish" to agree, or play on.'), "", style.ACCENT))
+    return Panel(heading(_("Stop the game now?")), rows, is_urgent=is_asked)

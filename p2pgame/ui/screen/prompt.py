@@ -1,0 +1,90 @@
+"""The line being typed, and the list that helps to finish it."""
+
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
+
+from p2pgame.text.choices import Completion
+from p2pgame.text.matching import fold
+from p2pgame.text.vocabulary import Verb, spellings
+from p2pgame.ui.completer import MoveCompleter
+from p2pgame.ui.screen.lobby import lobby_options
+from p2pgame.ui.screen.menu import Menu
+from p2pgame.ui.session import Session
+
+REPEATED = ("build", "sell", "mortgage", "pledge", "redeem")  # their list stays for the next one
+
+
+class Prompt:
+    def __init__(self, session: Session) -> None:
+        self.editor = Buffer(multiline=False, on_text_changed=lambda _editor: self.menu.close())
+        self.menu = Menu(self._options)
+        self._session = session
+        self._completer = MoveCompleter(session)
+        self._left_open = ""  # the start of a line that the player did not type
+
+    @property
+    def text(self) -> str:
+        return self.editor.text
+
+    @property
+    def command(self) -> str | None:
+        """The English word that the line begins with."""
+        return spellings().get(fold(self.text.strip().partition(" ")[0]))
+
+    def put(self, text: str) -> None:
+        self.editor.document = Document(text)
+        self.menu.close()
+
+    def tab(self, step: int) -> None:
+        options = self.menu.options()
+        if self.text and len(options) == 1 and not self.menu.is_open:
+            self.put(options[0].line)
+        else:
+            self.menu.step(step)
+
+    def enter(self) -> str | None:
+        """The line to act on, or None if Enter only took a step towards one."""
+        if not self.menu.is_open:
+            line, is_untouched = self.text, self.text == self._left_open != ""
+            self._clear()
+            return None if is_untouched else line
+        chosen = self.menu.chosen()
+        if chosen is None:
+            self.menu.close()
+            return None
+        self.put(chosen.line)
+        line, command = self.text, self.command
+        if command == "offer" and " " in line.strip():
+            return None  # there may be more to add
+        if line.endswith((" ", "=")) and command not in ("offer", Verb.COUNTER, Verb.HELP):
+            if line.endswith(" "):
+                self.menu.step(1)
+            if self.menu.is_open or command in (Verb.SAY, Verb.SET):
+                return None
+        self._clear()
+        if command in REPEATED:
+            self._left_open = line.partition(" ")[0] + " "
+            self.put(self._left_open)
+        return line
+
+    def drop_if_spent(self) -> None:
+        """A list that was left open goes when there is nothing left on it."""
+        if self.text == self._left_open != "" and not self.menu.options():
+            self._clear(is_remembered=False)
+
+    def _clear(self, *, is_remembered: bool = True) -> None:
+        self.editor.reset(append_to_history=is_remembered)
+        self.menu.close()
+        self._left_open = ""
+
+    def _options(self) -> list[Completion]:
+        text = self.text
+        if not self._session.node and (options := lobby_options(self._session, text)):
+            return options
+        return [
+            Completion(
+                text[: len(text) + found.start_position] + found.text, found.display_text, found.display_meta_text
+            )
+            for found in self._completer.get_completions(Document(text), CompleteEvent())
+        ]

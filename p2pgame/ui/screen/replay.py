@@ -1,0 +1,120 @@
+"""A record on the same screen as a game, a step at a time."""
+
+import asyncio
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from prompt_toolkit.buffer import Buffer
+
+from p2pgame.engine import Game
+from p2pgame.node.story import Story
+from p2pgame.text.amounts import read_amount
+from p2pgame.text.commands import CommandError, Verb
+from p2pgame.text.i18n import _
+from p2pgame.text.moment import waiting_for
+from p2pgame.ui.screen import layout, style
+from p2pgame.ui.screen.cells import fit, wrap
+from p2pgame.ui.screen.dialogs import Ending
+from p2pgame.ui.screen.keys import bindings
+from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.panels import panels
+from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.screen.terminal import Picture, Terminal
+
+PACE = 0.5  # seconds a step, when it plays by itself
+
+
+class Still(NamedTuple):
+    """The table after a round."""
+
+    round: int
+    game: Game
+    names: tuple[str, ...]
+    events: int  # how much of the story's log, and of its fortunes, there was by then
+    fortunes: int
+
+    @classmethod
+    def of(cls, story: Story) -> "Still":
+        number = max(story.chain.height - 1, 0)
+        return cls(number, story.game.copy(), tuple(story.names), len(story.log), len(story.fortunes))
+
+
+class Replay:
+    def __init__(self, story: Story, stills: Sequence[Still]) -> None:
+        self._story = story
+        self._stills = stills
+        self._place = 0
+        self._shows_ending = True
+        self._message = ""
+        self._playing: asyncio.TimerHandle | None = None
+        self._editor = editor = Buffer(multiline=False)
+        keys = bindings(self._press, lambda: not editor.text, lambda: False)
+        keys.add(" ")(lambda _event: self._press("play"))
+        keys.add("q")(lambda _event: self._press(Verb.QUIT))
+        self._terminal = Terminal(self._paint, editor, keys)
+
+    async def run(self) -> None:
+        await self._terminal.run()
+
+    def _press(self, key: str) -> None:
+        was_playing, self._playing, self._message = self._playing, None, ""
+        if was_playing:
+            was_playing.cancel()
+        game = self._stills[self._place].game
+        match key:
+            case Verb.QUIT:
+                self._terminal.close()
+            case "play" if not was_playing:
+                self._play()
+            case "enter" if self._editor.text.strip():
+                self._jump(self._editor.text)
+            case "enter" | "right":
+                self._go(self._place + 1)
+            case "left" | "backspace":
+                self._go(self._place - 1)
+            case "down" | "pagedown":
+                self._go_to_turn(game.turn + (1 if key == "down" else 10 * len(game.players)))
+            case "up" | "pageup":
+                self._go_to_turn(game.turn - (1 if key == "up" else 10 * len(game.players)))
+            case "home" | "end":
+                self._go(0 if key == "home" else len(self._stills))
+            case "escape":
+                self._shows_ending = False
+                self._editor.reset()
+
+    def _go(self, place: int) -> None:
+        self._place, self._shows_ending = min(max(place, 0), len(self._stills) - 1), True
+
+    def _go_to_turn(self, turn: int) -> None:
+        self._go(bisect_left(self._stills, turn, key=lambda still: still.game.turn))
+
+    def _jump(self, text: str) -> None:
+        self._editor.reset()
+        try:
+            self._go(bisect_right(self._stills, read_amount(text), key=lambda still: still.round) - 1)
+        except CommandError:
+            self._message = _("Type the number of a round to go there, or q to quit.")
+
+    def _play(self) -> None:
+        self._go(self._place + 1)
+        has_more = self._place < len(self._stills) - 1
+        self._playing = asyncio.get_running_loop().call_later(PACE, self._play) if has_more else None
+        self._terminal.redraw()
+
+    def _paint(self, width: int, height: int) -> Picture:
+        still, story = self._stills[self._place], self._story
+        scene = Scene(still.game, still.names, story.log[: still.events], story.fortunes[: still.fortunes])
+        log = Log()
+        log.entries += scene.log
+        place = _("Round {number} of {rounds}.").format(number=still.round, rounds=self._stills[-1].round)
+        footer = [
+            fit([(style.STRONG, waiting_for(still.game, still.names, None))], width),
+            *wrap(self._message or f"{place} {_('The whole record has been checked.')}", width),
+        ]
+        body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
+        if still.game.winners and self._shows_ending:
+            ending = Ending(_("Every throw and card was made together, and has been checked."))
+            body = layout.in_the_middle(body, ending.lines(scene, width, len(body)))
+        keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
+        return Picture([*body, *footer], [(style.ACCENT, "> ")], keys)

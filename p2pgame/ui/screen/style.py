@@ -1,0 +1,40 @@
+"""Colours and signs. The screen paints its own background, so that it reads the same in light and dark terminals.
+
+Whatever a colour says, a letter, a sign or reverse video says too.
+"""
+
+from p2pgame.engine import CASTLE, HOTEL
+
+INK = "#121212"
+SCREEN = f"bg:{INK} #dadada"
+TILES = ("bg:#303030", "bg:#262626")
+LIT_TILE = "bg:#585858 #ffffff bold"
+BOX = "bg:#262626"
+BORDER = "#6c6c6c"
+QUIET = "#9e9e9e"
+STRONG = "bold #ffffff"
+ACCENT = "bold #ffd75f"
+TROUBLE = "bold #ff8787"
+CHAT = "bold #87d7ff"
+CHOSEN = f"reverse bold #ffd75f bg:{INK}"
+DIE = f"reverse bold #ffffff bg:{INK}"
+MORTGAGED = "strike #8a8a8a"
+PLAYERS = ("#ff5f5f", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#5fd7d7", "#ff8700", "#ffafd7")
+
+GROUP_PATTERNS = "▓░"  # neighbouring groups take turns
+KIND_PATTERNS = {"station": "═", "utility": "≈"}
+HOUSE, HOTEL_SIGN, CASTLE_SIGN, LOAN = "⌂", "■", "♜", "×"
+
+
+def building_signs(level: int) -> str:
+    return {HOTEL: HOTEL_SIGN * 2, CASTLE: CASTLE_SIGN}.get(level, HOUSE * level)
+
+
+def shade(colour: str) -> str:
+    """A little darker, for a pattern on that colour."""
+    return "#" + bytes(part * 7 // 8 for part in bytes.fromhex(colour[1:])).hex()
+
+
+def ink_on(colour: str) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return INK if 3 * red + 6 * green + blue > 1300 else "#ffffff"

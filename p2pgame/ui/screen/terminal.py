@@ -1,0 +1,113 @@
+"""The one place that draws: a picture of the whole window, with a line editor in its last row."""
+
+import signal
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from prompt_toolkit import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.layout import BufferControl, Container, Dimension, Layout, Window
+from prompt_toolkit.layout.mouse_handlers import MouseHandlers
+from prompt_toolkit.layout.screen import Char, Screen, WritePosition
+from prompt_toolkit.utils import get_cwidth
+
+from p2pgame.ui.screen import style
+from p2pgame.ui.screen.cells import Line, Span, apart, cells, cut, fit, length, steady
+
+ESCAPE_WAIT = 0.05  # seconds in which the rest of a key's escape sequence must arrive
+
+
+class Picture(NamedTuple):
+    lines: list[Line]  # all but the last row
+    prompt: Line
+    keys: list[str]  # as many as fit are shown in an empty last row
+
+
+class Terminal:
+    def __init__(self, paint: Callable[[int, int], Picture], editor: Buffer, keys: KeyBindings) -> None:
+        self._app: Application[None] = Application(
+            Layout(_Canvas(paint, editor)), key_bindings=keys, full_screen=True, max_render_postpone_time=None
+        )
+        self._app.ttimeoutlen = ESCAPE_WAIT
+
+    async def run(self) -> None:
+        try:
+            await self._app.run_async(handle_sigint=False, set_exception_handler=False)
+        except EOFError:  # the terminal has gone
+            pass
+        except KeyboardInterrupt:  # Ctrl-C comes as a key, and the program should end as it does on the signal
+            signal.raise_signal(signal.SIGINT)
+
+    def redraw(self) -> None:
+        self._app.invalidate()
+
+    def ring(self) -> None:
+        self._app.output.bell()
+
+    def close(self) -> None:
+        if self._app.is_running and not self._app.is_done:
+            self._app.exit()
+
+
+class _Canvas(Container):
+    """Writes rows straight to the screen, which is several times quicker than through a window."""
+
+    def __init__(self, paint: Callable[[int, int], Picture], editor: Buffer) -> None:
+        self._paint = paint
+        self._editor = editor
+        self._window = Window(BufferControl(editor), style=f"{style.SCREEN} {style.STRONG}")
+
+    def reset(self) -> None:
+        self._window.reset()
+
+    def get_children(self) -> list[Container]:
+        return [self._window]
+
+    def preferred_width(self, max_available_width: int) -> Dimension:
+        return Dimension()
+
+    def preferred_height(self, width: int, max_available_height: int) -> Dimension:
+        return Dimension()
+
+    def write_to_screen(
+        self,
+        screen: Screen,
+        mouse_handlers: MouseHandlers,
+        write_position: WritePosition,
+        parent_style: str,
+        erase_bg: bool,
+        z_index: int | None,
+    ) -> None:
+        width, height = write_position.width, write_position.height
+        lines, prompt, keys = self._paint(width, height)
+        prompt = fit(prompt, x := min(length(prompt), width // 2))
+        keys = [] if self._editor.text else keys
+        while keys and cells(" · ".join(keys)) > width - x - 2:
+            keys = keys[:-1]
+        last = apart(prompt, [(style.QUIET, " · ".join(keys))], width)
+        for y, line in enumerate([*lines, last][-height:]):
+            screen.data_buffer[y].update(_chars(tuple(line), width))
+        place = WritePosition(x, height - 1, 1 if keys else width - x, 1)
+        self._window.write_to_screen(screen, mouse_handlers, place, parent_style, erase_bg, z_index)
+
+
+@lru_cache(maxsize=256)
+def _chars(line: tuple[Span, ...], width: int) -> dict[int, Char]:
+    row: dict[int, Char] = {}
+    base = 0
+    for own, text in cut(list(line), 0, width):
+        look = f"{style.SCREEN} {own}"
+        for char in steady(text):
+            if size := get_cwidth(char):
+                base = len(row)
+                row[base] = _char(char, look)
+                if size > 1:
+                    row[base + 1] = _char("", look)
+            elif row:  # an accent shares its letter's cell
+                row[base] = _char(row[base].char + char, row[base].style)
+    return row
+
+
+_char = lru_cache(maxsize=8192)(Char)

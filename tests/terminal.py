@@ -1,0 +1,125 @@
+"""Real p2pgame processes in a real terminal, read through a terminal emulator."""
+
+import os
+import re
+import time
+
+import pexpect
+import pyte
+
+from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE
+
+ENTER, TAB, ESCAPE, BACKSPACE = "\r", "\t", "\x1b", "\x7f"
+UP, DOWN, RIGHT, LEFT, HOME, END = (f"\x1b[{letter}" for letter in "ABCDHF")
+PAGE_UP, PAGE_DOWN, F1 = "\x1b[5~", "\x1b[6~", "\x1bOP"
+FRAME_END = "\x1b[?25h"  # the cursor is hidden while the screen is drawn
+
+
+def control(letter):
+    return chr(ord(letter) - ord("a") + 1)
+
+
+class Terminal:
+    """`screen` is what the terminal shows, and `output` all that it has been sent."""
+
+    def __init__(self, *arguments, size=(80, 24), environment=None):
+        self.screen = pyte.Screen(*size)
+        self.output = ""
+        self._stream = pyte.Stream(self.screen)
+        settings = {key: value for key, value in ENVIRONMENT.items() if key != "NO_COLOR"}
+        settings |= {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1"} | (environment or {})
+        program, *first = P2PGAME
+        self.process = pexpect.spawn(
+            program, [*first, *map(str, arguments)], env=settings, dimensions=size[::-1], encoding="utf-8"
+        )
+        self.process.delaybeforesend = self.process.delayafterread = None
+
+    def __repr__(self):
+        return f"this screen:\n{self.text}"
+
+    @property
+    def rows(self):
+        cells = self.screen.buffer
+        return ["".join(cells[y][x].data for x in range(self.screen.columns)) for y in range(self.screen.lines)]
+
+    @property
+    def text(self):
+        return "\n".join(row.rstrip() for row in self.rows)
+
+    def send(self, *keys):
+        self.process.send("".join(keys))
+
+    def type(self, line):
+        self.send(line, ENTER)
+
+    def resize(self, columns, lines):
+        self.screen.resize(lines, columns)
+        self.process.setwinsize(lines, columns)
+
+    def read(self, seconds=0.02):
+        """Takes in what has come, to the end of a frame. Says whether the program is still there."""
+        try:
+            while True:
+                data = self.process.read_nonblocking(1 << 16, seconds)
+                self.output += data
+                self._stream.feed(data)
+                if not self.screen.cursor.hidden:
+                    return True
+                seconds = 1
+        except pexpect.TIMEOUT:
+            return True
+        except pexpect.EOF:
+            return False
+
+    def until(self, condition, what="a condition"):
+        deadline = time.monotonic() + PATIENCE
+        while not (value := condition()):
+            is_there = self.read()
+            assert (is_there and time.monotonic() < deadline) or condition(), f"{what} never came, on {self}"
+        return value
+
+    def find(self, pattern):
+        return re.search(pattern, self.text)
+
+    def expect(self, *texts):
+        """Waits until the screen shows all of these at once."""
+        self.until(lambda: all(text in self.text for text in texts), texts)
+
+    def expect_match(self, pattern):
+        return self.until(lambda: self.find(pattern), pattern)
+
+    def expect_gone(self, text):
+        self.until(lambda: text not in self.text, f"the end of {text!r}")
+
+    def wait(self):
+        """Waits for the exit status."""
+        self.until(lambda: not self.read(), "the exit")
+        assert "Traceback" not in self.output, self.output[-3000:]
+        return self.process.wait()
+
+    def close(self):
+        self.process.ptyproc.delayafterclose = self.process.ptyproc.delayafterterminate = 0.02
+        if self.process.isalive():
+            os.kill(self.process.pid, 9)
+            self.process.wait()
+        self.process.close()
+
+
+class Terminals:
+    """Starts programs in terminals, and ends those that are left."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._started = []
+
+    def run(self, *arguments, **options):
+        self._started.append(Terminal(*arguments, **options))
+        return self._started[-1]
+
+    def play(self, *arguments, home="home", **options):
+        """A command that plays, kept to loopback and a home of its own."""
+        return self.run(*arguments, "--home", self.folder / home, *LOOPBACK, **options)
+
+    def close(self):
+        for terminal in self._started:
+            terminal.close()
