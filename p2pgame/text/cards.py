@@ -8,7 +8,7 @@ from typing import assert_never
 from p2pgame.engine import Card, Rules
 from p2pgame.engine import rules as r
 from p2pgame.text.amounts import money
-from p2pgame.text.i18n import N_, _, ngettext
+from p2pgame.text.i18n import N_, _, ngettext, one_of
 
 STORIES = {
     "to-start": N_("You catch the night bus home."),
@@ -74,7 +74,7 @@ def card_effect(card: Card, rules: Rules) -> str:
         case r.MoveTo():
             return _("Move forward to {square}.").format(square=rules.squares[card.square].name)
         case r.MoveToNext():
-            return _to_next(card)
+            return _to_next(card, rules)
         case r.MoveBack(steps=steps):
             return ngettext("Move back {count} square.", "Move back {count} squares.", steps).format(count=steps)
         case r.GoToJail():
@@ -100,8 +100,9 @@ def card_effect(card: Card, rules: Rules) -> str:
     return message.format(amount=money(card.amount, rules.currency))
 
 
-def _to_next(card: r.MoveToNext) -> str:
-    move = _("Move to the next station.") if card.to == "station" else _("Move to the next utility.")
+def _to_next(card: r.MoveToNext, rules: Rules) -> str:
+    squares = one_of(square.name for square in rules.squares if square.kind == card.to)
+    move = _("Move forward to {squares}, whichever comes first.").format(squares=squares)
     if card.throw_factor:
         return f"{move} " + _("Any rent there is {times} times a new throw.").format(times=card.throw_factor)
     if card.rent_factor != 1:

@@ -6,20 +6,19 @@ from typing import NamedTuple
 
 from p2pgame.engine import Action, Code, Game, Leg, Objection, Phase, TaxOption
 from p2pgame.engine import actions as a
+from p2pgame.node.names import clean
 from p2pgame.text.amounts import looks_like_amount, money, read_amount
 from p2pgame.text.errors import Ambiguous, CommandError, NotOnOffer, TooLong, Unreadable
 from p2pgame.text.i18n import _, one_of, pgettext
 from p2pgame.text.legs import read_legs
 from p2pgame.text.lookup import did_you_mean, find_deed, find_player
-from p2pgame.text.matching import fold, matches, nearest, tidy
+from p2pgame.text.matching import fold, matches, nearest
 from p2pgame.text.vocabulary import Verb, entries, spellings
 
 __all__ = ["MAX_LINE", "Command", "CommandError", "Verb", "find_deed", "find_player", "parse", "spell", "split_speaker"]
 
 MAX_LINE = 4000  # the largest offer between long names fits
 
-# Control characters, direction marks, the byte-order mark and undecodable bytes: a message may repeat what was typed.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _BARE: dict[str, Action] = {
     "roll": a.Roll(),
     "end": a.End(),
@@ -134,7 +133,7 @@ def _spelt_tax(option: TaxOption) -> str:
 def _cleaned(line: str) -> str:
     if len(line) > MAX_LINE:
         raise TooLong(_("That line is too long. The limit is {most} characters.").format(most=MAX_LINE))
-    return tidy(_UNPRINTABLE.sub(" ", line))
+    return clean(line, MAX_LINE)  # since a message may repeat what was typed
 
 
 def _english(typed: str) -> str:

@@ -63,8 +63,8 @@ def things(legs: Sequence[Leg], rules: Rules) -> str:
 def group_name(square: int, rules: Rules) -> str:
     """What a deed's group is called. A family's own name for one stays as they wrote it."""
     deed = rules.squares[square]
-    if deed.kind != "street":
-        return _("station") if deed.kind == "station" else _("utility")
+    if deed.kind != "street":  # railways or shipping lines; waterworks or airlines
+        return _("transport") if deed.kind == "station" else _("company")
     return {
         "blue": pgettext("colour", "blue"),
         "brown": pgettext("colour", "brown"),

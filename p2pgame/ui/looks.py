@@ -1,17 +1,19 @@
 """The commands that only show something, as lines of text. Every view shows the same ones."""
 
 from p2pgame.data import differences
-from p2pgame.engine import Code, Rules
+from p2pgame.engine import Code, Offer, Rules
 from p2pgame.node.lobby import Lobby
 from p2pgame.node.node import Node
 from p2pgame.node.notices import Hindered, Hindrance
 from p2pgame.node.story import Story
 from p2pgame.text import moment, overview
+from p2pgame.text.choices import trade_words
 from p2pgame.text.commands import Command, CommandError, Verb, find_deed, find_maker
 from p2pgame.text.errors import NotOnOffer
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import hindrance, tell
 from p2pgame.text.offers import offer_line, open_offers
+from p2pgame.text.refusals import explain
 from p2pgame.text.rulesheet import difference_lines, switch_lines
 from p2pgame.ui.invocation import command_line
 from p2pgame.ui.news import Ended, Look
@@ -74,6 +76,8 @@ def counter_line(story: Story, text: str, seat: int | None) -> str:
     offer = story.game.offers.get(maker := find_maker(text, story.names, story.game, seat))
     if offer is None or seat is None:
         raise NotOnOffer(_("{player} has no open offer.").format(player=story.names[maker]), Code.NO_OFFER)
+    if (refused := story.game.refusal(seat, Offer(offer.legs))) and not trade_words(story.game, seat):
+        raise NotOnOffer(explain(refused, story.names, story.game.rules, seat), refused.code)
     return offer_line(offer.legs, story.game, story.names, seat)
 
 

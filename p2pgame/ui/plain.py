@@ -7,20 +7,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from p2pgame.engine import Phase
 from p2pgame.engine.events import Offered, Rolled, TurnStarted
 from p2pgame.node import notices as n
 from p2pgame.node.node import Node
 from p2pgame.text import moment
 from p2pgame.text.amounts import money
-from p2pgame.text.choices import typed
-from p2pgame.text.commands import Command, CommandError, Verb, offers_to_answer
+from p2pgame.text.commands import CommandError, Verb
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell, tell_table
 from p2pgame.text.offers import offer_effects
 from p2pgame.text.overview import status_lines
-from p2pgame.text.vocabulary import word
-from p2pgame.ui.keyboard import needed_seats
+from p2pgame.ui.guidance import Bell, enter_line, guidance
 from p2pgame.ui.lobby_lines import lobby_lines
 from p2pgame.ui.looks import counter_line, ending_lines, log_lines, look
 from p2pgame.ui.news import Ended, Look, News, Question, Rejected, Remark
@@ -44,6 +41,7 @@ class PlainView:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._done = asyncio.Event()
+        self._bell = Bell(session)
         self._lobby: list[str] = []
         self._guidance: list[str] = []
         self._console: Console = Pipe(session)
@@ -65,19 +63,16 @@ class PlainView:
     def show(self, news: Sequence[News]) -> None:
         session, node = self._session, self._session.node
         lines = [line for item in news for line in self._lines(item)]
-        ring = any(isinstance(item, n.Knocked | n.Proposed) for item in news)
         if node:
-            events = [item.event for item in news if isinstance(item, n.Happened)]
-            guidance = self._guide(node)
-            if guidance != self._guidance or any(isinstance(event, Rolled) for event in events):
-                lines += guidance
-            is_unexpected = not self._guidance and node.story.game.active not in node.hand.seats
-            ring |= bool(guidance) and (is_unexpected or any(isinstance(event, TurnStarted) for event in events))
-            self._guidance = guidance
+            # After a double the same words are due again.
+            has_rolled = any(isinstance(item, n.Happened) and isinstance(item.event, Rolled) for item in news)
+            before, self._guidance = self._guidance, guidance(session)
+            if has_rolled or self._guidance != before:
+                lines += self._guidance
         else:
             before, self._lobby = self._lobby, lobby_lines(session)
             lines = [line for line in self._lobby if line not in before] + lines
-        self._console.write(lines, ring=ring)
+        self._console.write(lines, ring=self._bell.rings(news))
         if session.is_done:
             self._done.set()
 
@@ -101,25 +96,10 @@ class PlainView:
             case _:
                 yield from filter(None, [tell_table(item)])
 
-    def _guide(self, node: Node) -> list[str]:
-        """What is wanted of the players at this keyboard, if anything."""
-        session, game, names = self._session, node.story.game, node.story.names
-        seat = next(iter(needed_seats(node)), None)
-        if seat is None or session.question or session.table.habits.autoplay:
-            return []
-        enter = session.suggestion.what if session.suggestion and session.suggestion.seat == seat else None
-        state = moment.waiting_for(game, names, seat)
-        if offers_to_answer(game, seat) and not game.auction:
-            state += " " + _("An offer waits for your answer.")
-        lines = [f"{names[seat]}: {state}" if len(node.hand.seats) > 1 else state]
-        if game.phase is Phase.DEBT and seat in game.awaited():
-            lines += moment.debt_plan(game, names, seat)
-        return [*lines, moment.can_do(game, names, seat, None if isinstance(enter, Command) else enter)]
-
     def _prompt(self) -> str:
         """Short, since it is drawn again after every line: who types, their cash, and Enter's move."""
         node, seat = self._session.node, self._session.seat
-        enter = self._enter_line()
+        enter = enter_line(self._session)
         prompt = f"[{enter}]> " if enter else "> "
         if node is None:
             return prompt
@@ -129,18 +109,6 @@ class PlainView:
         if question := self._session.question:
             return f"{_asked(question)}\n{prompt}"
         return prompt if self._guidance or game.winners else f"{moment.waiting_for(game, names, seat)}\n{prompt}"
-
-    def _enter_line(self) -> str:
-        session = self._session
-        if session.question:
-            return word(Verb.NO)
-        if session.suggestion is None:
-            return ""
-        seat, what = session.suggestion
-        if isinstance(what, Command):
-            return f"{word(what.verb)} {what.argument}".rstrip()
-        story = session.table.node.story
-        return typed(what, story.game, story.names, seat)
 
 
 class Pipe:

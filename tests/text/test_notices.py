@@ -1,0 +1,55 @@
+from dataclasses import replace
+from typing import get_args
+
+import pytest
+
+from p2pgame.data import load_rules
+from p2pgame.engine import Code, Refused, Roll
+from p2pgame.engine.events import TurnStarted
+from p2pgame.node import notices as n
+from p2pgame.node.frames import Applicant, Rebuff
+from p2pgame.text.i18n import LANGUAGES, use_language
+from p2pgame.text.notices import consequence, mismatch, tell
+from p2pgame_protocol.handshake import Version
+from p2pgame_protocol.proofs import Offence
+from p2pgame_protocol.seating import Change
+from tests.text.games import NAMES
+
+OLD, NEW = Version(1, 1, "1.0"), Version(1, 2, "1.1")
+PLAN = n.Plan(("Kari", "Per"), ("Per",), alone=True, idle=False, keys=frozenset(), closing=frozenset())
+UNSPOKEN = {n.LobbyChanged, n.Advanced, n.Over, n.Done}
+EXAMPLES = [
+    n.Happened(1, TurnStarted(0, 1)),
+    *(n.Happened(1, n.SeatsChanged(change, (1,))) for change in Change),
+    n.MoveRefused(0, Roll(), Refused(Code.DRAWING)),
+    *(n.MoveRefused(0, Roll(), n.Hindered(code)) for code in n.Hindrance),
+    *(n.Waiting((("Kari", why),), sees_nobody) for why in n.Absence for sees_nobody in (False, True)),
+    n.Waiting((), False),
+    *map(n.TurnedAway, Rebuff),
+    *(n.Cheated(("Per",), offence, 7) for offence in Offence),
+    *(n.Knocked(Applicant(bytes(32), "Nils", "1234", wants_seat)) for wants_seat in (False, True)),
+    *(n.Split(("Per",), 7, 3, flag, flag, flag) for flag in (False, True)),
+    *(n.Started(resumed) for resumed in (False, True)),
+    *(n.AtTheDoor("1234"), n.Said("Per", "{hei}"), n.Holding(("Per",), 5), PLAN, n.Proposed(("Ola",), PLAN)),
+    *(n.Rewound(7), n.Resting(), n.StaleFolder(), n.BadPeer("Per", "too long"), n.Mismatch(OLD, NEW)),
+]
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_notice_has_a_sentence(lang):
+    use_language(lang)
+    rules = load_rules("classic")
+    assert {type(notice) for notice in EXAMPLES} == set(get_args(n.Notice)) - UNSPOKEN
+    assert [notice for notice in EXAMPLES if not tell(notice, NAMES, rules)] == []
+
+
+def test_the_older_version_is_told_to_update():
+    assert "you must update" in mismatch(OLD, NEW)
+    assert "they must update" in mismatch(NEW, OLD)
+
+
+def test_going_on_warns_only_of_what_it_would_cost():
+    assert "for Kari, who can come back" in consequence(PLAN)
+    assert "for Per, so going on closes that seat" in consequence(PLAN)
+    assert "closes" not in consequence(replace(PLAN, closes=()))
+    assert "alone" not in consequence(replace(PLAN, alone=False))

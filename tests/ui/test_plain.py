@@ -1,0 +1,103 @@
+"""The line view of the real program, on a terminal and on pipes."""
+
+import subprocess
+from contextlib import closing, contextmanager
+
+import pexpect
+import pytest
+
+from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE, Players
+
+
+def command(tmp_path, *arguments):
+    return [*P2PGAME, *arguments, *LOOPBACK, "--home", str(tmp_path / "Ola"), "--name", "Ola"]
+
+
+@contextmanager
+def terminal(tmp_path, *arguments):
+    program, *rest = command(tmp_path, *arguments, "--plain")
+    child = pexpect.spawn(program, rest, env=ENVIRONMENT | {"TERM": "xterm"}, encoding="utf-8", timeout=PATIENCE)
+    child.delaybeforesend = None
+    with closing(child):
+        yield child
+
+
+def piped(tmp_path, typed, *arguments):
+    done = subprocess.run(
+        command(tmp_path, *arguments), input=typed.encode(), capture_output=True, env=ENVIRONMENT, timeout=PATIENCE
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    return done.stdout.decode()
+
+
+def test_a_games_first_turns_are_typed_at_a_terminal(tmp_path):
+    with closing(Players(tmp_path)) as players:
+        host = players.host("--rules", "classic", "--open", "--seats", 2, "--autoplay", "buyer")
+        with terminal(tmp_path, "join", host.address) as ola:
+            ola.expect("Classic begins")
+            turns = 0
+            while turns < 3:
+                ola.expect(r"Enter: (\w+)[^\n]*\n")
+                move = ola.match[1]
+                ola.send(f"{move}\r" if move == "roll" else "\r")
+                turns += move == "end"
+            assert host.first("event", kind="rolled", player="Ola", purpose="move")
+            ola.expect("\a")
+
+            ola.send("say half a li")
+            host.send("say \x1b[31mB&O <3")
+            ola.expect("says: B&O <3")
+            ola.send("ne\r")
+            assert host.first("chat", player="Ola")["text"] == "half a line"
+
+            for typed, shown in [
+                ("rool", 'Did you mean "roll"?'),
+                ("stat\t", "Ola: cash $"),
+                ("board", "#39 Boardwalk: dark blue, $400"),
+                ("deed boardw", "Rent with a hotel: $2,000"),
+            ]:
+                ola.send(typed)
+                if typed.endswith("\t"):
+                    ola.expect("us")
+                ola.send("\r")
+                ola.expect_exact(shown)
+
+            ola.sendintr()
+            ola.expect("The game is saved. To go on: p2pgame resume")
+            ola.expect(pexpect.EOF)
+            assert ola.wait() == 130
+
+
+def test_an_offer_is_countered_and_resigning_asks_first(tmp_path):
+    with terminal(tmp_path, "host", "--rules", "classic", "--seats", "2", "--name", "Kari") as keyboard:
+        keyboard.expect("Enter: roll")
+        for typed, shown in [
+            ("Kari: offer 10 to Ola", "Ola gives nothing, and gets $10"),
+            ("Ola: counter", "offer 10 from Kari"),
+        ]:
+            keyboard.send(f"{typed}\r")
+            keyboard.expect_exact(shown)
+        keyboard.send(", 5 to Kari\r")
+        keyboard.expect_exact("Ola offers a trade: Kari gives $10 to Ola; Ola gives $5 to Kari.")
+        keyboard.send("Ola: resign\r")
+        keyboard.expect("give up")
+        keyboard.send("yes\r")
+        keyboard.expect(r"(?s)Kari wins!.*1\. Kari: \$1,500.*2\. Ola: out.*p2pgame verify")
+        keyboard.expect(pexpect.EOF)
+        assert keyboard.wait() == 0
+
+
+def test_without_a_terminal_enter_alone_plays_a_game_to_its_end(tmp_path):
+    lobby = "\ufeffrules classic\r\nset turn-limit=2\r\nhelp\r\n\r\nlog\r\nplan\r\noffers\r\nrules\r\n"
+    shown = piped(tmp_path, lobby + "\r\n" * 100, "host", "--name", "Kari")
+    assert "\x1b" not in shown and "\a" not in shown
+    for line in ("Rules: Classic, with changes.", "short: make it a short game", "You owe nothing.", "final standings"):
+        assert line in shown
+
+
+@pytest.mark.parametrize(
+    ("lang", "typed", "answer"),
+    [("sv", "hjälp slå", "slå: kasta tärningarna"), ("nb", "hjelp roll", "kast: kast terningene")],
+)
+def test_each_player_has_their_own_language(tmp_path, lang, typed, answer):
+    assert answer in piped(tmp_path, f"{typed}\n", "host", "--lang", lang)
