@@ -3,26 +3,33 @@
 To add a language, add its code to LANGUAGES in p2pgame/text/i18n.py, run this, and fill in the new file.
 """
 
+import ast
 import sys
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 SOURCE = Path(__file__).resolve().parent.parent / "p2pgame"
-KEYWORDS = {**DEFAULT_KEYWORDS, "doc": None}  # the engine describes each switch with doc("...")
+MARKERS = ("_", "N_", "ngettext", "pgettext", "doc")  # the engine describes each switch with doc("...")
 
 
 def extract() -> Catalog:
-    """Every message in the source, in the order of the files."""
+    """Every message in the source, in the order of the files. Babel's own reader misses f-strings on Python 3.11."""
     template = Catalog()
-    for file, _line, message, comments, context in extract_from_dir(
-        SOURCE, keywords=KEYWORDS, comment_tags=["Translators:"], strip_comment_tags=True
-    ):
-        entry = template.add(message, locations=[(Path(file).as_posix(), 0)], auto_comments=comments, context=context)
-        entry.flags.clear()  # Babel takes "10% of" for a printf field
+    for path in sorted(SOURCE.rglob("*.py")):
+        calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
+        for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+            if not (isinstance(call.func, ast.Name) and call.func.id in MARKERS):
+                continue
+            if texts := [str(argument.value) for argument in call.args[:2] if isinstance(argument, ast.Constant)]:
+                message = template.add(
+                    (texts[0], texts[1]) if call.func.id == "ngettext" else texts[-1],
+                    context=texts[0] if call.func.id == "pgettext" else None,
+                    locations=[(path.relative_to(SOURCE).as_posix(), 0)],
+                )
+                message.flags.clear()  # Babel takes "10% of" for a printf field
     return template
 
 

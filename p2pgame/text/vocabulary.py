@@ -80,7 +80,6 @@ def _spellings(_language: str) -> dict[str, str]:
 def _entries(_language: str) -> dict[str, Entry]:
     deed, amount, player, name = _("DEED"), _("AMOUNT"), _("PLAYER"), _("NAME")
     return {
-        # Translators: a command may have several words, with spaces between. The first is the one that is shown.
         "roll": Entry(pgettext("command", "roll"), "", _("throw the dice")),
         "end": Entry(pgettext("command", "end"), "", _("end your turn")),
         "bail": Entry(pgettext("command", "bail"), "", _("pay to leave jail")),

@@ -1,11 +1,17 @@
 """The lobby as lines of text: the rules, who is there, how others get in, and what to type."""
 
+from p2pgame.engine import Rules
 from p2pgame.node.frames import Room
 from p2pgame.node.lobby import Lobby
+from p2pgame.simulator.length import typical_turns
 from p2pgame.text.i18n import _, all_of
 from p2pgame.ui.invocation import command_line
 from p2pgame.ui.looks import rules_lines
 from p2pgame.ui.session import Session
+
+# Guesses, not measurements: the seconds that a turn takes.
+PERSON_TURN = 20
+BOT_TURN = 4
 
 
 def lobby_lines(session: Session) -> list[str]:
@@ -13,7 +19,7 @@ def lobby_lines(session: Session) -> list[str]:
     room, setup = session.table.room, session.setup
     if room is None or setup is None:
         return []
-    lines = [*rules_lines(setup.rules), *_people(room)]
+    lines = [*rules_lines(setup.rules), *_people(room), *_length(room, setup.rules)]
     if isinstance(session.table.phase, Lobby):
         lines += _way_in(session)
         lines.append(_('Type "bot" to add a bot, "short" for a short game, or "help" for more.'))
@@ -35,6 +41,20 @@ def _people(room: Room) -> list[str]:
     if room.guests:
         lines.append(_("Watching: {players}.").format(players=all_of(guest.name for guest in room.guests)))
     return lines
+
+
+def _length(room: Room, rules: Rules) -> list[str]:
+    """About how long the game takes. Seats that are still to be filled count as people."""
+    if len(room.seats) == room.start_at:
+        return []  # it begins now, and the estimate would only hold it up
+    players = max(len(room.seats), room.start_at, rules.min_players)
+    turns = typical_turns(rules, players)
+    if turns is None:
+        return [_("A game like this often goes on until the players agree to stop.")]
+    bots = sum(bool(seat.bot) for seat in room.seats)
+    seconds = turns * (bots * BOT_TURN + (players - bots) * PERSON_TURN) / players
+    message = _("With {players} players it takes about {minutes} minutes.")
+    return [message.format(players=players, minutes=5 * max(1, round(seconds / 300)))]
 
 
 def _way_in(session: Session) -> list[str]:

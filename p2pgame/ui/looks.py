@@ -10,6 +10,7 @@ from p2pgame.text import moment, overview
 from p2pgame.text.choices import trade_words
 from p2pgame.text.commands import Command, CommandError, Verb, find_deed, find_maker
 from p2pgame.text.errors import NotOnOffer
+from p2pgame.text.hints import describe_hint
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import hindrance, tell
 from p2pgame.text.offers import offer_line, open_offers
@@ -107,7 +108,7 @@ def _look_at_game(story: Story, command: Command, seat: int | None) -> list[str]
             return [_("To counter, change this and send it:"), counter_line(story, command.argument, seat)]
     if seat is None:
         raise Hindered(Hindrance.NOT_SEATED)
-    return moment.debt_plan(game, names, seat)
+    return [describe_hint(game, seat, names)] if command.verb is Verb.HINT else moment.debt_plan(game, names, seat)
 
 
 def _verbs_in_game(node: Node, me: bytes, seat: int | None) -> dict[Verb, bool]:

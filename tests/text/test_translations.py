@@ -19,7 +19,7 @@ def lang(request):
 
 @pytest.fixture(scope="module")
 def catalog(lang):
-    return [message for message in read(po_file(lang)) if message.id]
+    return [message for message in read(po_file(lang)) if message.id and is_done(message)]
 
 
 def forms(message):
@@ -29,6 +29,10 @@ def forms(message):
     )
 
 
+def is_done(message):
+    return not message.fuzzy and all(text for _english, text in forms(message))
+
+
 def fields(text):
     return {part[1:] for part in Formatter().parse(text) if part[1] is not None}
 
@@ -36,8 +40,7 @@ def fields(text):
 def test_no_translation_is_missing_or_stale():
     wanted = {(message.context, message.id) for message in extract() if message.id}
     for lang in LANGUAGES[1:]:
-        done = [message for message in read(po_file(lang)) if message.id and not message.fuzzy]
-        have = {(message.context, message.id) for message in done if all(text for _english, text in forms(message))}
+        have = {(message.context, message.id) for message in read(po_file(lang)) if message.id and is_done(message)}
         assert (lang, wanted - have, have - wanted) == (lang, set(), set())
 
 
@@ -59,5 +62,5 @@ def test_what_a_message_says_to_type_is_the_same_command(lang, catalog):
 
 def test_the_compiled_file_is_up_to_date(lang, catalog):
     compiled = gettext.translation(DOMAIN, FOLDER, [lang])
-    plain = [message for message in catalog if message.string and not (message.pluralizable or message.context)]
+    plain = [message for message in catalog if not (message.pluralizable or message.context)]
     assert [message.id for message in plain if compiled.gettext(message.id) != message.string] == []
