@@ -1,8 +1,6 @@
 """`--plain`: the game as lines that follow one another, for screen readers, pipes and those who like it so."""
 
 import asyncio
-import os
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
@@ -18,11 +16,12 @@ from p2pgame.text.notices import tell, tell_table
 from p2pgame.text.offers import offer_effects
 from p2pgame.text.overview import status_lines
 from p2pgame.ui.guidance import Bell, enter_line, guidance
+from p2pgame.ui.invocation import has_terminal
 from p2pgame.ui.lobby_lines import lobby_lines
 from p2pgame.ui.looks import counter_line, ending_lines, log_lines, look
 from p2pgame.ui.news import Ended, Look, News, Question, Rejected, Remark
 from p2pgame.ui.session import Session
-from p2pgame.ui.stdin import typed_lines
+from p2pgame.ui.stdin import feed
 
 RECAP_LINES = 8
 
@@ -45,7 +44,7 @@ class PlainView:
         self._lobby: list[str] = []
         self._guidance: list[str] = []
         self._console: Console = Pipe(session)
-        if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        if has_terminal():
             from p2pgame.ui.plain_terminal import Terminal
 
             self._console = Terminal(session, self._prompt)
@@ -125,14 +124,7 @@ class Pipe:
         """The line has been printed, and that is all that can be done here."""
 
     async def read(self) -> None:
-        session = self._session
-        async for line in typed_lines():
-            session.take(line)
-            await session.settled()
-        while session.has_work:
-            await session.settled()
-        if session.table.habits.autoplay or session.record:
-            await asyncio.Future()  # the view ends when the game has
+        await feed(self._session, self._session.take)
 
 
 def _asked(question: Question) -> str:
