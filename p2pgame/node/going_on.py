@@ -68,14 +68,14 @@ class GoingOn:
                 self._post.tell(proposal)
         if not self.decision and (plan := self._overdue()):
             self.decide(plan)
-        self._presence.is_going_on = bool(self.decision or self._ledger.cheats_at_table())
+        self._presence.is_going_on = bool(self.decision or self._ledger.replica.cheats_at_table())
 
     def drop(self) -> tuple[tuple[bytes, ...], tuple[bytes, ...]] | None:
         """The roster and the closed seats to sign now, if any."""
         ledger, decision, me = self._ledger, self.decision, self._post.me
         if not decision and not ledger.replica.convictions:
             return None
-        cheats = ledger.cheats_at_table()
+        cheats = ledger.replica.cheats_at_table()
         without = self._due(decision) if decision else set()
         if me in cheats or not (without or (cheats and ledger.replica.is_signer)):
             return None
@@ -113,7 +113,7 @@ class GoingOn:
     def _closing(self, without: Iterable[bytes]) -> frozenset[bytes]:
         """Whoever holds up a draw may have seen its result, so going on without them costs their seat."""
         ledger = self._ledger
-        withheld = set(without) - ledger.replica.pool.answers.keys() - ledger.cheats_at_table()
+        withheld = set(without) - ledger.replica.pool.answers.keys() - ledger.replica.cheats_at_table()
         return frozenset(withheld if ledger.chain.is_drawing else ())
 
     def _awaited(self) -> set[bytes]:
@@ -129,7 +129,7 @@ class GoingOn:
     def _proposal(self) -> Proposed | None:
         """A drop that others have signed, that this node has not agreed to, and that it can see a reason for."""
         ledger = self._ledger
-        signers = set(ledger.seating.signers) - ledger.cheats_at_table()
+        signers = set(ledger.seating.signers) - ledger.replica.cheats_at_table()
         drops = [drop for drop in ledger.replica.pool.proposals() if drop.signer != self._post.me]
         for drop in drops:
             without = signers - set(drop.roster)

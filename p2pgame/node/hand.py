@@ -22,7 +22,7 @@ class Hand:
         self._post = post
         self._ledger = ledger
         self._habits = habits
-        self._thought: tuple[bytes, list[Move], list[Move]] = b"", [], []
+        self._thought: tuple[object, list[Move], list[Move]] = None, [], []
         self._saved = ledger.replica.journal.get("queue") or pack(())
         moves = list(_read_moves(self._saved))
         if (signed := ledger.replica.pool.answers.get(post.me)) and isinstance(signed.body, Act):
@@ -75,7 +75,7 @@ class Hand:
     def automatic(self) -> tuple[list[Move], list[Move]]:
         """What the autoplayer and the bots would do at this head."""
         chain = self._ledger.chain
-        if self._thought[0] != chain.head:
+        if self._thought[0] != (moment := (chain.head, self._habits.autoplay)):
             seats = [] if chain.machine.chance() else self._in_game(range(len(chain.seating.seats)))
             people = [seat for seat in seats if not chain.seating.is_automatic(seat)]
             votes = [self._ledger.story.game.players[seat].votes_finish for seat in people]
@@ -86,7 +86,7 @@ class Hand:
                     bots += self._decide(level or STAND_IN, seat, trades=bool(level), finish=bool(votes) and all(votes))
                 elif self._habits.autoplay and chain.seating.seats[seat].key == self._post.me:
                     own += self._decide(self._habits.autoplay, seat, trades=True, finish=any(votes))
-            self._thought = chain.head, own, bots
+            self._thought = moment, own, bots
         return [move for move in self._thought[1] if move.seat not in self.queue], self._thought[2]
 
     def needs_time_to_claim(self) -> bool:

@@ -32,9 +32,6 @@ class Ledger:
     def seating(self) -> Seating:
         return self.story.seating
 
-    def cheats_at_table(self) -> set[bytes]:
-        return self.replica.convictions.keys() & self.seating.signers
-
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         steps = self.replica.advance(messages)
         self._was_void = all(isinstance(step, Played) and step.refusal for step in steps) and self.chain.height > 1

@@ -32,6 +32,7 @@ def frames() -> Allowance:
 
 
 STRANGER_COST = 500
+FETCH_COST = 100  # since a few bytes ask for a whole batch
 
 
 def chat_lines(*, own: bool) -> Allowance:

@@ -7,7 +7,7 @@ from p2pgame.node.ledger import Ledger
 from p2pgame.node.notices import Split
 from p2pgame.node.peers import Peers
 from p2pgame.node.post import Post
-from p2pgame_protocol.messages import Drop, Round, recall_round, round_hash
+from p2pgame_protocol.messages import Drop, Round, round_hash
 
 STEADY_LINK = 5.0  # seconds after which a link counts as having stayed up
 
@@ -47,19 +47,22 @@ class Lines:
 
     def best(self) -> tuple[Branch, Split] | None:
         """The other line that is most worth joining."""
-        found = [(branch, split) for peer, branch in self.branches.items() if (split := self._split(peer, branch))]
+        found = [(branch, split) for branch in self.branches.values() if (split := self._split(branch))]
         return max(found, key=lambda pair: (pair[1].advised, len(pair[1].others)), default=None)
 
-    def _split(self, peer: bytes, branch: Branch) -> Split | None:
-        ledger, status = self._ledger, self._peers.statuses.get(peer)
-        if status is None or peer not in status.signers or self._peers.is_on_my_line(peer):
-            return None
-        theirs = _signers(branch.messages).intersection(status.signers)  # only what their signatures bear out
-        if not theirs or self._are_cheats(theirs):
+    def _split(self, branch: Branch) -> Split | None:
+        ledger, statuses = self._ledger, self._peers.statuses
+        theirs = {  # each vouches only for itself, so that one cheat cannot pose as a crowd
+            peer
+            for peer, known in self.branches.items()
+            if known.hash == branch.hash and peer in statuses and peer in statuses[peer].signers
+            if not self._peers.is_on_my_line(peer)
+        }
+        if self._are_cheats(theirs):
             return None
         drop, log = branch.messages[0].body, ledger.story.log
         return Split(
-            others=ledger.story.names_of(theirs - {self._post.me}),
+            others=tuple(name for peer in sorted(theirs) for name in self._peers.names_of(peer)),
             round=branch.number,
             events_lost=len(log) - bisect_left(log, branch.number, key=lambda happened: happened.round),
             draw_lost=ledger.chain.is_drawing and branch.number < ledger.chain.height,
@@ -70,13 +73,14 @@ class Lines:
     def _should_yield(self, theirs: set[bytes], branch: Branch) -> bool:
         """Both sides work this out from the same facts, so that they do not swap lines."""
         chain = self._ledger.chain
-        mine = set(chain.seating.signers)
-        if branch.number == chain.height:
+        mine = set(chain.seating.signers) - theirs - self._ledger.replica.cheats_at_table()
+        waits_for_them = not theirs.isdisjoint(chain.seating.signers)
+        they_wait = any(not mine.isdisjoint(self._peers.statuses[peer].signers) for peer in theirs)
+        if branch.number == chain.height or (waits_for_them and not they_wait):
             return not self._outnumbers(theirs)
-        mine &= _signers(recall_round(next(self._ledger.replica.journal.rounds(branch.number))))
-        if theirs < mine:  # they went on, and this side still waits for them
-            return not self._outnumbers(theirs)
-        return not mine < theirs and (len(mine), chain.heads[branch.number + 1]) < (len(theirs), branch.hash)
+        if they_wait and not waits_for_them:
+            return len(mine) < len(theirs)
+        return (len(mine), chain.heads[branch.number + 1]) < (len(theirs), branch.hash)
 
     def _outnumbers(self, theirs: set[bytes]) -> bool:
         """Whether more signers have stayed together on this line than went off on theirs."""
@@ -91,7 +95,3 @@ class Lines:
 
     def _are_cheats(self, keys: set[bytes]) -> bool:
         return keys <= self._ledger.replica.convictions.keys()
-
-
-def _signers(messages: Round) -> set[bytes]:
-    return {message.body.signer for message in messages}

@@ -172,7 +172,7 @@ class Node:
         for _ in range(ROUNDS_A_STEP):
             if not self.ledger.chain.is_over and (message := self._sign()):
                 self.peers.publish(Carry(message.raw))
-            messages = self.replica.pool.complete(self._post.me)
+            messages = self.replica.complete()
             if not messages or not self.lines.may_follow(messages):
                 break
             self._advance(messages)
@@ -192,7 +192,7 @@ class Node:
     def _hear(self, note: Note, source: bytes) -> None:
         body, height = note.body, self.ledger.chain.height
         names = self.peers.names_of(body.signer)
-        if self._talk.hear(note, source, names, height):
+        if self._talk.hear(note, source, names, height, is_guest=body.signer not in self.ledger.seating.owners()):
             self.peers.relay(Tell(note.raw), body.signer, source)
             if isinstance(body, Hold) and body.number >= height:
                 self.presence.hold(body.signer, body.seconds)
@@ -201,7 +201,7 @@ class Node:
         replica = self.replica
         if (terms := self.going_on.drop()) and (message := replica.drop(*terms)):
             return message
-        if not replica.is_signer or replica.has_answered or (replica.convictions and self.ledger.cheats_at_table()):
+        if not replica.is_signer or replica.has_answered or replica.cheats_at_table():
             return None
         if self.ledger.chain.is_drawing:
             return replica.reveal()
@@ -254,6 +254,9 @@ class Node:
     def _watch_lines(self) -> None:
         best = self.lines.best()
         split = best[1] if best else None
+        if split and split.advised and not (split.events_lost or split.draw_lost or split.seat_closed):
+            self.rejoin()  # there is nothing to give up, and so nothing to ask
+            return
         if split and (not self.split or (split.round, split.advised) != (self.split.round, self.split.advised)):
             self._post.tell(split)
         self.split = split
@@ -269,7 +272,7 @@ class Node:
             self._tell_once(notices.StaleFolder())
         if chain.is_over:
             self._tell_once(notices.Over())
-        elif not self.is_leaving or chain.seating.may_leave(self._post.me):
+        elif not self.is_leaving or (chain.seating.may_leave(self._post.me) and not self.presence.missing):
             return
         if self._ended_at is None:
             self._ended_at = self._post.now

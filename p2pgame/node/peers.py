@@ -74,7 +74,8 @@ class Peers:
     def admit(self, key: bytes, name: str) -> None:
         self.guests[key] = name
         if len(self.guests) > MAX_GUESTS:
-            del self.guests[next((guest for guest in self.guests if guest not in self._post.links), key)]
+            gone = (guest for guest in self.guests if guest not in self._post.links and guest != self._post.me)
+            del self.guests[next(gone, key)]
 
     def send_directory(self) -> None:
         """Tells everyone whom this node has reached, so that no multicast is needed to complete the mesh."""

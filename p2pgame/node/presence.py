@@ -76,7 +76,7 @@ class Presence:
         if key in pool.answers:
             mine = pool.answers.get(self._post.me)
             return Absence.OTHER_BOTS if mine and not agree([mine.body, pool.answers[key].body]) else None
-        if self._opened_at is None or self._ledger.cheats_at_table():
+        if self._opened_at is None or self._ledger.replica.cheats_at_table():
             return None
         due = max(self._opened_at, self.holds.get(key, 0), self._back_at.get(key, 0)) + SILENCE
         return Absence.SILENT if now > due else None

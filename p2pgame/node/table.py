@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from p2pgame.node import limits
-from p2pgame.node.frames import Address, Knock, Room, read_frame
+from p2pgame.node.frames import Address, Fetch, Knock, Room, read_frame
 from p2pgame.node.lobby import Lobby
 from p2pgame.node.match import Founding
 from p2pgame.node.node import Node
@@ -104,11 +104,13 @@ class Table:
                     break
 
     def _receive(self, peer: bytes, data: bytes) -> bool:
-        cost = 1 if self.phase.is_member(peer) else limits.STRANGER_COST
         try:
-            if not self.post.links[peer].allowance.spend(self.post.now, cost * (1 + len(data) // 4096)):
+            frame = read_frame(data)
+            cost = limits.FETCH_COST if isinstance(frame, Fetch) else 1
+            cost = (cost if self.phase.is_member(peer) else limits.STRANGER_COST) * (1 + len(data) // 4096)
+            if not self.post.links[peer].allowance.spend(self.post.now, cost):
                 raise Malformed("too many frames")
-            self.phase.received(peer, read_frame(data))
+            self.phase.received(peer, frame)
         except Malformed as error:
             self.post.cut(peer)
             if isinstance(self.phase, Node):

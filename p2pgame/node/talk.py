@@ -9,6 +9,7 @@ from p2pgame.node.post import Post
 from p2pgame_protocol.notes import MAX_CHAT, Chat, Hold, Note
 
 MAX_AGE = 64  # rounds; a relayed note from further back is a replay
+MAX_HEARD = 1024  # signers whose latest note is remembered
 
 
 class Talk:
@@ -18,7 +19,7 @@ class Talk:
         self._serial = serial
         self._own_lines = limits.chat_lines(own=True)
         self._heard: dict[tuple[bytes, type], int] = {}
-        self._lines: defaultdict[bytes, limits.Allowance] = defaultdict(lambda: limits.chat_lines(own=False))
+        self._lines: defaultdict[bytes | None, limits.Allowance] = defaultdict(lambda: limits.chat_lines(own=False))
 
     def chat(self, speaker: int, text: str, height: int) -> Note:
         line = clean(text, MAX_CHAT + 1)
@@ -33,7 +34,7 @@ class Talk:
     def hold(self, seconds: int, height: int) -> Note:
         return self._post.identity.seal("note", Hold(*self._heading(height), seconds))
 
-    def hear(self, note: Note, source: bytes, names: Names, height: int) -> bool:
+    def hear(self, note: Note, source: bytes, names: Names, height: int, *, is_guest: bool = False) -> bool:
         """Takes a note by the member who has these names, and shows it if it is chat. Says whether it is news."""
         body = note.body
         kind = body.signer, type(body)
@@ -42,9 +43,12 @@ class Talk:
         )
         if is_replay or not names or body.table != self._post.table:
             return False
+        self._heard.pop(kind, None)
         self._heard[kind] = body.serial
+        if len(self._heard) > MAX_HEARD:
+            del self._heard[next(iter(self._heard))]
         if isinstance(body, Chat):
-            if not self._lines[body.signer].spend(self._post.now):
+            if not self._lines[None if is_guest else body.signer].spend(self._post.now):  # guests share one allowance
                 return False
             self._post.tell(Said(names[body.speaker % len(names)], clean(body.text, MAX_CHAT)))
         return True

@@ -15,7 +15,7 @@ RawNote = Annotated[bytes, Meta(max_length=2048)]
 
 class Remark(Authored, frozen=True):
     table: TableId
-    serial: Annotated[int, Meta(ge=0, lt=2**63)]  # only ever grows, so that a note cannot be played again
+    serial: Annotated[int, Meta(ge=0, le=2**62)]  # only ever grows, so that a note cannot be played again
     number: Number  # the signer's height
 
 

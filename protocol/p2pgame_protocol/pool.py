@@ -49,15 +49,17 @@ class Pool:
         latest = (next(reversed(drops.values())).body for drops in self.drops.values())
         return [body for body in latest if isinstance(body, Drop)]
 
-    def complete(self, me: bytes) -> Round | None:
-        """A round that is whole. For a signer it must hold the signer's own message."""
+    def whole_round(self) -> Round | None:
         signers = self._chain.seating.signers
-        if len(self.answers) == len(signers):
-            messages = tuple([self.answers[signer] for signer in signers])
-            if agree([message.body for message in messages]):
-                return messages
+        if len(self.answers) < len(signers):
+            return None
+        messages = tuple([self.answers[signer] for signer in signers])
+        return messages if agree([message.body for message in messages]) else None
+
+    def whole_drop(self, me: bytes) -> Round | None:
+        """For a signer, only one that holds the signer's own message."""
         for signer, drops in self.drops.items():
-            if signer != me and me in signers:
+            if signer != me and me in self._chain.seating.signers:
                 continue
             for place, (_, body) in drops.items():
                 if isinstance(body, Drop) and all(place in self.drops.get(key, ()) for key in body.roster):

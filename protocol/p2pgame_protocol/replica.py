@@ -80,6 +80,14 @@ class Replica(Generic[Step]):
             self.convictions[conviction.key] = conviction
             self.journal.put("proofs", pack([known.proof for known in self.convictions.values()]))
 
+    def cheats_at_table(self) -> set[bytes]:
+        return self.convictions.keys() & self.chain.seating.signers
+
+    def complete(self) -> Round | None:
+        """The next round, if the pool has all of one. With a cheat at the table, that can only be a drop."""
+        ordinary = None if self.cheats_at_table() else self.pool.whole_round()
+        return ordinary or self.pool.whole_drop(self.me)
+
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a round from the pool, or one that has passed the chain's check."""
         for message in messages:

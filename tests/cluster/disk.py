@@ -1,0 +1,71 @@
+"""A journal in memory, which forgets what was not committed when its laptop crashes."""
+
+import copy
+
+
+class Crash(BaseException):
+    """The power is gone. No handler in the node may catch it."""
+
+
+class Disk:
+    def __init__(self, charter):
+        self.charter = charter
+        self.log, self.own, self.facts, self.abandoned = [], {}, {}, []
+        self.stored = set()  # own messages that would survive a crash
+        self.stored_height = 0
+        self.before_write = lambda: None
+        self._undo, self._new = [], []
+
+    def rounds(self, start=0):
+        return iter(self.log[start:])
+
+    def append(self, number, messages):
+        assert number == len(self.log)
+        self._write(self.log.pop)
+        self.log.append(tuple(messages))
+
+    def abandon(self, number):
+        tail = self.log[number:]
+        self._write(lambda: self.log.extend(self.abandoned.pop()))
+        self.abandoned.append(tail)
+        del self.log[number:]
+
+    def signed(self, number):
+        return list(self.own.get(number, ()))
+
+    def remember(self, number, message):
+        if message not in self.signed(number):
+            self._write(self.own.setdefault(number, []).pop)
+            self.own[number].append(message)
+            self._new.append(message)
+
+    def get(self, name):
+        return self.facts.get(name)
+
+    def put(self, name, value):
+        old = self.facts.get(name)
+        self._write(lambda: self.facts.update({name: old}))
+        self.facts[name] = value
+
+    def commit(self):
+        if self._undo:
+            self.before_write()
+            self.stored.update(self._new)
+            self.stored_height = len(self.log)
+            self._undo, self._new = [], []
+
+    def lose_power(self):
+        while self._undo:
+            self._undo.pop()()
+        self._new = []
+
+    def backup(self):
+        twin = copy.copy(self)
+        twin.log, twin.facts, twin.stored = self.log[:], dict(self.facts), set(self.stored)
+        twin.own = {number: messages[:] for number, messages in self.own.items()}
+        twin.abandoned, twin._undo, twin._new = self.abandoned[:], [], []
+        return twin
+
+    def _write(self, undo):
+        self.before_write()
+        self._undo.append(undo)

@@ -1,0 +1,69 @@
+"""Brings a simulated table to a moment that a test needs."""
+
+import io
+
+from p2pgame.engine import Roll
+from p2pgame.node.audit import Audit
+from p2pgame.node.notices import Happened, SeatsChanged
+from p2pgame_protocol.record import write_record
+from p2pgame_protocol.replica import saved_proofs
+
+
+def in_turn_order(laptops):
+    """The laptop whose turn it is, then the others."""
+    active = laptops[0].game.active
+    return sorted(laptops, key=lambda laptop: (laptop.seat - active) % len(laptops[0].game.players))
+
+
+def play_until(world, laptops, condition, level="buyer", seconds=600):
+    """Makes one move at a time, and stops with every laptop at rest."""
+    end = world.now + seconds
+    while not condition():
+        assert world.now < end, "the moment never came"
+        awaited = laptops[0].game.awaited()
+        for laptop in [laptop for laptop in laptops if set(laptop.node.hand.seats) & set(awaited)][:1]:
+            laptop.play_as(level)
+        world.run(0.4)
+
+
+def plays_on(world, laptops, rounds=12):
+    height = laptops[0].chain.height
+    play_until(world, laptops, lambda: laptops[0].chain.height >= height + rounds, seconds=60)
+    world.until(lambda: len({laptop.chain.head for laptop in laptops}) == 1)
+    return True
+
+
+def roll(world, laptop):
+    laptop.play(Roll())
+    world.run(0.5)
+
+
+def all_continue(world, laptops):
+    world.until(lambda: all(laptop.node.presence.missing for laptop in laptops))
+    missing = set(laptops[0].node.presence.missing)
+    for laptop in laptops:
+        laptop.go_on()
+    world.until(lambda: all(missing.isdisjoint(laptop.chain.seating.signers) for laptop in laptops))
+
+
+def seat_changes(laptop):
+    story = laptop.node.story
+    changes = [happened.event for happened in story.log if isinstance(happened.event, SeatsChanged)]
+    return [(str(change.kind), *(story.names[seat] for seat in change.players)) for change in changes]
+
+
+def events(laptop, kind):
+    return [each.event for each in laptop.told(Happened) if isinstance(each.event, kind)]
+
+
+def record_of(laptop):
+    file = io.BytesIO()
+    write_record(file, laptop.disk.charter, laptop.disk.log, saved_proofs(laptop.disk))
+    return file.getvalue()
+
+
+def audited(record):
+    audit = Audit(io.BytesIO(record))
+    for _ in audit:
+        pass
+    return audit

@@ -1,0 +1,138 @@
+"""Checks the protocol's promises on all that honest laptops send, store and show."""
+
+from collections import defaultdict
+
+from p2pgame.engine.events import Rolled
+from p2pgame.node import notices
+from p2pgame.node.frames import Carry, read_frame
+from p2pgame_protocol.chance import draw
+from p2pgame_protocol.messages import Act, Drop, Reveal, recall_round, round_hash, slot
+
+
+class Broken(AssertionError):
+    pass
+
+
+def require(condition, promise):
+    if not condition:
+        raise Broken(promise)
+
+
+class Referee:
+    def __init__(self, world):
+        self.world = world
+        self.states = {}  # by head
+        self.bodies = {}  # that honest keys have sent, by key and slot
+        self.on_screen = {}  # each laptop's last shown height and head
+        self.pending = defaultdict(dict)  # each laptop's moves that are neither applied nor refused, by seat
+        self.signed_moves = defaultdict(set)
+        self.last_event = {}  # the round of each laptop's last shown event
+        self.checked = set()  # rounds
+        self._last_frame = None
+
+    def queued(self, laptop, move):
+        self.pending[laptop][move.seat] = move
+        self.signed_moves[laptop].discard(move)
+
+    def agreed(self, laptop):
+        self.on_screen.pop(laptop, None)
+
+    def restarted(self, laptop):
+        """A move that was typed and never stored dies with the process, as a half-typed line does."""
+        pending = self.pending[laptop]
+        self.pending[laptop] = {seat: move for seat, move in pending.items() if move in self.signed_moves[laptop]}
+        for seat, move in self.pending[laptop].items() if laptop.is_honest else ():
+            was_dealt_with = laptop.disk.stored_height > self.on_screen.get(laptop, (0,))[
+                0
+            ] or laptop.node.story.match.refusal(move)
+            require(laptop.node.hand.queue.get(seat) == move or was_dealt_with, "P4: a crash lost a signed move")
+        self.pending[laptop] = dict(laptop.node.hand.queue)
+        self._keeps_what_was_shown(laptop)
+
+    def cut(self, laptop, peer):
+        if laptop.is_honest and peer.is_honest and laptop.node and peer.node and laptop.node.is_member(peer.key):
+            raise Broken(f"P7: {laptop} hung up on honest {peer}")
+
+    def sent(self, laptop, data):
+        if data is self._last_frame or not data.startswith(b"\x92\xa7message"):
+            return
+        self._last_frame = data
+        frame = read_frame(data)
+        assert isinstance(frame, Carry)
+        [message] = recall_round([frame.raw])
+        body = message.body
+        if body.signer != laptop.key or not laptop.is_honest:
+            return
+        if isinstance(body, Reveal):
+            is_complete = laptop.chain.has(body.number, body.parent) and laptop.disk.stored_height >= body.number
+            require(is_complete, "P3: a secret was revealed before its round was complete")
+        require(frame.raw in laptop.disk.stored, "P5: a message was sent before it was stored")
+        is_new = (laptop.key, slot(body)) not in self.bodies
+        first = self.bodies.setdefault((laptop.key, slot(body)), message.content)
+        require(first == message.content, "P7: an honest node signed twice")
+        if is_new and isinstance(body, Act) and body.number == laptop.chain.height:
+            self._carries_its_moves(laptop, body)
+
+    def shown(self, laptop, news):
+        if not (laptop.is_honest and laptop.node):
+            return
+        chain = laptop.chain
+        for notice in news:
+            if isinstance(notice, notices.Rewound):
+                if laptop.habits.autoplay or self.last_event.get(laptop, -1) < notice.round:
+                    self.agreed(laptop)
+                self.last_event[laptop] = laptop.node.story.log[-1].round if laptop.node.story.log else -1
+            elif isinstance(notice, notices.MoveRefused):
+                self.pending[laptop].pop(notice.seat, None)
+            elif isinstance(notice, notices.Happened):
+                self.last_event[laptop] = notice.round
+                if isinstance(notice.event, Rolled):
+                    self._dice_are_the_draw(laptop, notice)
+        for key in laptop.node.replica.convictions:
+            require(not self.world.by_key[key].is_honest, "P7: an honest player was convicted")
+        require(laptop.disk.stored_height == chain.height, "P5: a round was shown before it was stored")
+        self._keeps_what_was_shown(laptop)
+        require(self.states.setdefault(chain.head, chain.state) == chain.state, "P1: one head, two states")
+        for number in range(self.on_screen.get(laptop, (0,))[0], chain.height):
+            self._round(laptop, number)
+        self.on_screen[laptop] = chain.height, chain.head
+
+    def _keeps_what_was_shown(self, laptop):
+        if laptop.is_honest and laptop in self.on_screen:
+            require(laptop.chain.has(*self.on_screen[laptop]), "P5: a shown move was taken back")
+
+    def _carries_its_moves(self, laptop, act):
+        """A move that is missing must have been refused in this very step, or applied in the round before."""
+        for seat, move in list(self.pending[laptop].items()):
+            if move in act.moves:
+                self.signed_moves[laptop].add(move)
+            else:
+                require(laptop.node.hand.queue.get(seat) != move, "P4: a queued move was left out")
+
+    def _dice_are_the_draw(self, laptop, happened):
+        bodies = [message.body for message in recall_round(laptop.disk.log[happened.round])]
+        require(all(isinstance(body, Reveal) for body in bodies), "P3: dice without a reveal round")
+        values = draw(laptop.chain.game, [body.secret for body in bodies], (6, 6))
+        require(happened.event.dice == (values[0] + 1, values[1] + 1), "P3: the dice are not the draw")
+
+    def _round(self, laptop, number):
+        raws = laptop.disk.log[number]
+        messages = recall_round(raws)
+        first = messages[0].body
+        for move in (move for _, body in messages if isinstance(body, Act) for move in body.moves):
+            if self.pending[laptop].get(move.seat) == move and laptop.node.hand.queue.get(move.seat) != move:
+                del self.pending[laptop][move.seat]
+        if (head := round_hash(raws)) in self.checked:
+            return
+        self.checked.add(head)
+        seats = laptop.node.story.seating.seats
+        signers = {body.signer for _, body in messages}
+        for raw, body in messages:
+            author = self.world.by_key[body.signer]
+            require(not author.is_honest or raw in author.disk.stored, "P2: a message that its key did not sign")
+            if isinstance(body, Act):
+                require(all(seats[move.seat].key == body.signer for move in body.moves), "P2: a move for another")
+                require(all(seats[move.seat].key not in signers for move in body.bots), "P2: a bot moved a signer")
+                require(body.bots == first.bots, "P1: a puppeted bot")
+        if isinstance(first, Drop) and not first.closed and number:
+            require(not laptop.node.ledger.chain_at(number).machine.chance(), "P3: a draw was redone for free")

@@ -1,0 +1,246 @@
+"""One seed's story: a table goes through faults and cheats, the faults heal, and the game must go on.
+
+Run many with `python -m tests.cluster.storm FIRST_SEED COUNT [JOBS]`.
+"""
+
+import sys
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from itertools import combinations
+from multiprocessing import Pool
+from unittest.mock import patch
+
+from p2pgame.engine.events import Rolled
+from p2pgame.node import match, notices, visitor
+from p2pgame.node.node import Node
+from p2pgame.node.notices import Hindered
+from p2pgame_protocol import keys
+from tests.cluster.cheats import CHEATS
+from tests.cluster.moments import audited, record_of
+from tests.cluster.referee import require
+from tests.cluster.world import World
+
+RECOVERY = 150  # seconds in which a healed table must be whole and playing again
+
+
+@contextmanager
+def shortcuts():
+    """Spares the laptops of one process from checking a signature that it made, or reading one rule set twice."""
+    made, sign, check = set(), keys.Identity.sign, keys.check_signature
+
+    def signing(identity, tag, content):
+        made.add((identity.key, tag, content, signature := sign(identity, tag, content)))
+        return signature
+
+    with ExitStack() as stack:
+        stack.enter_context(patch.object(keys.Identity, "sign", signing))
+        stack.enter_context(patch.object(keys, "check_signature", lambda *parts: parts in made or check(*parts)))
+        for module in (match, visitor):
+            stack.enter_context(patch.object(module, "read_setup", _read_setup))
+        yield
+
+
+_read_setup = lru_cache(maxsize=64)(match.read_setup)
+
+
+class Storm:
+    def __init__(self, seed):
+        self.world = world = World(seed)
+        self.rng = rng = world.rng
+        people = [*"ABCDE"[: rng.choice([2, 2, 3, 3, 3, 4, 4, 5])]]
+        if len(people) < 5 and rng.random() < 0.15:
+            people[0] += "Z"
+        self.laptops = world.seat(
+            people,
+            *rng.choice([(), (), ("turn-limit=2",), ("start-cash=100", "dealt-deeds=3")]),
+            base=rng.choice(["classic", "electrowind", "millionaer"]),
+            bots=["random"] * (rng.random() < 0.4),
+            stand_in_after=rng.choice([0, 0, 0, 2]),
+            pace=0.5,
+            claim_seconds=1,
+        )
+        self.cheats = rng.sample(self.laptops, rng.choice([0, rng.randrange(len(people))]))
+        self.backups = {}
+        self.is_calm = False
+        for laptop in self.laptops:
+            laptop.is_honest = laptop not in self.cheats
+            laptop.habits.autoplay = "random" if rng.random() < 0.2 else None
+            laptop.on_tick = self.be_a_player
+
+    def run(self):
+        world, rng = self.world, self.rng
+        world.delay = rng.choice([0.005, 0.05, 0.15])
+        faults = [self.crash] * 3 + [self.restart] * 3 + [self.partition, self.cut_one_link] * 2
+        faults += [world.heal, world.heal, self.leave, self.arrive, self.restore, self.chat] + [self.cheat] * 8 * bool(
+            self.cheats
+        )
+        for _ in range(rng.randrange(4, 20)):
+            rng.choice(faults)()
+            world.run(rng.expovariate(1 / 2.5))
+        self.recover()
+        return self.tally()
+
+    def be_a_player(self, laptop):
+        """In the storm players are rash. Afterwards they do as their screens advise."""
+        rng, node = self.rng, laptop.node
+        with suppress(Hindered):
+            if node.split and (node.split.advised or (not self.is_calm and rng.random() < 0.05)):
+                if rng.random() < 0.5:
+                    laptop.rejoin()
+            elif node.going_on.proposal or self.is_fed_up(node):
+                laptop.go_on()
+            elif node.is_leaving and not node.replica.is_signer:
+                laptop.crash()
+            elif laptop.key in node.story.seating.away and not node.door.wants_seat and not node.is_leaving:
+                laptop.do(lambda node: node.door.ask_for_seat())
+            elif node.applicants():
+                laptop.do(lambda node: node.judge(node.applicants()[0].key, admit=True))
+            elif not laptop.habits.autoplay:
+                laptop.play_as("random")
+
+    def is_fed_up(self, node):
+        since = node.presence.missing_since
+        if since.keys() <= (node.going_on.decision.without if node.going_on.decision else set()):
+            return not self.is_calm and self.rng.random() < 0.01
+        return self.world.now - max(since.values()) > 3 if self.is_calm else self.rng.random() < 0.3
+
+    def some(self, laptops):
+        laptops = list(laptops)
+        return [self.rng.choice(laptops)] if laptops else []
+
+    def playing(self):
+        return [laptop for laptop in self.laptops if laptop.node]
+
+    def crash(self):
+        for laptop in self.playing() if self.rng.random() < 0.15 else self.some(self.playing()):
+            self.backups.setdefault(laptop, laptop.disk.backup())
+            laptop.fuse = self.rng.randrange(25)
+
+    def restart(self):
+        for laptop in self.laptops:
+            if laptop.disk and not laptop.table and self.rng.random() < 0.8:
+                laptop.restart()
+
+    def restore(self):
+        """An older folder voids the promises to its own player, and to nobody else."""
+        for laptop in self.some(self.backups):
+            if sum(other.is_honest for other in self.laptops) > 1:
+                laptop.crash()
+                laptop.is_honest, laptop.disk = False, self.backups[laptop].backup()
+                laptop.restart()
+
+    def partition(self):
+        these = [laptop for laptop in self.laptops if self.rng.random() < 0.5]
+        self.world.block(these, [laptop for laptop in self.laptops if laptop not in these])
+
+    def cut_one_link(self):
+        one, other = self.rng.sample(self.laptops, 2)
+        self.world.block([one], [other])
+
+    def leave(self):
+        for laptop in self.some(self.playing()):
+            laptop.do(Node.leave)
+
+    def chat(self):
+        for laptop in self.some(self.playing()):
+            laptop.do(lambda node: node.say(0, "hello"))
+
+    def arrive(self):
+        for contact in self.some(self.playing()):
+            newcomer = self.world.add("N", pace=0.5, claim_seconds=1)
+            newcomer.on_tick = self.be_a_player
+            self.laptops.append(newcomer)
+            self.world.visit(newcomer, contact, wants_seat=contact.chain.seating.free_seat() is not None)
+
+    def cheat(self):
+        for laptop in self.some(laptop for laptop in self.cheats if laptop.node):
+            self.rng.choice(CHEATS)(laptop, self.rng)
+
+    def recover(self):
+        """The cheats go home, and so may any of the others but one."""
+        world, rng = self.world, self.rng
+        self.is_calm, world.delay = True, 0.01
+        world.heal()
+        staying = [laptop for laptop in self.laptops if laptop.disk and laptop not in self.cheats]
+        if rng.random() < 0.3:
+            staying = rng.sample(staying, rng.randint(1, len(staying)))
+        for laptop in self.laptops:
+            laptop.fuse = None
+            if laptop not in staying or (laptop.node and laptop.node.is_leaving):
+                laptop.crash()
+            if laptop in staying and not laptop.table:
+                laptop.restart()
+        self.staying, heights = staying, None
+        for _ in range(RECOVERY):
+            if not self.is_whole():
+                heights = None
+            elif heights is None:
+                heights = [laptop.chain.height for laptop in staying]
+            elif all(self.has_gone_on(*pair) for pair in zip(staying, heights, strict=True)):
+                return
+            world.run(1)
+        require(False, f"P8: the table did not go on: {[self.describe(laptop) for laptop in staying]}")
+
+    def with_seats(self):
+        """Those who have a seat to play on their own line."""
+        return [
+            laptop
+            for laptop in self.staying
+            if laptop.key not in laptop.node.replica.convictions
+            and not laptop.chain.is_over
+            and (
+                laptop.node.replica.is_signer
+                or (laptop.key in laptop.chain.seating.away and laptop.chain.seating.plays(laptop.key))
+            )
+        ]
+
+    def is_whole(self):
+        """All are back in their seats and on one line, but for a newcomer whom the other line has never admitted."""
+        players = self.with_seats()
+        return all(laptop.node.replica.is_signer for laptop in players) and all(
+            one.chain.has(other.chain.height, other.chain.head) or other.chain.has(one.chain.height, one.chain.head)
+            for one, other in combinations(players, 2)
+            if one.node.is_member(other.key) and other.node.is_member(one.key)
+        )
+
+    def has_gone_on(self, laptop, height):
+        news = (happened.event for happened in laptop.node.story.log if happened.round >= height)
+        return laptop not in self.with_seats() or any(isinstance(event, Rolled) for event in news)
+
+    def describe(self, laptop):
+        node = laptop.node
+        signers = [self.world.by_key[key] for key in laptop.chain.seating.signers]
+        return laptop, laptop.chain.height, laptop.chain.head.hex()[:4], signers, node.presence.waiting, node.split
+
+    def tally(self):
+        laptop = self.staying[0]
+        events = audited(record_of(laptop)).story.log
+        require(events == laptop.node.story.log, "P1: the record tells another story than the screen")
+        seen = Counter(str(h.event.kind) for h in events if isinstance(h.event, notices.SeatsChanged))
+        told = Counter(type(notice).__name__ for each in self.laptops for notice in each.notices)
+        return Counter(
+            set(seen) | told.keys() & {"Split", "Rewound", "Cheated", "StaleFolder", "BadPeer", "Over"}
+        ) + Counter(seeds=1, rounds=laptop.chain.height)
+
+
+def weather(seed):
+    """Runs one seed, and counts the kinds of thing that happened in it."""
+    with shortcuts():
+        return Storm(seed).run()
+
+
+def _report(seed):
+    try:
+        return weather(seed)
+    except Exception as error:
+        print(f"seed {seed}: {error!r}", flush=True)
+        return Counter(seeds=1, failed=1)
+
+
+if __name__ == "__main__":
+    first, count, *jobs = map(int, sys.argv[1:])
+    with Pool(*jobs) as pool:
+        total = sum(pool.imap_unordered(_report, range(first, first + count), 20), Counter())
+    print(", ".join(f"{kind}: {times}" for kind, times in sorted(total.items())))
+    sys.exit(bool(total["failed"]))

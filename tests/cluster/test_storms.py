@@ -1,0 +1,120 @@
+"""Whole tables under random faults and cheats, and planted faults that show that the referee can see."""
+
+from collections import Counter
+from unittest.mock import patch
+
+import pytest
+
+from p2pgame.node.frames import Carry
+from p2pgame.node.hand import Hand
+from p2pgame.node.lines import Lines
+from p2pgame.node.node import Node
+from p2pgame.node.post import Post
+from p2pgame_protocol import messages
+from p2pgame_protocol.chain import Chain, Fault
+from p2pgame_protocol.keys import SIGNATURE_SIZE, Signed
+from p2pgame_protocol.messages import Drop, Reveal
+from p2pgame_protocol.replica import Replica
+from tests.cluster.referee import Broken
+from tests.cluster.storm import weather
+
+
+@pytest.mark.parametrize("first", range(0, 200, 50))
+def test_the_promises_hold(first):
+    seen = sum(map(weather, range(first, first + 50)), Counter())
+    assert seen.keys() >= {"dropped", "closed", "redrawn", "returned", "left", "Split", "Rewound", "Cheated"}
+
+
+def test_a_seed_tells_the_same_story_each_time():
+    assert weather(7) == weather(7)
+
+
+def send_before_store():
+    flush = Post.flush
+
+    def hasty(post, wire):
+        journal, post.journal = post.journal, None
+        notices = flush(post, wire)
+        post.journal = journal
+        return notices + flush(post, wire)
+
+    return patch.object(Post, "flush", hasty)
+
+
+def reveal_early():
+    act = Node._act
+
+    def eager(node):
+        if message := act(node):
+            body = message.body
+            secret = node.replica.identity.secret(body.parent)
+            early = Reveal(body.signer, body.game, body.number + 1, bytes(32), body.state, body.commitment, secret)
+            node.peers.publish(Carry(node.replica.identity.seal("message", early).raw))
+        return message
+
+    return patch.object(Node, "_act", eager)
+
+
+def skip_a_signature_check():
+    return patch.object(messages, "unseal", lambda raw, _tag, read: Signed(raw, read(raw[SIGNATURE_SIZE:])))
+
+
+def forget_what_was_signed():
+    open_round = Replica._open_round
+
+    def forgetful(replica):
+        with patch.object(replica.journal, "signed", lambda _: []):
+            open_round(replica)
+        replica._notice_own = lambda _: None
+
+    return patch.object(Replica, "_open_round", forgetful)
+
+
+def allow_a_free_redo():
+    fault = Chain.fault
+
+    def lenient(chain, body):
+        found = fault(chain, body)
+        return None if found is Fault.ROSTER and isinstance(body, Drop) else found
+
+    return patch.object(Chain, "fault", lenient)
+
+
+def leave_out_a_move():
+    act = Replica.act
+    return patch.object(
+        Replica, "act", lambda replica, moves, *rest: act(replica, moves[: replica.chain.height % 5], *rest)
+    )
+
+
+def lose_the_queue_in_a_crash():
+    start = Hand.__init__
+
+    def empty(hand, *arguments):
+        start(hand, *arguments)
+        hand.queue.clear()
+
+    return patch.object(Hand, "__init__", empty)
+
+
+def never_give_way():
+    return patch.object(Lines, "_should_yield", lambda *_: False)
+
+
+@pytest.mark.parametrize(
+    ("plant", "promise"),
+    [
+        (send_before_store, "P5: a message was sent before"),
+        (reveal_early, "P3: a secret was revealed before"),
+        (skip_a_signature_check, "P2|P7"),
+        (forget_what_was_signed, "P7|P4"),
+        (allow_a_free_redo, "P3: a draw was redone|P5: a shown move"),
+        (leave_out_a_move, "P4"),
+        (lose_the_queue_in_a_crash, "P4"),
+        (never_give_way, "P8"),
+    ],
+)
+def test_a_planted_fault_is_caught(plant, promise):
+    with plant(), pytest.raises(Broken, match=promise):
+        for seed in range(400):
+            weather(seed)

@@ -1,0 +1,172 @@
+"""The lobby, spectators and newcomers."""
+
+import pytest
+
+from p2pgame.node import notices
+from p2pgame.node.frames import Rebuff, Verdict, Welcome
+from p2pgame.node.names import clean, distinct
+from p2pgame.node.notices import Hindered
+from p2pgame.node.setup import Setup
+from p2pgame_protocol.charter import Charter
+from p2pgame_protocol.wire import pack
+from tests.cluster.moments import audited, plays_on, record_of, seat_changes
+from tests.cluster.world import World, rules
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+@pytest.fixture
+def host(world):
+    host = world.add("A")
+    host.boot().open(["A"], Setup(rules("millionaer")))
+    return host
+
+
+def knock(world, host, name, **how):
+    world.visit(visitor := world.add(name), host, **how)
+    world.run(0.3)
+    return visitor
+
+
+def judge(world, laptop, *, admit=True):
+    laptop.do(lambda phase: phase.judge(phase.applicants()[0].key, admit=admit))
+    world.run(0.3)
+
+
+def names(laptop):
+    return [seat.name for seat in laptop.table.room.seats]
+
+
+def test_the_rules_are_shown_before_one_is_let_in(world, host):
+    visitor = knock(world, host, "B")
+    assert visitor.table.phase.setup == host.table.phase.setup
+    assert names(visitor) == ["A"]
+
+
+def test_any_seated_player_admits_and_starts(world, host):
+    b = knock(world, host, "B")
+    judge(world, host)
+    c = knock(world, host, "b")
+    assert [told.applicant.name for told in b.told(notices.Knocked)] == ["b 2"]
+    judge(world, b)
+    b.do(lambda visitor: visitor.start())
+    world.until(lambda: c.node and not c.game.chance)
+    assert c.node.story.names == ["A", "B", "b 2"]
+
+
+def test_nobody_admits_themselves(world, host):
+    b = knock(world, host, "B")
+    world.carry(b, host, pack(Verdict(b.key, True)))
+    world.run(1)
+    assert names(host) == ["A"]
+    judge(world, host, admit=False)
+    assert b.told(notices.TurnedAway) == [notices.TurnedAway(Rebuff.DENIED)]
+
+
+def test_a_table_takes_no_more_than_its_rules_allow(world, host):
+    knock(world, host, "BCDE")
+    judge(world, host)
+    assert knock(world, host, "FG").told(notices.TurnedAway) == [notices.TurnedAway(Rebuff.FULL)]
+    host.do(lambda lobby: lobby.add_bot("buyer"))
+    with pytest.raises(Hindered, match="full"):
+        host.do(lambda lobby: lobby.add_bot("buyer"))
+
+
+def test_one_cannot_start_alone(host):
+    with pytest.raises(Hindered, match="too-few"):
+        host.do(lambda lobby: lobby.start())
+
+
+def test_a_broken_link_in_the_lobby_needs_no_second_admission(world, host):
+    b = knock(world, host, "B")
+    judge(world, host)
+    world.sever(b, host, 0)
+    world.run(1)
+    assert names(host) == ["A"]
+    world.connect(b, host)
+    world.run(1)
+    assert names(host) == ["A", "B"]
+
+
+def test_chat_in_the_lobby(world, host):
+    b = knock(world, host, "B")
+    judge(world, host)
+    c = knock(world, host, "C", wants_seat=False)
+    judge(world, host)
+    b.do(lambda visitor: visitor.say(0, " hei\x1b[31m\n på deg "))
+    world.run(1)
+    assert host.told(notices.Said) == b.told(notices.Said) == c.told(notices.Said) == [notices.Said("B", "hei på deg")]
+
+
+def test_a_charter_with_other_rules_than_the_lobby_showed_is_not_signed(world, host):
+    b = knock(world, host, "B")
+    judge(world, host)
+    other = pack(Setup(rules("millionaer", ("start-cash=100",))))
+    world.carry(host, b, pack(Welcome(pack(Charter(world.table_id, other, host.table.room.seats)))))
+    world.run(1)
+    assert not b.node
+
+
+def test_a_spectator_checks_everything_and_holds_nothing_up(world):
+    laptops = world.seat("AB", is_open=False)
+    assert plays_on(world, laptops)
+    watcher = knock(world, laptops[0], "W", wants_seat=False)
+    judge(world, laptops[0])
+    assert plays_on(world, laptops)
+    world.until(lambda: watcher.chain.head == laptops[0].chain.head)
+    assert watcher.disk.own == {}
+    laptops[0].crash()
+    world.run(2)
+    assert watcher.node.presence.waiting.missing[0][0] == "A"
+    laptops[0].restart()
+    watcher.crash(quietly=True)
+    assert plays_on(world, laptops)
+
+
+def test_a_newcomer_takes_a_bots_seat_when_every_signer_consents(world):
+    a, b = world.seat("AB", bots=["buyer"], is_open=False)
+    newcomer = knock(world, a, "a")
+    judge(world, a)
+    world.run(5)
+    assert not newcomer.node.replica.is_signer
+    judge(world, b)
+    world.until(lambda: newcomer.node.replica.is_signer)
+    assert plays_on(world, [a, b, newcomer], rounds=30)
+    assert seat_changes(b)[-1] == ("seated", "a 2")
+    assert audited(record_of(b)).story.names == ["A", "B", "a 2"]
+
+
+def test_one_no_keeps_a_newcomer_watching(world):
+    a, b = world.seat("AB", bots=["buyer"], is_open=False)
+    newcomer = knock(world, a, "N")
+    judge(world, a)
+    world.run(3)
+    judge(world, b, admit=False)
+    world.run(5)
+    assert newcomer.told(notices.TurnedAway) == [notices.TurnedAway(Rebuff.DENIED)]
+    assert a.chain.seating.free_seat() == 2
+    assert b.node.applicants() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("B&O <3", "B&O <3"),
+        ("\x1b[2J\x9b1mOla\x07\x08", "Ola"),
+        ("a\u202eb\r\nc\u2028d", "ab c d"),
+        ("e\u0301", "é"),
+        ("x" + "\u0301" * 30, "x" + "\u0301" * 3),
+        ("\u0301a", "a"),
+        ("👩\u200d🚀", "👩\u200d🚀"),
+        ("\udcff", ""),
+    ],
+)
+def test_text_is_cleaned(text, shown):
+    assert clean(text, 24) == shown
+
+
+def test_names_are_told_apart_as_a_player_would_type_them():
+    assert distinct(["Åse", "ase", "Åse 2", "\x1b"]) == ["Åse", "ase 2", "Åse 2 2", "?"]

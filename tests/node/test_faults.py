@@ -1,0 +1,335 @@
+"""Crashes, broken links, and going on without someone. The clock is simulated, so the times are exact."""
+
+import pytest
+
+from p2pgame.engine import Finish, Leg, Offer, Phase, Resign, Roll
+from p2pgame.engine.events import ClaimLapsed, Offered, Rolled
+from p2pgame.node import notices
+from p2pgame.node.node import Node
+from p2pgame.node.notices import Absence, Hindered
+from p2pgame_protocol.messages import Reveal, read_message
+from tests.cluster.cheats import go_mute
+from tests.cluster.moments import all_continue, events, in_turn_order, play_until, plays_on, roll, seat_changes
+from tests.cluster.world import World
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+@pytest.fixture
+def table(world):
+    return in_turn_order(world.seat("ABC"))
+
+
+@pytest.mark.parametrize("fuse", range(16))
+def test_a_crash_at_any_write_or_send_of_a_roll_loses_nothing(world, table, fuse):
+    a, b, _ = table
+    rolls = len(events(b, Rolled))
+    b.fuse = fuse
+    a.play(Roll())
+    world.until(lambda: not b.table)
+    b.restart()
+    world.until(lambda: len([each for each in b.node.story.log if isinstance(each.event, Rolled)]) > rolls)
+    assert plays_on(world, table)
+    assert not b.told(notices.StaleFolder)
+
+
+def test_a_game_is_put_away_and_taken_up_next_week(world, table):
+    assert plays_on(world, table)
+    head = table[0].chain.head
+    for laptop in table:
+        laptop.crash()
+    world.run(60)
+    for laptop in table:
+        laptop.restart()
+        assert laptop.chain.head == head
+        world.run(10)
+    assert plays_on(world, table)
+    assert seat_changes(table[0]) == []
+
+
+def test_the_table_waits_for_ever_and_says_for_whom(world, table):
+    a, b, c = table
+    c.crash(quietly=True)
+    world.run(5)
+    assert (
+        a.node.presence.waiting == b.node.presence.waiting == notices.Waiting(((c.name, Absence.UNREACHABLE),), False)
+    )
+    a.play(Roll())
+    height = a.chain.height
+    world.run(120)
+    assert a.chain.height == height
+    b.do(lambda node: node.say(0, "anyone?"))
+    c.restart()
+    world.until(lambda: not a.node.presence.missing and a.chain.height > height)
+    assert a.told(notices.Said) == [notices.Said(b.name, "anyone?")]
+
+
+def test_two_who_cannot_reach_each_other_play_through_a_third(world, table):
+    a, b, c = table
+    world.block([a], [b])
+    world.run(5)
+    assert plays_on(world, table, rounds=30)
+    a.do(lambda node: node.say(0, "hi"))
+    world.run(1)
+    assert b.told(notices.Said) == c.told(notices.Said) == [notices.Said(a.name, "hi")]
+    assert not a.node.presence.missing
+
+
+def test_one_proposes_and_the_others_agree(world, table):
+    a, b, c = table
+    c.crash()
+    world.run(2)
+    a.go_on()
+    world.run(2)
+    [proposed] = b.told(notices.Proposed)
+    assert (proposed.by, proposed.plan.without, proposed.plan.closes) == ((a.name,), (c.name,), ())
+    assert c.key in a.chain.seating.signers
+    b.go_on()
+    assert plays_on(world, [a, b])
+    c.restart()
+    world.until(lambda: c.node.replica.is_signer and c.chain.head == a.chain.head)
+    assert seat_changes(c) == [("dropped", c.name), ("returned", c.name)]
+
+
+def test_one_who_will_not_agree_does_not_trap_the_other(world, table):
+    a, b, c = table
+    c.crash()
+    world.run(2)
+    a.go_on()
+    world.run(25)
+    assert dict(a.node.presence.waiting.missing)[b.name] is Absence.DISAGREES
+    assert a.node.going_on.plan().alone
+    a.go_on()
+    world.until(lambda: c.key in a.chain.seating.away)
+
+
+def test_a_continue_lapses_when_the_missing_return(world, table):
+    a, _, c = table
+    c.crash()
+    world.run(2)
+    a.go_on()
+    c.restart()
+    world.run(3)
+    assert a.node.going_on.decision is None
+    assert plays_on(world, table)
+    assert seat_changes(a) == []
+
+
+def test_a_continue_is_asked_for_anew_if_it_would_close_a_seat(world, table):
+    a, b, c = table
+    c.tamper = lambda *_: []
+    a.play(Roll())
+    world.run(0.5)
+    [act, *_] = c.disk.signed(a.chain.height)
+    c.crash()
+    world.run(2)
+    assert not a.node.going_on.plan().closes
+    a.go_on()
+    world.run(1)
+    a.do(lambda node: node.replica.receive(read_message(act)))
+    world.run(3)
+    assert [plan.closes for plan in a.told(notices.Plan)] == [(c.name,)]
+    assert (a.node.going_on.decision, seat_changes(b)) == (None, [])
+
+
+def test_the_owner_of_a_closed_seat_is_asked_and_may_watch(world, table):
+    a, b, c = table
+    go_mute(c, Reveal)
+    roll(world, a)
+    c.crash()
+    all_continue(world, [a, b])
+    c.tamper = None
+    c.restart()
+    world.until(lambda: c.node.split)
+    assert c.node.split.seat_closed
+    c.rejoin()
+    assert plays_on(world, table)
+    assert not c.node.replica.is_signer
+
+
+def test_the_last_one_left_plays_on_without_the_opener(world):
+    opener, b, c = world.seat("ABC")
+    opener.crash()
+    b.crash()
+    world.run(2)
+    assert c.node.presence.waiting.sees_nobody
+    all_continue(world, [c])
+    assert plays_on(world, [c], rounds=30)
+
+
+def test_an_owner_who_is_away_is_not_trapped_when_the_signers_vanish(world):
+    a, b = world.seat("AB")
+    b.do(Node.leave)
+    world.until(lambda: b.told(notices.Done))
+    a.crash()
+    b.crash()
+    b.restart()
+    all_continue(world, [b])
+    assert plays_on(world, [b])
+    assert seat_changes(b) == [("left", "B"), ("returned", "B"), ("dropped", "A")]
+
+
+def test_leaving_does_not_wait_for_a_table_that_is_waiting(world, table):
+    a, _, c = table
+    c.crash()
+    a.do(Node.leave)
+    world.run(8)
+    assert a.told(notices.Done)
+
+
+def test_a_player_who_has_walked_away_is_stood_in_for_and_comes_back_by_a_key(world, table):
+    idle, b, c = table
+    b.go_on()
+    c.go_on()
+    world.run(5)
+    assert idle.node.replica.is_signer
+    world.run(12)
+    assert idle.told(notices.Resting)
+    assert not idle.node.replica.is_signer
+    with pytest.raises(Hindered, match="away"):
+        idle.play(Finish())
+    idle.do(lambda node: node.door.ask_for_seat())
+    world.until(lambda: idle.node.replica.is_signer)
+
+
+def test_a_slow_player_who_moves_is_not_dropped(world, table):
+    slow, b, c = table
+    b.go_on()
+    c.go_on()
+    world.run(5)
+    roll(world, slow)
+    world.run(30)
+    assert seat_changes(b) == []
+
+
+def test_continue_with_nobody_to_wait_for_is_refused(table):
+    with pytest.raises(Hindered, match="nobody-missing"):
+        table[0].go_on()
+
+
+def test_a_stand_in_can_step_in_by_itself_on_one_side_of_a_split_only(world):
+    a, b, c, d = world.seat("ABCD", stand_in_after=10)
+    world.block([a, b], [c, d])
+    world.run(20)
+    assert (seat_changes(a), seat_changes(c)) == ([("dropped", "C"), ("dropped", "D")], [])
+    world.heal()
+    world.until(lambda: len(a.chain.seating.signers) == 4)
+
+
+def test_a_stand_in_never_closes_a_seat_by_itself(world):
+    a, _, c = in_turn_order(world.seat("ABC", stand_in_after=1))
+    go_mute(c, Reveal)
+    roll(world, a)
+    world.run(30)
+    assert seat_changes(a) == []
+
+
+def test_of_a_split_table_the_smaller_part_is_advised_to_give_way(world, table):
+    a, b, c = table
+    world.block([a, b], [c])
+    for part in ([a, b], [c]):
+        all_continue(world, part)
+        assert plays_on(world, part)
+    world.heal()
+    world.until(lambda: a.node.split and c.node.split and len(c.node.split.others) == 2)
+    assert (a.node.split.advised, c.node.split.advised) == (False, True)
+    assert c.node.split.events_lost > 0
+    c.rejoin()
+    world.until(lambda: c.key in a.chain.seating.signers)
+    assert plays_on(world, table)
+
+
+def test_a_restored_folder_signs_no_move_until_it_is_dropped_and_let_back(world, table):
+    a, b, c = table
+    backup = c.disk.backup()
+    assert plays_on(world, table)
+    c.crash()
+    c.is_honest, c.disk = False, backup
+    c.restart()
+    world.run(3)
+    assert c.told(notices.StaleFolder)
+    a.play(Offer((Leg("cash", a.seat, b.seat, 5),)))
+    world.run(3)
+    assert not c.node.replica.has_answered
+    assert a.node.presence.waiting.missing == ((c.name, Absence.STALE),)
+    all_continue(world, [a, b])
+    world.until(lambda: c.key in a.chain.seating.signers)
+    assert plays_on(world, table)
+    assert not a.node.replica.convictions
+
+
+def test_a_lost_last_write_is_not_signed_again(world, table):
+    a, b, c = table
+    backup = a.disk.backup()
+    c.crash()
+    a.play(Offer((Leg("cash", a.seat, b.seat, 5),)))
+    world.run(1)
+    a.crash()
+    a.is_honest, a.disk = False, backup
+    a.restart()
+    a.play(Roll())
+    c.restart()
+    world.run(8)
+    assert events(b, Offered)
+    assert not b.node.replica.convictions
+
+
+def test_a_claim_gets_a_countdown_on_every_screen_and_then_lapses(world):
+    laptops = world.seat("ABC", "dealt-deeds=9", base="millionaer")
+    game = laptops[0].game
+    play_until(
+        world,
+        laptops,
+        lambda: game.phase is Phase.ROLL and any(game.claim_at_risk(s) for s in range(3) if s != game.active),
+    )
+    owner = next(claim.owner for claim in game.claims if claim.owner != game.active)
+    for laptop in laptops:
+        laptop.notices.clear()
+    laptops[game.active].play(Roll())
+    world.run(4.5)
+    for laptop in laptops:
+        assert notices.Holding((laptops[owner].name,), 5) in laptop.notices
+        assert not events(laptop, ClaimLapsed)
+    world.run(1.5)
+    assert events(laptops[0], ClaimLapsed)
+    assert not laptops[0].told(notices.Waiting)
+
+
+def test_a_bankrupt_stops_signing_unless_nobody_else_would(world):
+    a, b = world.seat("AB", "turn-limit=5", bots=["buyer", "buyer"], pace=0.5)
+    world.run(5)
+    for laptop in (a, b):
+        world.until(lambda laptop=laptop: not laptop.game.refusal(laptop.seat, Resign()) or laptop.play_as("buyer"))
+        laptop.play(Resign())
+        world.until(lambda laptop=laptop: laptop.game.players[laptop.seat].out)
+        assert laptop.chain.seating.signers == (b.key,)
+    world.until(lambda: a.told(notices.Over), seconds=300)
+    assert a.game.winners[0] in (2, 3)
+
+
+def test_bots_agree_to_finish(world):
+    [a] = world.seat("A", bots=["buyer", "steady"], pace=0.5)
+    play_until(world, [a], lambda: a.game.active == 0 and a.game.phase is Phase.ROLL)
+    a.play(Finish())
+    world.until(lambda: a.told(notices.Done))
+    assert a.game.winners
+
+
+def test_a_node_that_missed_the_end_gets_it_from_a_resumed_copy(world):
+    a, b = world.seat("AB")
+    b.fuse = 5
+    a.play(Resign())
+    world.until(lambda: a.told(notices.Over))
+    b.crash()
+    a.crash()
+    assert len(b.disk.log) <= len(a.disk.log)
+    del b.disk.log[len(a.disk.log) - 1 :]
+    b.is_honest = False
+    b.restart()
+    world.run(10)
+    assert not b.chain.is_over
+    a.restart()
+    world.until(lambda: b.chain.is_over, seconds=5)
