@@ -5,14 +5,11 @@ from argparse import Namespace
 from p2pgame.cli.sitting import Sitting, run_to_end
 from p2pgame.cli.storage import find_saves
 from p2pgame.store.home import SavedGame
-from p2pgame.text.matching import fold
 
 
 def run(args: Namespace) -> int:
     sitting = Sitting(args)
-    seats = find_saves(sitting.home, args.game, unfinished=True)
-    named = [seat for seat in seats if {*map(fold, args.name)} & {*map(fold, seat.mine)}]
-    return run_to_end(resume(sitting, named or seats))
+    return run_to_end(resume(sitting, find_saves(sitting.home, args.game, unfinished=True)))
 
 
 async def resume(sitting: Sitting, seats: list[SavedGame]) -> None:

@@ -9,7 +9,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Coroutine
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from p2pgame.cli.network import listen, read_interfaces
@@ -71,10 +71,8 @@ class Sitting:
         )
 
     def names(self) -> list[str]:
-        typed = self._args.name or [self.home.preferences().name or _login_name()]
-        names = [clean(name, MAX_NAME + 1) for name in typed]
-        if not all(0 < len(name) <= MAX_NAME for name in names):
-            raise UserError(_("A name has from 1 to {most} characters.").format(most=MAX_NAME))
+        remembered = clean(self.home.preferences().name or _login_name(), MAX_NAME)
+        names = list(map(read_name, self._args.name)) or [remembered or _("Player")]
         if len(names) > MAX_SEATS:
             raise UserError(_("A table has at most {most} seats.").format(most=MAX_SEATS))
         return names
@@ -87,7 +85,9 @@ class Sitting:
     def saved_table(self, seats: list[SavedGame]) -> Table:
         """Opens the first of these saves that no other process has open, and `--name`'s if one is."""
         named = {*map(fold, self._args.name)}
-        seats = [seat for seat in seats if named & {*map(fold, seat.mine)}] or sorted(seats, key=lambda seat: not seat.mine)
+        seats = [seat for seat in seats if named & {*map(fold, seat.mine)}] or sorted(
+            seats, key=lambda seat: not seat.mine
+        )
         for seat in seats:
             try:
                 self._save = save = Save(seat.path, writable=True)
@@ -95,13 +95,16 @@ class Sitting:
             except StoreError as error:
                 if error.trouble is not Trouble.IN_USE or seat is seats[-1]:
                     raise
-        try:
-            founding = Founding(save.need("charter"))
-            table = self._table(Identity(save.need("seed")), founding.charter.table)
-            table.resume(founding, save)
-        except Malformed as error:
-            raise StoreError(Trouble.DAMAGED, save.path, error) from None
-        self._port = int(save.get("port") or DEFAULT_PORT)
+        with ExitStack() as undo:
+            undo.callback(save.close)
+            try:
+                founding = Founding(save.need("charter"))
+                table = self._table(Identity(save.need("seed")), founding.charter.table)
+                table.resume(founding, save)
+            except Malformed as error:
+                raise StoreError(Trouble.DAMAGED, save.path, error) from None
+            self._port = int(save.get("port") or DEFAULT_PORT)
+            undo.pop_all()
         return table
 
     async def play(self, table: Table, *, is_offline: bool = False) -> None:
@@ -154,7 +157,14 @@ class Sitting:
         return command_line("resume", session.game or "", *(["--home", self._args.home] if self._args.home else []))
 
 
+def read_name(typed: str) -> str:
+    name = clean(typed, MAX_NAME + 1)
+    if not 0 < len(name) <= MAX_NAME:
+        raise UserError(_("A name has from 1 to {most} characters.").format(most=MAX_NAME))
+    return name
+
+
 def _login_name() -> str:
     with suppress(OSError, KeyError, ImportError):
-        return getpass.getuser()[:MAX_NAME].capitalize()
-    return _("Player")
+        return getpass.getuser().capitalize()
+    return ""

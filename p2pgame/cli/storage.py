@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from p2pgame.errors import UserError
 from p2pgame.store.errors import StoreError, Trouble
@@ -15,10 +16,11 @@ TROUBLES = {
         'The others can go on with "continue", and any of them can export the record.'
     ),
     Trouble.NEWER: N_("The saved game {path} is from a later release. Update p2pgame to open it."),
-    Trouble.CANNOT_WRITE: N_(
+    Trouble.CANNOT_SAVE: N_(
         "Could not write {path}: {detail}. Nothing was sent that is not saved. "
-        "If the disk is full, make room and try again."
+        "If the disk is full, make room, and then resume the game."
     ),
+    Trouble.CANNOT_WRITE: N_("Could not write {path}: {detail}."),
     Trouble.NOT_A_RECORD: N_("{path} is there already, and is not a record. Choose another name."),
 }
 
@@ -41,7 +43,8 @@ def find_saves(home: Home, wanted: str | None, *, unfinished: bool) -> list[Save
         if not found:
             raise UserError(_("Every saved game is finished. Name one to open it: {games}").format(games=_list(saves)))
         return [save for save in found if save.game == found[0].game]
-    found = [save for save in saves if save.path.stem.startswith(wanted.strip().lower())]
+    name = Path(wanted.strip().lower()).stem  # the file's own name will do too
+    found = [save for save in saves if save.path.stem.startswith(name)]
     if not found:
         raise UserError(
             _("No saved game is called {name!r}. There is {games}.").format(name=wanted, games=_list(saves))

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import sys
 from argparse import Namespace
+from functools import lru_cache
 
 from p2pgame.cli.network import read_interfaces
 from p2pgame.data import differences
-from p2pgame.errors import CheckFailed
+from p2pgame.engine import Rules
 from p2pgame.net.finder import Finder, Listing
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.text.i18n import _, ngettext
@@ -19,19 +21,24 @@ LISTEN = 1.5  # seconds; a node that has just answered someone else waits a seco
 
 def run(args: Namespace) -> int:
     finder = asyncio.run(_look(read_interfaces(args)))
-    if finder.discovery.failure:
-        raise CheckFailed(_("Tables cannot be looked for here ({why}).").format(why=finder.discovery.failure))
     for table in finder.tables():
         if args.json:
             print(json.dumps(_facts(table), ensure_ascii=False))
         else:
             print(f"{table.code}  {table.address}  {table_line(table)}", *rule_changes(table), sep="\n    ")
-    if not args.json:
-        for mismatch in finder.mismatches():
-            print(tell_table(mismatch))
-        if not finder.tables():
-            print(_("No table was found. If one is open, try {command}.").format(command=command_line("doctor")))
+    for trouble in troubles(finder):
+        print(trouble, file=sys.stderr)
+    if not (args.json or finder.tables()):
+        print(_("No table was found. If one is open, try {command}.").format(command=command_line("doctor")))
     return 0
+
+
+def troubles(finder: Finder) -> list[str]:
+    """Why a table may be missing from the list."""
+    lines = [f"{_('A table has another version.')} {tell_table(mismatch)}" for mismatch in finder.mismatches()]
+    if failure := finder.discovery.failure:
+        lines.append(_("Some tables may not be found from here ({why}).").format(why=failure))
+    return lines
 
 
 def table_line(table: Listing) -> str:
@@ -43,7 +50,12 @@ def table_line(table: Listing) -> str:
 
 
 def rule_changes(table: Listing) -> list[str]:
-    return difference_lines(table.setup.rules, differences(table.setup.rules)) if table.setup else []
+    return _changes(table.setup.rules) if table.setup else []
+
+
+@lru_cache(maxsize=32)  # the menu asks at each redraw
+def _changes(rules: Rules) -> list[str]:
+    return difference_lines(rules, differences(rules))
 
 
 def _facts(table: Listing) -> dict[str, object]:

@@ -4,12 +4,12 @@ from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from p2pgame.engine.events import CardDrawn, Rolled
 from p2pgame.errors import CheckFailed, UserError
 from p2pgame.node.audit import Audit, BadRecord
 from p2pgame.node.notices import SeatsChanged
+from p2pgame.store.files import typed_path
 from p2pgame.text.events import victory
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.notices import tell
@@ -18,11 +18,13 @@ from p2pgame.text.notices import tell
 @contextmanager
 def open_record(name: str) -> Iterator[Audit]:
     try:
-        with Path(name).expanduser().open("rb") as file:
+        with typed_path(name).open("rb") as file:
             yield Audit(file)
     except BadRecord as error:
         raise CheckFailed(_("{path} is not sound: {why}").format(path=name, why=error)) from None
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+    except BrokenPipeError:
+        raise  # of the caller's output
+    except OSError as error:
         raise UserError(_("Cannot read {path}: {why}").format(path=name, why=error.strerror)) from None
 
 

@@ -88,6 +88,7 @@ async def pick_up(
             lambda: Stream(MAX_ANSWER), sock, ssl=context, ssl_shutdown_timeout=SHUTDOWN
         )
         with _hanging_up(stream):
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does this only for the dialer
             nonce = os.urandom(32)
             greeting = handshake.greet(table, nonce, poster)
             await _compare_versions(stream, pack(greeting))

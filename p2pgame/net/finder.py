@@ -15,6 +15,7 @@ from p2pgame.node.notices import Mismatch
 from p2pgame.node.setup import Setup, read_setup
 
 REFRESH = 2.0  # seconds between calls to each table
+MAX_VISITS = 12  # at once
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Finder:
         self._interfaces = interfaces
         self._found: dict[Advert, Listing | Mismatch | None] = {}
         self._calls: dict[Advert, asyncio.Task[None]] = {}
+        self._visiting = asyncio.Semaphore(MAX_VISITS)
 
     def tables(self) -> list[Listing]:
         """One for each table, lobbies first."""
@@ -63,6 +65,10 @@ class Finder:
 
     def mismatches(self) -> list[Mismatch]:
         return list(dict.fromkeys(found for found in self._found.values() if isinstance(found, Mismatch)))
+
+    def silent(self) -> list[Advert]:
+        """Those that are announced, and have not answered: a firewall is in the way, or the node was killed."""
+        return [advert for advert in self._calls if not self._found.get(advert)]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator["Finder"]:
@@ -86,7 +92,8 @@ class Finder:
             found: Listing | Mismatch | None = None
             try:
                 with suppress(*calls.FAILURES):
-                    found = await visit(self._interfaces, advert.addresses, advert.key)
+                    async with self._visiting:
+                        found = await visit(self._interfaces, advert.addresses, advert.key)
             except calls.OtherVersion as error:
                 found = error.mismatch
             if found != self._found.get(advert):

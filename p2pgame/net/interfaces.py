@@ -1,19 +1,47 @@
 """This machine's IPv4 addresses, and listening on them."""
 
+import re
 import socket
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from ipaddress import IPv4Address, IPv4Interface
+from typing import NamedTuple
 
 import ifaddr
 
 DEFAULT_PORT = 27182
 LOOPBACK = "127.0.0.1"
 
+_VIRTUAL = re.compile(
+    r"^(docker|br-|lxcbr|lxdbr|virbr|vboxnet|vmnet|u?tun|wg|zt)|tailscale|virtual|vpn|wireguard", re.I
+)
 
-def local_interfaces() -> list[IPv4Interface]:
-    ips = (ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4)
-    return sorted({IPv4Interface(f"{ip.ip}/{ip.network_prefix}") for ip in ips})
+
+class Adapter(NamedTuple):
+    interface: IPv4Interface
+    name: str
+
+    @property
+    def address(self) -> str:
+        return str(self.interface.ip)
+
+    @property
+    def is_virtual(self) -> bool:
+        """A VPN's or a container's, to judge by its name. It is used all the same, but named last."""
+        return bool(_VIRTUAL.search(self.name))
+
+
+def local_adapters() -> list[Adapter]:
+    """The likeliest to be on a home network first."""
+    adapters = {
+        Adapter(IPv4Interface(f"{ip.ip}/{ip.network_prefix}"), adapter.nice_name)
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if ip.is_IPv4
+    }
+    return sorted(
+        adapters, key=lambda each: (each.interface.is_loopback, each.interface.is_link_local, each.is_virtual, each)
+    )
 
 
 class Interfaces:
@@ -23,19 +51,19 @@ class Interfaces:
         self.chosen = list(dict.fromkeys(chosen))
 
     def addresses(self) -> list[str]:
-        return self.chosen or [str(interface.ip) for interface in local_interfaces()]
+        return self.chosen or list(dict.fromkeys(adapter.address for adapter in local_adapters()))
 
     def reachable_at(self) -> list[str]:
-        """The addresses to tell others, those of a home network first."""
+        """The addresses to tell others."""
         outward = [address for address in self.addresses() if self.chosen or not IPv4Address(address).is_loopback]
-        return sorted(outward, key=lambda address: not address.startswith("192.168.")) or [LOOPBACK]
+        return outward or [LOOPBACK]
 
     def source_for(self, host: str) -> str | None:
         """The chosen address to dial from, so that nothing leaves by another."""
         if len(self.chosen) > 1:
-            for interface in local_interfaces():
-                if str(interface.ip) in self.chosen and IPv4Address(host) in interface.network:
-                    return str(interface.ip)
+            for adapter in local_adapters():
+                if adapter.address in self.chosen and IPv4Address(host) in adapter.interface.network:
+                    return adapter.address
         return self.chosen[0] if self.chosen else None
 
     def listen(self, port: int | None, usual: int = DEFAULT_PORT) -> list[socket.socket]:

@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from time import monotonic
 from typing import Any, TypeVar
@@ -25,6 +25,7 @@ DEAD_AFTER = 3.3  # seconds of silence
 REDIAL = 1.0  # seconds
 CROSSED = 2.0  # seconds within which two links to one peer count as dialled at the same time
 MAX_HANDSHAKES = 32
+MAX_DIALS = 64  # at once, beyond which adverts wait; with the rest this stays under macOS's 256 open files
 MAX_STRANGERS = 32  # links to keys that the table has not admitted
 
 Item = TypeVar("Item")
@@ -108,12 +109,16 @@ class Mesh:
         if not isinstance(phase, Visitor):
             self.discovery.advertise(post.table, post.me, self.port)
         self.discovery.is_seeking = phase.is_seeking()
-        known = [(key, address) for key, addresses in phase.addresses().items() for address in addresses]
-        for advert in self.discovery.adverts.values():
-            if advert.table == post.table and (self.discovery.is_seeking or phase.is_member(advert.key)):
-                known += [(advert.key, address) for address in advert.addresses]
-        for key, address in known:
-            if key != post.me and key not in self._links and (key, address) not in self._dialing:
+        for key, addresses in phase.addresses().items():
+            self._dial_each(key, addresses)
+        for advert in reversed(self.discovery.adverts.values()):
+            is_wanted = advert.table == post.table and (self.discovery.is_seeking or phase.is_member(advert.key))
+            if is_wanted and len(self._dialing) < MAX_DIALS:
+                self._dial_each(advert.key, advert.addresses)
+
+    def _dial_each(self, key: bytes, addresses: Iterable[Address]) -> None:
+        for address in addresses:
+            if key != self._table.post.me and key not in self._links and (key, address) not in self._dialing:
                 self._dialing.add((key, address))
                 self._spawn(self._dial(key, address))
 

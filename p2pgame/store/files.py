@@ -10,6 +10,11 @@ from typing import BinaryIO
 from p2pgame.store.errors import StoreError, Trouble
 
 
+def typed_path(text: str) -> Path:
+    """Not every shell expands `~`. Unlike Path.expanduser, this leaves an unknown `~name` as it is."""
+    return Path(os.path.expanduser(text))
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     try:

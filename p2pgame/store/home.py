@@ -9,12 +9,13 @@ from platformdirs import user_data_path
 
 from p2pgame.node.names import distinct
 from p2pgame.store.errors import StoreError, Trouble
-from p2pgame.store.files import replacing, writing
+from p2pgame.store.files import replacing, typed_path, writing
 from p2pgame.store.save import Save
 from p2pgame_protocol.charter import game_id, read_charter
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.record import MAGIC, write_record
 from p2pgame_protocol.replica import saved_proofs
+from p2pgame_protocol.wire import Malformed
 
 
 def short_id(game: bytes) -> str:
@@ -39,16 +40,18 @@ class SavedGame:
     players: tuple[str, ...] = ()
     mine: tuple[str, ...] = ()
     is_finished: bool = False
+    is_solo: bool = False  # every seat is this keyboard's or a bot's
 
 
 class Home:
     def __init__(self, folder: str | None) -> None:
-        self.path = Path(folder).expanduser().absolute() if folder else user_data_path("p2pgame", appauthor=False)
+        self.path = typed_path(folder).absolute() if folder else user_data_path("p2pgame", appauthor=False)
 
     def prepare(self) -> None:
         """Finds out before a lobby opens that nothing can be saved here."""
-        with replacing(self._folder("games") / "README.txt") as file:
-            file.write(b"Each .db file is one seat in one game, with its private key. Do not share or copy it.\n")
+        note = self._folder("games") / "README.txt"
+        with writing(note):
+            note.write_bytes(b"Each .db file is one seat in one game, with its private key. Do not share or copy it.\n")
 
     def new_save(self, identity: Identity, charter: bytes) -> Save:
         path = self._folder("games") / f"{short_id(game_id(charter))}-{identity.key.hex()[:8]}.db"
@@ -111,8 +114,7 @@ def _describe(path: Path) -> SavedGame | None:
             charter, me = read_charter(save.need("charter")), Identity(save.need("seed")).key
             names = distinct(seat.name for seat in charter.seats)
             mine = [name for name, seat in zip(names, charter.seats, strict=True) if seat.key == me]
-            return SavedGame(
-                path, game, played_at, charter.table, tuple(names), tuple(mine), bool(save.get("finished"))
-            )
-    except StoreError:
+            is_finished, is_solo = bool(save.get("finished")), all(seat.key in (me, None) for seat in charter.seats)
+            return SavedGame(path, game, played_at, charter.table, tuple(names), tuple(mine), is_finished, is_solo)
+    except (StoreError, Malformed):
         return SavedGame(path, game, played_at)

@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,17 +29,21 @@ class Save:
 
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path = path
-        self._lock = _lock(path) if writable else None
-        try:
-            self._db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={'rw' if writable else 'ro'}", uri=True)
-        except sqlite3.Error as error:
-            raise self._failure(error) from None
-        if writable:
-            self._run("PRAGMA synchronous = FULL")
-            self._run("PRAGMA fullfsync = ON")
-        self.format: int = self._run("PRAGMA user_version")[0][0]
-        if self.format > FORMAT:
-            raise StoreError(Trouble.NEWER, path)
+        with ExitStack() as held:
+            if writable:
+                held.callback(_lock(path).release)
+            try:
+                self._db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={'rw' if writable else 'ro'}", uri=True)
+            except sqlite3.Error as error:
+                raise self._failure(error) from None
+            held.callback(self._db.close)
+            if self._run("PRAGMA user_version")[0][0] > FORMAT:
+                raise StoreError(Trouble.NEWER, path)
+            if writable:
+                self._prepare_to_write()
+            else:
+                self._run("BEGIN")  # a reader sees one moment of a game that goes on
+            self._held = held.pop_all()
 
     @classmethod
     def create(cls, path: Path, **facts: bytes) -> Self:
@@ -53,13 +57,12 @@ class Save:
             for name, value in facts.items():
                 save.put(name, value)
             save.commit()
+            save._run("PRAGMA wal_checkpoint")  # the key must outlive the loss of the -wal file
             undo.pop_all()
         return save
 
     def close(self) -> None:
-        self._db.close()
-        if self._lock:
-            self._lock.release()
+        self._held.close()
 
     def rounds(self, start: int = 0) -> Iterator[tuple[bytes, ...]]:
         while rows := self._run("SELECT number, data FROM rounds WHERE number >= ? ORDER BY number LIMIT 64", start):
@@ -106,6 +109,15 @@ class Save:
         if self._db.in_transaction:
             self._run("COMMIT")
 
+    def _prepare_to_write(self) -> None:
+        if self._run("PRAGMA quick_check(1)") != [("ok",)]:
+            raise StoreError(Trouble.DAMAGED, self.path, "its pages do not add up")
+        self._run("PRAGMA synchronous = FULL")
+        self._run("PRAGMA fullfsync = ON")
+        for suffix in (".db", ".db-wal", ".db-shm"):  # a copy from a backup may have lost its mode
+            with suppress(OSError):
+                self.path.with_suffix(suffix).chmod(0o600)
+
     def _run(self, statement: str, *values: object) -> list[Any]:
         try:
             return self._db.execute(statement, values).fetchall()
@@ -114,7 +126,7 @@ class Save:
 
     def _failure(self, error: Exception) -> StoreError:
         is_damage = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) % 256 in _DAMAGE
-        return StoreError(Trouble.DAMAGED if is_damage else Trouble.CANNOT_WRITE, self.path, error)
+        return StoreError(Trouble.DAMAGED if is_damage else Trouble.CANNOT_SAVE, self.path, error)
 
     def _unwrap(self, data: object) -> bytes:
         if not isinstance(data, bytes) or _wrap(data[4:]) != data:

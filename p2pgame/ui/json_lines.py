@@ -23,7 +23,7 @@ from p2pgame.ui.keyboard import needed_seats, read_move
 from p2pgame.ui.looks import look
 from p2pgame.ui.news import Ended, Look, News, Question, Rejected, Remark
 from p2pgame.ui.session import Session
-from p2pgame.ui.stdin import typed_lines
+from p2pgame.ui.stdin import feed
 
 SEAT_FIELDS = frozenset(("player", "owner", "payer", "payee", "maker", "giver", "taker", "creditor"))
 SEATS_FIELDS = frozenset(("players", "winners"))
@@ -50,9 +50,12 @@ class JsonView:
         emit({"type": "table", "port": session.mesh.port, "addresses": session.addresses()})
 
     async def run(self) -> None:
-        reading = asyncio.create_task(self._read())
+        reading = asyncio.create_task(feed(self._session, self._take))
+        reading.add_done_callback(lambda _: self._done.set())
         try:
             await self._done.wait()
+            if reading.done():
+                reading.result()
         finally:
             reading.cancel()
 
@@ -66,16 +69,9 @@ class JsonView:
         if self._session.is_done:
             self._done.set()
 
-    async def _read(self) -> None:
-        session = self._session
-        async for line in typed_lines():
-            if line.strip():
-                session.submit(line)
-                await session.settled()
-        while session.has_work:
-            await session.settled()
-        if not session.table.habits.autoplay and not session.record:
-            self._done.set()
+    def _take(self, line: str) -> None:
+        if line.strip():
+            self._session.submit(line)
 
     def _prompts(self, node: Node) -> Iterator[Json]:
         game, names = node.story.game, node.story.names

@@ -92,14 +92,14 @@ class Session:
         ends: list[asyncio.Future[Any]] = [*tasks, self._finished]
         try:
             done, _ = await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-            if isinstance(self.table.phase, Lobby):
-                with self.table.step():
-                    self.table.phase.close()
             for task in done:
                 if error := task.result():
                     raise error
         finally:
             self._view = None
+            if isinstance(self.table.phase, Lobby):
+                with self.table.step():
+                    self.table.phase.close()
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)

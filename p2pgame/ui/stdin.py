@@ -2,33 +2,59 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from queue import SimpleQueue
 
 from p2pgame.text.commands import MAX_LINE
+from p2pgame.ui.session import Session
+
+LINGER = 10.0  # seconds that the last commands may take, once standard input has ended
 
 
-async def typed_lines() -> AsyncIterator[str]:
-    """Reads a line only when one is wanted. A line that is too long is cut to just past the limit."""
-    loop = asyncio.get_running_loop()
-    wanted: SimpleQueue[None] = SimpleQueue()
-    lines: asyncio.Queue[str] = asyncio.Queue()
+async def typed_line() -> str | None:
+    """The next line, or None at the end. A line that is too long is cut to just past the limit."""
+    line: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+    _reader().put(line)
+    return text.removesuffix("\n") if (text := await line) else None
 
-    def read() -> None:
-        # Its own file object: Python cannot shut down while a thread is reading sys.stdin.
-        with suppress(OSError, RuntimeError), open(0, encoding="utf-8-sig", errors="replace", closefd=False) as file:
-            while wanted.get() is None and (line := file.readline(MAX_LINE + 2)):
-                rest = line
+
+async def feed(session: Session, take: Callable[[str], None]) -> None:
+    """Hands over each line when the one before has had its effect. Returns when the end of input means to quit."""
+    while (line := await typed_line()) is not None:
+        take(line)
+        await session.settled()
+    with suppress(TimeoutError):
+        async with asyncio.timeout(None if session.table.habits.autoplay else LINGER):
+            while session.has_work:
+                await session.settled()
+            if session.table.habits.autoplay or session.record or (session.node and session.node.is_leaving):
+                await asyncio.Future()  # the node has more to do, and ends the view itself
+
+
+@cache
+def _reader() -> SimpleQueue[asyncio.Future[str]]:
+    """One thread for the menu and the game alike, which reads only when a line is wanted."""
+    wanted: SimpleQueue[asyncio.Future[str]] = SimpleQueue()
+    threading.Thread(target=_read, args=[wanted], daemon=True).start()
+    return wanted
+
+
+def _read(wanted: SimpleQueue[asyncio.Future[str]]) -> None:
+    # Its own file object: Python cannot shut down while a thread is reading sys.stdin.
+    with suppress(OSError), open(0, encoding="utf-8-sig", errors="replace", closefd=False) as file:
+        while future := wanted.get():
+            line = rest = ""
+            with suppress(OSError):  # a terminal that has gone away
+                line = rest = file.readline(MAX_LINE + 2)
                 while rest and not rest.endswith("\n"):
                     rest = file.readline(MAX_LINE)
-                loop.call_soon_threadsafe(lines.put_nowait, line)
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(lines.put_nowait, "")
+            _deliver(future, line)
+    while future := wanted.get():
+        _deliver(future, "")
 
-    threading.Thread(target=read, daemon=True).start()
-    while True:
-        wanted.put(None)
-        if not (line := await lines.get()):
-            return
-        yield line.rstrip("\n")
+
+def _deliver(future: asyncio.Future[str], line: str) -> None:
+    with suppress(RuntimeError):  # the loop has closed
+        future.get_loop().call_soon_threadsafe(lambda: None if future.cancelled() else future.set_result(line))

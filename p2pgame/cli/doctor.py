@@ -1,0 +1,167 @@
+"""`p2pgame doctor`: tries what a table needs, and says what to do about what fails."""
+
+import asyncio
+import platform
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import AsyncIterator, Iterator
+from typing import NamedTuple
+
+from p2pgame.cli.network import listen, read_interfaces
+from p2pgame.cli.storage import storage_errors
+from p2pgame.cli.tables import LISTEN, table_line
+from p2pgame.errors import UserError
+from p2pgame.net.finder import Finder
+from p2pgame.net.interfaces import DEFAULT_PORT, Interfaces, local_adapters
+from p2pgame.net.probes import hears_itself, reaches_itself
+from p2pgame.store.home import Home
+from p2pgame.text.i18n import N_, _, all_of
+from p2pgame.text.notices import tell_table
+from p2pgame.ui.invocation import command_line
+
+LOW_SPACE = 50 * 10**6  # bytes; a long game takes about a tenth of this
+
+FIREWALL = {
+    "win32": N_(
+        "Set the network to Private under Settings, Network & internet. Then allow Python under Windows Security, "
+        "Firewall & network protection, Allow an app through firewall."
+    ),
+    "darwin": N_(
+        "Allow your terminal under System Settings, Privacy & Security, Local Network, and start it again. "
+        "If the firewall is on, allow Python under Network, Firewall, Options."
+    ),
+    "linux": N_(
+        "Let in UDP port 5353 and TCP port {port}. With ufw: sudo ufw allow 5353/udp; sudo ufw allow {port}/tcp. "
+        "With firewalld: sudo firewall-cmd --add-service=mdns --add-port={port}/tcp."
+    ),
+}
+
+
+class Finding(NamedTuple):
+    is_sound: bool | None  # None is worth knowing, and no fault
+    text: str
+    advice: str = ""
+
+
+def run(args: Namespace) -> int:
+    return asyncio.run(_report(_examine(Home(args.home), read_interfaces(args), args.port)))
+
+
+async def _report(findings: AsyncIterator[Finding]) -> int:
+    marks = {True: _("OK"), None: _("Note"), False: _("PROBLEM")}
+    status = 0
+    async for is_sound, text, advice in findings:
+        print(f"{marks[is_sound]}: {text}", *filter(None, [advice]), sep="\n    ", flush=True)
+        status |= is_sound is False
+    return status
+
+
+async def _examine(home: Home, interfaces: Interfaces, port: int | None) -> AsyncIterator[Finding]:
+    firewall = _(FIREWALL.get(sys.platform, FIREWALL["linux"])).format(port=port or DEFAULT_PORT)
+    async with Finder(interfaces).running() as finder:
+        listened = asyncio.create_task(asyncio.sleep(LISTEN))
+        for finding in (*_home(home), *_addresses(interfaces)):
+            yield finding
+        async for finding in _port(interfaces, port, firewall):
+            yield finding
+        await listened
+        tables = list(_tables(finder, firewall))
+    if failure := finder.discovery.failure:
+        advice = _("Another program may have UDP port 5353 to itself. Close it, or let the others join by address.")
+        yield Finding(False, _("Tables cannot be announced from here ({why}).").format(why=failure), advice)
+    else:
+        yield await _multicast(interfaces, firewall)
+    for finding in tables:
+        yield finding
+
+
+def _home(home: Home) -> Iterator[Finding]:
+    try:
+        with storage_errors():
+            home.prepare()
+    except UserError as error:
+        yield Finding(False, str(error), _("Choose another folder with --home."))
+        return
+    yield Finding(True, _("Games can be saved in {folder}.").format(folder=home.path))
+    if (free := shutil.disk_usage(home.path).free) < LOW_SPACE:
+        yield Finding(None, _("Its disk has only {count} MB free.").format(count=free // 10**6))
+    for save in home.saved_games():
+        if not save.players:
+            advice = _("{command} says why.").format(command=command_line("resume", save.game))
+            yield Finding(None, _("The saved game {path} cannot be read.").format(path=save.path), advice)
+
+
+def _addresses(interfaces: Interfaces) -> Iterator[Finding]:
+    used = [adapter for adapter in local_adapters() if adapter.address in interfaces.addresses()]
+    outward = [adapter for adapter in used if not adapter.interface.is_loopback]
+    for adapter in outward:
+        where = f"{adapter.address} ({adapter.name})"
+        if adapter.interface.is_link_local:
+            yield Finding(
+                None, _("{address} did not come from a router, and reaches few others.").format(address=where)
+            )
+        elif adapter.is_virtual:
+            advice = _("If a VPN is on, switch it off, or let it allow the local network.")
+            yield Finding(None, _("{address} looks like a VPN's or a virtual machine's.").format(address=where), advice)
+        else:
+            yield Finding(True, _("This machine has the address {address}.").format(address=where))
+    if not outward and interfaces.chosen:
+        yield Finding(None, _("With this --interface, only players on this machine can be reached."))
+    elif not outward:
+        advice = _("Connect to the same Wi-Fi or cable as the others. Playing against bots needs no network.")
+        yield Finding(False, _("This machine is on no network."), advice)
+    if "microsoft" in platform.release().lower():
+        advice = _("Run p2pgame in Windows itself, set networkingMode=mirrored in .wslconfig, or join by address.")
+        yield Finding(None, _("This is WSL, which usually has a network of its own."), advice)
+
+
+async def _port(interfaces: Interfaces, wanted: int | None, firewall: str) -> AsyncIterator[Finding]:
+    try:
+        sockets = listen(interfaces, wanted)
+    except UserError as error:
+        yield Finding(False, str(error))
+        return
+    port = sockets[0].getsockname()[1]
+    if wanted is None and port != DEFAULT_PORT:
+        message = _("Port {port} is taken, perhaps by an open table. A new table will use another.")
+        yield Finding(None, message.format(port=DEFAULT_PORT))
+    addresses = interfaces.reachable_at()
+    answers = await asyncio.gather(*(reaches_itself(address, port) for address in addresses))
+    for sock in sockets:
+        sock.close()
+    if any(answers):
+        yield Finding(True, _("TCP port {port} takes calls from this machine.").format(port=port))
+    else:
+        yield Finding(False, _("TCP port {port} takes no calls, even from this machine.").format(port=port), firewall)
+
+
+async def _multicast(interfaces: Interfaces, firewall: str) -> Finding:
+    addresses = interfaces.reachable_at()
+    answers = await asyncio.gather(*map(hears_itself, addresses))
+    if heard := [address for address, answer in zip(addresses, answers, strict=True) if answer]:
+        return Finding(True, _("Multicast is sent and heard on {addresses}.").format(addresses=all_of(heard)))
+    return Finding(False, _("This machine does not hear its own multicast, so tables are not found."), firewall)
+
+
+def _tables(finder: Finder, firewall: str) -> Iterator[Finding]:
+    for table in finder.tables():
+        yield Finding(True, f"{table_line(table)} ({table.address})")
+    for mismatch in finder.mismatches():
+        yield Finding(False, tell_table(mismatch))
+    answering = {table.table for table in finder.tables()}
+    silent = [advert for advert in finder.silent() if advert.table not in answering]
+    for advert in silent:
+        message = _("A table is announced at {addresses}, and does not answer.")
+        advice = _("A firewall there may be in the way. Run {command} on that machine, or open the table on this one.")
+        addresses = all_of(map(str, advert.addresses))
+        yield Finding(False, message.format(addresses=addresses), advice.format(command=command_line("doctor")))
+    if not (answering or silent or finder.mismatches()):
+        advice = _(
+            "If one is open, check that both machines are on the same network. Guest Wi-Fi often keeps devices apart; "
+            "a phone's hotspot does not. Where only multicast is stopped, join by the address on the opener's screen."
+        )
+        yield Finding(None, _("No table was found."), advice)
+        yield Finding(
+            None, _("Whether others can reach this machine cannot be seen from it. If they cannot:"), firewall
+        )
