@@ -91,7 +91,7 @@ _ENDINGS = {
 
 def describe(event: Event, names: Sequence[str], rules: Rules) -> str:
     """The sentence, or "" for a payment whose story another event tells."""
-    return fill(_message(event), asdict(event) | _extras(event, names, rules), names, rules)
+    return fill(_message(event, rules), asdict(event) | _extras(event, names, rules), names, rules)
 
 
 def victory(winners: Sequence[int], names: Sequence[str]) -> str:
@@ -99,12 +99,14 @@ def victory(winners: Sequence[int], names: Sequence[str]) -> str:
     return message.format(winners=all_of(names[seat] for seat in winners))
 
 
-def _message(event: Event) -> str:
+def _message(event: Event, rules: Rules) -> str:
     match event:
         case e.Rolled(dice=(first, second), purpose="move") if first == second:
             return _("{player} rolls {first} and {second}: a double.")
         case e.Rolled():
             return _(_THROWS[event.purpose])
+        case e.Moved() if rules.squares[event.square].kind == "jail":
+            return _("{player} lands on {square}, but only as a visitor.")
         case e.Paid(reason="card" | "estate", payer=None):
             return _("{payee} gets {amount} from the bank.")
         case e.Paid(reason="card" | "estate"):

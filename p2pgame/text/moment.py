@@ -59,6 +59,8 @@ def waiting_for(game: Game, names: Sequence[str], seat: int | None) -> str:
         own = N_("You are in jail. A double gets you out.")
     elif game.phase is Phase.ROLL and game.rolls:
         own = N_("You threw a double, so roll again.")
+    elif game.phase is Phase.BUY and player.cash < game.board.price[player.position]:
+        own = N_("{square} is for sale ({facts}), but you lack the cash.")
     facts = {
         "player": awaited,
         "square": player.position,

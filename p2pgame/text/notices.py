@@ -142,7 +142,7 @@ def countdown(names: Sequence[str], seconds: int) -> str:
 
 def missing(waiting: n.Waiting) -> str:
     if not waiting.missing:
-        return _("Everyone is here again.")
+        return _("The wait is over.")
     who = all_of(f"{name} ({_(ABSENCES[why])})" for name, why in waiting.missing)
     if waiting.sees_nobody:
         return _(

@@ -117,6 +117,20 @@ def test_the_moment_reads_differently_for_each_seat():
     assert "bid AMOUNT" in shown and "say TEXT" in shown and "roll" not in shown
 
 
+def test_a_visitor_is_told_apart_from_a_prisoner():
+    assert describe(e.Moved(0, 3, 10), NAMES, RULES) == "Ola lands on Fengsel, but only as a visitor."
+
+
+def test_a_name_with_a_full_stop_needs_no_second():
+    assert describe(e.Moved(0, 3, 5), NAMES, RULES) == "Ola lands on N.A.L."
+
+
+def test_a_player_is_told_why_enter_would_not_buy():
+    game = started("classic", "start-cash=59")
+    roll(game, 1, 2)
+    assert moment.waiting_for(game, NAMES, 0) == "Baltic Avenue is for sale (brown, $60), but you lack the cash."
+
+
 def test_a_debtor_is_shown_a_plan_or_that_there_is_none():
     game = started("classic", "start-cash=10", deeds={39: 0})
     roll(game, 1, 3)
