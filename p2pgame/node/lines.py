@@ -32,7 +32,7 @@ class Lines:
         drop, me = messages[0].body, self._post.me
         if not isinstance(drop, Drop) or me in drop.roster:
             return True
-        if self._are_cheats(set(drop.roster)):
+        if self._ledger.replica.convictions.keys() >= set(drop.roster):
             return False
         return not self._ledger.replica.is_signer or (me not in drop.closed and not self._outnumbers(set(drop.roster)))
 
@@ -56,9 +56,9 @@ class Lines:
             peer
             for peer, known in self.branches.items()
             if known.hash == branch.hash and peer in statuses and peer in statuses[peer].signers
-            if not self._peers.is_on_my_line(peer)
+            if not self._peers.is_on_my_line(peer) and peer not in ledger.replica.convictions
         }
-        if self._are_cheats(theirs):
+        if not theirs:
             return None
         drop, log = branch.messages[0].body, ledger.story.log
         return Split(
@@ -92,6 +92,3 @@ class Lines:
             and (key == post.me or (self._peers.is_on_my_line(key) and post.now - post.links[key].since > STEADY_LINK))
         ]
         return len(together) > len(theirs)
-
-    def _are_cheats(self, keys: set[bytes]) -> bool:
-        return keys <= self._ledger.replica.convictions.keys()
