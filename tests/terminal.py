@@ -12,7 +12,6 @@ from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE
 ENTER, TAB, ESCAPE, BACKSPACE = "\r", "\t", "\x1b", "\x7f"
 UP, DOWN, RIGHT, LEFT, HOME, END = (f"\x1b[{letter}" for letter in "ABCDHF")
 PAGE_UP, PAGE_DOWN, F1 = "\x1b[5~", "\x1b[6~", "\x1bOP"
-FRAME_END = "\x1b[?25h"  # the cursor is hidden while the screen is drawn
 
 
 def control(letter):
@@ -77,6 +76,19 @@ class Terminal:
             is_there = self.read()
             assert (is_there and time.monotonic() < deadline) or condition(), f"{what} never came, on {self}"
         return value
+
+    def press_until(self, key, condition):
+        """Presses a key again each second, as a player would if the screen did not take it."""
+        pressed_at = 0
+
+        def press():
+            nonlocal pressed_at
+            if not (value := condition()) and time.monotonic() > pressed_at + 1:
+                pressed_at = time.monotonic()
+                self.send(key)
+            return value
+
+        return self.until(press, f"an answer to {key!r}")
 
     def find(self, pattern):
         return re.search(pattern, self.text)

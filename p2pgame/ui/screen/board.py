@@ -1,6 +1,8 @@
 """The board as a ring of forty tiles, at any size from 80 by 15. Start is at the bottom right."""
 
+import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
@@ -12,11 +14,12 @@ MIN_WIDTH, MIN_HEIGHT = 80, 15
 TOP, BOTTOM = range(20, 31), range(10, -1, -1)
 LEFT, RIGHT = range(19, 10, -1), range(31, 40)
 BAND = 5  # cells on a side tile: the owner and four houses
+SYLLABLE = re.compile("(?<=..)[b-df-hj-np-tv-xz](?=[aeiouyåäæöø].)")
 
 
 def ring(scene: Scene, width: int, most_height: int, centre: Callable[[Scene, int, int], list[Line]]) -> list[Line]:
     side_rows = min(max((most_height - 8) // len(LEFT), 1), 3)
-    end_rows = min((most_height - side_rows * len(LEFT)) // 2, 5)
+    end_rows = min((most_height - side_rows * len(LEFT)) // 2, 6)
     side_width = min(17 + (width - MIN_WIDTH) // 4, 28)
     left, right = (
         [line for square in side for line in _side_tile(scene, square, side_width, side_rows)] for side in (LEFT, RIGHT)
@@ -51,18 +54,27 @@ def _end_row(scene: Scene, squares: range, width: int, rows: int) -> list[Line]:
 
 
 def _end_tile(scene: Scene, square: int, width: int, rows: int) -> list[Line]:
-    name = wrap(scene.game.rules.squares[square].name, width, _name_style(scene, square))
-    lines = block(name, width, rows - 1)
-    tokens = _tokens(scene, square, width)
-    if square not in scene.game.board.deeds:
-        last = tokens
-    else:
-        last = [*_owner(scene, square), *_band(scene, square, width - 1)]
-        if tokens or rows > 3:
-            lines[-1] = tokens or _price(scene, square)
-    is_band_on_top = square in BOTTOM and square in scene.game.board.deeds
-    lines = [last, *lines] if is_band_on_top else [*lines, last]
+    name = wrap(_hyphenated(scene.game.rules.squares[square].name, width), width, _name_style(scene, square))
+    is_deed = square in scene.game.board.deeds
+    lines = block(name, width, rows - is_deed)
+    if foot := _tokens(scene, square, width) or (_price(scene, square) if rows > 3 else []):
+        lines[-1] = foot
+    if is_deed:
+        lines.insert(len(lines) if square in TOP else 0, [*_owner(scene, square), *_band(scene, square, width - 1)])
     return [styled(cut(line, 0, width), _tile_style(scene, square, 0)) for line in lines]
+
+
+@lru_cache(maxsize=64)
+def _hyphenated(name: str, width: int) -> str:
+    """Each word that is too long for a tile is parted, if it can be, at the syllable nearest its middle."""
+    words = []
+    for word in name.split():
+        breaks = [found.start() for found in SYLLABLE.finditer(word) if len(word) - width <= found.start() <= width]
+        if len(word) > width and breaks:
+            at = min(breaks, key=lambda at: abs(2 * at - len(word) - 0.5))
+            word = f"{word[:at]}{'-' * (at < width)} {word[at:]}"
+        words.append(word)
+    return " ".join(words)
 
 
 def _side_tile(scene: Scene, square: int, width: int, rows: int) -> list[Line]:
@@ -75,10 +87,10 @@ def _side_tile(scene: Scene, square: int, width: int, rows: int) -> list[Line]:
     else:
         faces = block([name, apart(_price(scene, square), tokens, room)], room, rows)
     if is_deed:
-        owner, plain = _owner(scene, square), scene.band(square, BAND - 1)
-        strips = [(owner, _band(scene, square, BAND - 1)), *[([("", " ")], plain)] * (rows - 1)]
+        plain = scene.band(square, 1), scene.band(square, BAND - 1)
+        strips = [(_owner(scene, square), _band(scene, square, BAND - 1)), *[plain] * (rows - 1)]
         faces = [
-            [*face, *mark, *band] if square in LEFT else [*band, *mark, *face]
+            [*face, *band, *mark] if square in LEFT else [*mark, *band, *face]
             for face, (mark, band) in zip(faces, strips, strict=True)
         ]
     return [styled(face, _tile_style(scene, square, square % 2)) for face in faces]

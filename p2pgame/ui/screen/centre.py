@@ -9,6 +9,7 @@ from p2pgame.ui.screen.chart import chart
 from p2pgame.ui.screen.scene import Scene
 
 FULL_NAME = 12  # cells of a name that are always shown
+ROOMY = 54  # columns
 MIN_CHART = 8  # rows
 PIPS = {
     1: ("   ", " ● ", "   "),
@@ -40,8 +41,9 @@ def centre(scene: Scene, width: int, height: int) -> list[Line]:
 def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = False) -> list[Line]:
     """A heading, and each player's cash, fortune and way to the goal."""
     game, seats = scene.game, range(len(scene.names))
-    cash = _column(pgettext("column", "cash"), [number(player.cash) for player in game.players])
-    fortunes = _column(pgettext("column", "fortune"), [number(game.fortune(seat)) for seat in seats])
+    gap = 1 if width < ROOMY else 3
+    cash = _column(pgettext("column", "cash"), [number(player.cash) for player in game.players], gap)
+    fortunes = _column(pgettext("column", "fortune"), [number(game.fortune(seat)) for seat in seats], gap)
     figures = cells(cash[0] + fortunes[0])
     longest = max(map(cells, scene.names))
     name_width = 5 + max(min(longest, width - 5 - figures - 10), min(longest, FULL_NAME), 4)
@@ -61,8 +63,8 @@ def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = Fal
     return lines
 
 
-def _column(heading: str, figures: list[str]) -> list[str]:
-    width = 1 + max(map(cells, [heading, *figures]))
+def _column(heading: str, figures: list[str], gap: int) -> list[str]:
+    width = gap + max(map(cells, [heading, *figures]))
     return [" " * (width - cells(text)) + text for text in (heading, *figures)]
 
 
@@ -118,6 +120,10 @@ def _large_dice(scene: Scene) -> list[Line]:
 
 
 def _facts(scene: Scene, width: int) -> list[Line]:
+    return [centred(row, width) for fact in table_facts(scene) for row in wrap(fact, width, style.QUIET)]
+
+
+def table_facts(scene: Scene) -> list[str]:
     game, switches = scene.game, scene.game.switches
     turn = max(game.players[game.active].turns, 1)
     title = _("{rules}, turn {turn} of {limit}") if switches.turn_limit else _("{rules}, turn {turn}")
@@ -129,4 +135,4 @@ def _facts(scene: Scene, width: int) -> list[Line]:
     if not switches.unlimited_buildings:
         stock = f"{game.houses} {style.HOUSE}  {game.hotels} {style.HOTEL_SIGN}"
         facts.append(_("Bank: {buildings}").format(buildings=stock))
-    return [centred(row, width) for fact in facts for row in wrap(fact, width, style.QUIET)]
+    return facts

@@ -26,7 +26,11 @@ def chart(scene: Scene, width: int, height: int) -> list[Line]:
     for seat, path in paths.items():
         for column in range(columns - 1 - 2 * seat, 0, -LETTER_EVERY):
             grid[path[column]][column] = scene.token(seat, is_small=True)
-    labels = {0: high, rows // 2: high - (high - low) * (rows // 2) // (rows - 1), rows - 1: low}
+    labels = {
+        0: high,
+        rows // 2: round(high - (high - low) * (rows // 2) // (rows - 1), 3 - len(str(high))),
+        rows - 1: low,
+    }
     lines = [[_label(labels.get(row), margin), *spans] for row, spans in enumerate(grid)]
     turns = max(player.turns for player in game.players)
     first, last = (_("turn {turn}").format(turn=turn) for turn in (1, turns))

@@ -4,18 +4,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 
-from p2pgame.engine import SQUARES, Accept, OpenOffer
+from p2pgame.engine import SQUARES, Accept, OpenOffer, Pass
 from p2pgame.text.commands import Command, CommandError, Verb, split_speaker
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
 from p2pgame.text.vocabulary import spellings
 from p2pgame.ui.keyboard import Suggestion, read_move
-from p2pgame.ui.news import Look, Question
+from p2pgame.ui.news import Look, Question, Topic
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.desk import Desk
 from p2pgame.ui.screen.dialogs import Ending, History
 from p2pgame.ui.screen.log import Note
 from p2pgame.ui.screen.trade import Composer
+from p2pgame.ui.session import REACTION
 
 PAUSE = 1.0  # seconds without Enter before that key leaves a game that has ended
 
@@ -27,12 +28,13 @@ class Controls:
         self._close = close
         self._drawn: Question | Suggestion | None = None
         self._offers_seen: dict[int, OpenOffer] = {}
-        self._entered_at = 0.0
+        self._entered_at = self._ready_at = 0.0
 
     def note_drawn(self) -> None:
         """Enter and `accept` answer only what has been on screen."""
         session, prompt = self._session, self._desk.prompt
-        self._drawn = session.question or session.suggestion
+        if (drawn := session.question or session.suggestion) != self._drawn:
+            self._drawn, self._ready_at = drawn, monotonic() + REACTION * self._is_unbidden(drawn)
         if session.node and not (prompt.text or prompt.menu.is_open):
             self._offers_seen = dict(session.node.story.game.offers)
 
@@ -57,6 +59,16 @@ class Controls:
             prompt.menu.step(1 if key in ("down", "tab") else -1)
         else:
             self._press_at_table(key)
+
+    def _is_unbidden(self, drawn: Question | Suggestion | None) -> bool:
+        """Whether it came up by itself and is hard to undo, so that an Enter meant for something else must miss it."""
+        node = self._session.node
+        if isinstance(drawn, Question):
+            return drawn.topic is Topic.AUTO_CLAIM
+        if not (node and drawn):
+            return False
+        is_pass = isinstance(drawn.what, Pass) and node.story.game.active not in node.hand.seats
+        return is_pass or drawn.what in (Command(Verb.CONTINUE), Command(Verb.REJOIN))
 
     def _choose_answer(self, key: str) -> None:
         if key == "escape":
@@ -95,13 +107,15 @@ class Controls:
         if line.strip():
             desk.uncover()
             self._act(line)
+        elif session.question and desk.says_yes:
+            session.submit(Verb.YES)
         elif desk.is_covered and not session.question and not isinstance(desk.dialog, Ending):
             desk.uncover()
         elif desk.last_words and not session.question:
             if has_paused and session.is_done:
                 self._close()
-        elif self._drawn == (session.question or session.suggestion):
-            session.take(Verb.YES if session.question and desk.says_yes else "")
+        elif self._drawn == (session.question or session.suggestion) and monotonic() >= self._ready_at:
+            session.enter()
 
     def _act(self, line: str) -> None:
         desk, node = self._desk, self._session.node

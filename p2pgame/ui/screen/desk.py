@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from p2pgame.engine import Code, Leg, Offer
+from p2pgame.engine import Leg, Offer
 from p2pgame.node import notices as n
 from p2pgame.node.node import Node
 from p2pgame.node.story import Story
-from p2pgame.text.commands import CommandError, Verb, find_deed, find_maker, spell
+from p2pgame.text.commands import CommandError, Verb, find_deed, find_maker, offers_to_answer, spell
 from p2pgame.text.i18n import _
-from p2pgame.text.notices import tell, tell_table
-from p2pgame.text.refusals import explain
+from p2pgame.text.notices import hindrance, tell, tell_table
 from p2pgame.text.vocabulary import word
-from p2pgame.ui.looks import ending_lines, look
+from p2pgame.ui.looks import counter_line, ending_lines, look
 from p2pgame.ui.news import Ended, Look, News, Question, Rejected, Remark
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.board import legend
@@ -55,14 +54,14 @@ class Desk:
             case Rejected(message=text):
                 self.message = Note(text, style.TROUBLE)
             case Remark(text):
-                self.message = Note(text, style.CHAT)
+                self.log.entries.append(Note(text, style.STRONG))
             case Question():
                 self.says_yes = False
             case Look():
                 self.open(item)
             case Ended() if node:
                 self.last_words = ending_lines(node.story, item)
-                self.dialog, self.pointed = Ending(self.last_words[-1]), None
+                self.dialog, self.pointed = Ending(self.last_words[1 + len(node.story.names) :]), None
             case n.Said():
                 self.log.chat(tell_table(item))
             case n.Advanced() | n.LobbyChanged():
@@ -80,25 +79,26 @@ class Desk:
             if node and verb is Verb.DEED:
                 self.pointed = find_deed(argument, node.story.game.rules)
             elif node and verb is Verb.COUNTER and wish.seat is not None:
-                maker = find_maker(argument, node.story.names, node.story.game, wish.seat)
-                self.compose(node, wish.seat, maker)
+                game = node.story.game
+                seat = next((seat for seat in (wish.seat, *node.hand.seats) if offers_to_answer(game, seat)), wish.seat)
+                counter_line(node.story, argument, seat)  # it raises if there is nothing to counter
+                self.compose(node, seat, find_maker(argument, node.story.names, game, seat))
             elif verb is Verb.LOG:
                 self.dialog = History(self.log)
             elif len(lines := self._read(wish)) <= SHORT_ANSWER or verb is Verb.HINT:
                 self.message = Note(" ".join(lines), style.CHAT)
             else:
-                self.dialog = Sheet(word(verb), partial(self._read, wish))
+                self.dialog = Sheet(word(verb).capitalize(), partial(self._read, wish))
         except CommandError as error:
             self.message = Note(str(error), style.TROUBLE)
 
     def compose(self, node: Node, seat: int, maker: int | None = None) -> None:
         """Opens the lists for a new offer, or for a counter to that maker's."""
         game, names = node.story.game, node.story.names
-        refusal = game.refusal(seat, Offer(()))
-        if refusal and refusal.code is not Code.OFFER_SIZE:
-            self.message = Note(explain(refusal, names, game.rules, seat), style.TROUBLE)
+        if game.winners or game.players[seat].out:
+            self.message = Note(hindrance(n.Hindrance.OVER if game.winners else n.Hindrance.NOT_SEATED), style.TROUBLE)
             return
-        legs: tuple[Leg, ...] = game.offers[maker].legs if maker in game.offers else ()
+        legs: tuple[Leg, ...] = game.offers[maker].legs if maker is not None else ()
         partner = game.seats_after(seat)[0] if maker in (None, seat) else maker
 
         def send(offer: Offer) -> None:

@@ -81,7 +81,7 @@ class History:
 class Ending:
     """The standings, how the fortunes went, and a last word."""
 
-    def __init__(self, last_word: str) -> None:
+    def __init__(self, last_word: Sequence[str]) -> None:
         self._last_word = last_word
 
     def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
@@ -96,7 +96,7 @@ class Ending:
         ]
         rows = -(-len(places) // across)
         table = beside(places[:rows], places[rows:])
-        words = paragraphs([self._last_word], inner, style.QUIET)
+        words = paragraphs(self._last_word, inner, style.QUIET)
         lines = [*table, [], *chart(scene, inner, height - len(table) - len(words) - 3), *words]
         return box(heading(victory(scene.game.winners, scene.names)), lines, width, _("Esc shows the board"))
 

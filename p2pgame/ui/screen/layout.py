@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from p2pgame.text.i18n import _
 from p2pgame.ui.screen import board, style
-from p2pgame.ui.screen.cells import Line, beside, block, cut, fit, length, overlay, styled
+from p2pgame.ui.screen.cells import Line, beside, block, cut, fit, length, overlay, styled, wrap
 from p2pgame.ui.screen.centre import centre, players
 from p2pgame.ui.screen.log import Log
 from p2pgame.ui.screen.panels import Panel, deed
@@ -63,7 +63,13 @@ def in_the_middle(under: Sequence[Line], over: Sequence[Line]) -> list[Line]:
 
 
 def _column(panels: Sequence[Panel], width: int) -> list[Line]:
-    return [line for panel in panels for line in (rule(panel.title, width), *panel.lines(width))]
+    return [line for panel in panels for line in (*_title(panel.title, width), *panel.lines(width))]
+
+
+def _title(title: Line, width: int) -> list[Line]:
+    if length(title) + 4 <= width:
+        return [rule(title, width)]
+    return [rule([], width), *wrap("".join(text for _style, text in title), width, style.ACCENT)]
 
 
 def _stacked(scene: Scene, log: Log, panels: Sequence[Panel], top: list[Line], width: int, height: int) -> list[Line]:
@@ -71,10 +77,11 @@ def _stacked(scene: Scene, log: Log, panels: Sequence[Panel], top: list[Line], w
     rows, narrow = max(height - len(top), 0), width * 9 // 20
     urgent = [panel for panel in panels if panel.is_urgent]
     if width >= board.MIN_WIDTH and len(_column(urgent, narrow)) <= rows:
-        left = width - narrow - 1
+        left = width - narrow - 2
         story = [rule(log.chat_title(), left), *log.tail(scene, left, rows - 1)]
         shown = _fitting(panels, narrow, rows)
-        return [*top, *beside(block(story, left, rows), [[("", " ")]] * rows, block(shown, narrow, rows))]
+        divider = block([[(style.BORDER, "┬─")], *[[(style.BORDER, "│")]] * rows], 2, rows)
+        return [*top, *beside(block(story, left, rows), divider, block(shown, narrow, rows))]
     asked = _column(urgent, width)[:height]
     rows -= len(asked)
     story = [rule(log.chat_title(), width), *log.tail(scene, width, rows - 1)] if rows > 1 else []

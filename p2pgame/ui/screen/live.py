@@ -26,9 +26,15 @@ def scene_of(session: Session, node: Node, pointed: int | None) -> Scene:
             notes[seat] = pgettext("note", "missing")
         elif chair.key and seating.is_automatic(seat):
             notes[seat] = pgettext("note", "stand-in")
-    here = [session.table.post.me, *node.peers.linked()]
-    watchers = [name for key, name in node.peers.guests.items() if key in here and key not in seating.owners()]
-    return Scene(story.game, story.names, story.log, story.fortunes, session.seat, notes, watchers, pointed)
+    own, guests = node.hand.seats, watchers(session)
+    return Scene(story.game, story.names, story.log, story.fortunes, session.seat, own, notes, guests, pointed)
+
+
+def watchers(session: Session) -> list[str]:
+    if (node := session.node) is None:
+        return []
+    here = {session.table.post.me, *node.peers.linked()} - set(node.story.seating.owners())
+    return [name for key in node.peers.guests if key in here for name in node.peers.names_of(key)]
 
 
 def seconds_to_claim(node: Node) -> dict[n.Names, float]:

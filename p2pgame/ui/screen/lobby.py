@@ -16,6 +16,8 @@ from p2pgame.text.matching import fold
 from p2pgame.text.overview import goal
 from p2pgame.text.vocabulary import Verb, entries, spellings, word
 from p2pgame.ui.lobby_lines import lobby_lines
+from p2pgame.ui.looks import rules_lines
+from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Line, block, paragraphs
 from p2pgame.ui.screen.layout import rule
 from p2pgame.ui.screen.log import Log
@@ -34,18 +36,28 @@ HOUSE_RULES = (  # the likeliest wishes come first
     "start-cash", "target", "turn-limit", "dealt-deeds",
 )  # fmt: skip
 MENU_ROWS = 7
-MIN_LOG = 3
+MIN_RULES = 3  # rows
 
 
 def lobby(session: Session, log: Log, menu: Menu, width: int, height: int) -> list[Line]:
     choices = menu.lines(width, max(MENU_ROWS, height // 3))
     choices = [rule([], width), *choices] if choices else []
-    facts = [rule(heading(_("The lobby")), width), *paragraphs((f" {line}" for line in lobby_lines(session)), width)]
-    rows = max(height - len(choices) - len(facts), MIN_LOG)
-    news = log.tail(None, width, rows - 1)
+    news = log.tail(None, width, max(height // 6, 2))
     news = [rule([], width), *news] if news else []
-    top = [*facts[: height - len(choices) - len(news)], *news]
-    return block([*block(top, width, height - len(choices)), *choices], width, height)
+    rows = height - len(choices) - len(news) - 1
+    facts = [[("", " "), *line] for line in _facts(session, width - 1, rows)]
+    return block([rule(heading(_("The lobby")), width), *block(facts, width, rows), *news, *choices], width, height)
+
+
+def _facts(session: Session, width: int, rows: int) -> list[Line]:
+    """A long list of changed rules gives way to who is here, and how others get in."""
+    texts = lobby_lines(session)
+    count = len(rules_lines(session.setup.rules)) if session.setup else 0
+    rules, rest = paragraphs(texts[:count], width), paragraphs(texts[count:], width)
+    room = max(rows - len(rest), MIN_RULES)
+    if len(rules) > room:
+        rules[room - 1 :] = [[(style.ACCENT, "  " + _('… and more. Type "rules" to see them all.'))]]
+    return [*rules, *rest]
 
 
 def lobby_options(session: Session, line: str) -> list[Completion]:

@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from p2pgame.engine import Auction, Debt, Leg, Mortgage, OpenOffer, Pledge, Sell
+from p2pgame.engine import Auction, Debt, Leg, Mortgage, OpenOffer, Phase, Pledge, Sell
 from p2pgame.text.amounts import money
 from p2pgame.text.cards import card_text
 from p2pgame.text.choices import choice
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.moment import debt_plan
-from p2pgame.text.offers import sides
-from p2pgame.text.overview import deed_card, square_facts
+from p2pgame.text.offers import offer_effects, sides
+from p2pgame.text.overview import deed_card, goal, square_facts
 from p2pgame.text.phrases import fill
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Line, apart, wrap
+from p2pgame.ui.screen.centre import table_facts
 from p2pgame.ui.screen.scene import Scene
+
+CROWD = 5  # more players leave no room inside a small ring for the facts of the table
 
 
 class Row(NamedTuple):
@@ -40,7 +43,7 @@ def heading(text: str) -> Line:
 
 
 def panels(scene: Scene, countdowns: Sequence[str] = ()) -> list[Panel]:
-    """The most pressing first. The last is always the square where the turn stands."""
+    """The most pressing first. One is always the square where the turn stands."""
     return sorted(_panels(scene, countdowns), key=lambda panel: not panel.is_urgent)
 
 
@@ -51,6 +54,10 @@ def _panels(scene: Scene, countdowns: Sequence[str]) -> Iterator[Panel]:
     else:
         yield from (_debt(scene, debt) for debt in game.debts[:1])
         yield from (_offer(scene, offer) for offer in game.offers.values())
+    square = game.auction.square if game.auction else game.players[game.active].position
+    is_for_sale = game.phase is Phase.BUY and game.active == scene.seat
+    if is_for_sale:
+        yield deed(scene, square, is_brief=True)
     _throw, card = scene.latest
     if card:
         text = card_text(game.rules.card(card.deck, card.card), game.rules)
@@ -59,14 +66,17 @@ def _panels(scene: Scene, countdowns: Sequence[str]) -> Iterator[Panel]:
         yield _claims(scene, countdowns)
     if any(game.players[seat].votes_finish for seat in game.in_game()):
         yield _vote(scene)
-    yield deed(scene, game.auction.square if game.auction else game.players[game.active].position, is_brief=True)
+    if not is_for_sale:
+        yield deed(scene, square, is_brief=True)
 
 
 def deed(scene: Scene, square: int, *, is_brief: bool = False) -> Panel:
     game = scene.game
     name = game.rules.squares[square].name
     if square not in game.board.deeds:
-        return Panel([(style.STRONG, name)], [Row(fact) for fact in square_facts(square, game.rules)])
+        rows = [Row(fact) for fact in square_facts(square, game.rules)]
+        about = [goal(game.rules), *(table_facts(scene) if len(scene.names) > CROWD else [])]
+        return Panel([(style.STRONG, name)], [*rows, *(Row(fact, "", style.QUIET) for fact in about)])
     card = deed_card(square, game, scene.names)
     rows = [Row(*row) for row in card.rows]
     is_street = game.board.kind[square] == "street"
@@ -83,13 +93,9 @@ def deed(scene: Scene, square: int, *, is_brief: bool = False) -> Panel:
 
 
 def trade_rows(scene: Scene, legs: Sequence[Leg]) -> list[Row]:
-    """What a trade does to each side, the reader's first."""
-    rows = []
-    for side in sorted(sides(legs, scene.game), key=lambda side: side.seat != scene.seat):
-        deal = _("{player} gives {gives}, and gets {gets}:")
-        text = deal.format(player=scene.names[side.seat], gives=side.gives, gets=side.gets)
-        rows += [Row(text, "", f"bold {style.PLAYERS[side.seat]}"), Row("  " + "; ".join(side.changes))]
-    return rows
+    """What a trade does to each side, in that side's colour."""
+    effects = zip(sides(legs, scene.game), offer_effects(legs, scene.game, scene.names), strict=True)
+    return [Row(text, "", style.PLAYERS[side.seat]) for side, text in effects]
 
 
 def _auction(scene: Scene, auction: Auction) -> Panel:
@@ -121,13 +127,11 @@ def _debt(scene: Scene, debt: Debt) -> Panel:
 
 
 def _offer(scene: Scene, offer: OpenOffer) -> Panel:
-    title = _("The offer from {maker} waits for {players}.").format(
-        maker=scene.names[offer.maker], players=all_of(scene.names[seat] for seat in offer.waiting)
-    )
-    rows = trade_rows(scene, offer.legs)
-    if scene.seat in offer.waiting:
-        rows.append(Row(_('Type "accept", "reject" or "counter".'), "", style.ACCENT))
-    return Panel(heading(title.rstrip(".")), rows, is_urgent=scene.seat in offer.waiting)
+    is_asked = not set(offer.waiting).isdisjoint(scene.own)
+    title = _('{maker} to {players}: "accept", "reject" or "counter"?') if is_asked else _("{maker} offers {players}")
+    waiting = all_of(scene.names[seat] for seat in offer.waiting)
+    title = title.format(maker=scene.names[offer.maker], players=waiting)
+    return Panel(heading(title), trade_rows(scene, offer.legs), is_urgent=is_asked)
 
 
 def _claims(scene: Scene, countdowns: Sequence[str]) -> Panel:
@@ -142,7 +146,7 @@ def _claims(scene: Scene, countdowns: Sequence[str]) -> Panel:
 def _vote(scene: Scene) -> Panel:
     game = scene.game
     agreed = [seat for seat in game.in_game() if game.players[seat].votes_finish]
-    is_asked = scene.seat in game.in_game() and scene.seat not in agreed
+    is_asked = any(seat in game.in_game() and seat not in agreed for seat in scene.own)
     rows = [Row(_("For it: {players}").format(players=", ".join(scene.names[seat] for seat in agreed)))]
     if is_asked:
         rows.append(Row(_('The largest fortune would win. Type "finish" to agree, or play on.'), "", style.ACCENT))

@@ -42,7 +42,8 @@ def _footer(desk: Desk, width: int) -> list[Line]:
     elif prompt.menu.is_open:
         advice = _("↑ ↓ choose, Enter picks, Esc goes back.")
     else:
-        advice = live.advice(session, has_enter=not desk.is_covered or isinstance(desk.dialog, Ending))
+        is_clear = not desk.is_covered or isinstance(desk.dialog, Ending)
+        advice = live.advice(session, has_enter=is_clear and not prompt.text)
     message = wrap(desk.message.text, width, desk.message.style) if desk.message else []
     return [*message, *live.state_line(session, width), *wrap(advice, width)]
 

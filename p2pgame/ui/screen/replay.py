@@ -114,7 +114,7 @@ class Replay:
         ]
         body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
         if still.game.winners and self._shows_ending:
-            ending = Ending(_("Every throw and card was made together, and has been checked."))
+            ending = Ending([_("Every throw and card was made together, and has been checked.")])
             body = layout.in_the_middle(body, ending.lines(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
         return Picture([*body, *footer], [(style.ACCENT, "> ")], keys)

@@ -22,7 +22,8 @@ class Scene:
     names: Sequence[str]
     log: Sequence[Happened]
     fortunes: Sequence[tuple[int, ...]]
-    seat: int | None = None  # the reader's
+    seat: int | None = None  # the one that the prompt speaks to
+    own: Sequence[int] = ()  # every seat at this keyboard
     notes: Mapping[int, str] = field(default_factory=dict)  # a word about a seat, such as "away"
     watchers: Sequence[str] = ()
     pointed: int | None = None  # the square whose card is being looked at
@@ -63,8 +64,9 @@ class Scene:
         if board.kind[square] != "street":
             return [(style.STRONG, signs), (style.QUIET, style.KIND_PATTERNS.get(board.kind[square], " ") * rest)]
         group = board.group[square]
-        colour, pattern = self.game.rules.groups[group].colour, style.GROUP_PATTERNS[group % 2]
+        colour = self.game.rules.groups[group].colour
+        pattern, ink = ("░", style.shade(colour)) if group % 2 else ("▓", colour)  # neighbouring groups take turns
         return [
             (f"bold bg:{colour} {style.ink_on(colour)}", signs),
-            (f"bg:{colour} {style.shade(colour)}", pattern * rest),
+            (f"bg:{colour} {ink}", pattern * rest),
         ]

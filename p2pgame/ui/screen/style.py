@@ -21,7 +21,6 @@ DIE = f"reverse bold #ffffff bg:{INK}"
 MORTGAGED = "strike #8a8a8a"
 PLAYERS = ("#ff5f5f", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#5fd7d7", "#ff8700", "#ffafd7")
 
-GROUP_PATTERNS = "▓░"  # neighbouring groups take turns
 KIND_PATTERNS = {"station": "═", "utility": "≈"}
 HOUSE, HOTEL_SIGN, CASTLE_SIGN, LOAN = "⌂", "■", "♜", "×"
 

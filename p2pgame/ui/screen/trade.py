@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from p2pgame.engine import MAX_AMOUNT, Game, Leg, Offer
+from p2pgame.engine import MAX_AMOUNT, Code, Game, Leg, Offer, Refused
 from p2pgame.text.amounts import money
 from p2pgame.text.i18n import _
 from p2pgame.text.phrases import jail_cards
@@ -38,7 +38,7 @@ class Composer:
         width = min(width, MAX_WIDTH)
         inner, half = width - 4, (width - 6) // 2
         effects = Panel([], trade_rows(scene, self._legs)).lines(inner)
-        if self._legs and (refusal := self._game.refusal(self.seat, self._offer())):
+        if (refusal := self._refusal()) and (self._legs or refusal.code is not Code.OFFER_SIZE):
             effects = wrap(explain(refusal, scene.names, scene.game.rules, self.seat), inner, style.TROUBLE) + effects
         rows = max(min(max(len(self._things(side)) for side in (0, 1)), height - 5 - max(len(effects), 4)), MIN_ROWS)
         mine, theirs = (block(self._list(scene, side, half, rows), half, rows + 1) for side in (0, 1))
@@ -102,7 +102,7 @@ class Composer:
     def _pick(self) -> None:
         thing = self._cursor
         if thing is None:
-            if not self._game.refusal(self.seat, self._offer()):
+            if self._legs and not self._refusal():
                 self._send(self._offer())
         elif thing.item == "cash":
             self.press("down")
@@ -120,6 +120,10 @@ class Composer:
             moved = (self.seat, old)
             self._legs = [replace(leg, taker=new) if (leg.giver, leg.taker) == moved else leg for leg in self._legs]
         self._cursor = self._things(self._side)[0]
+
+    def _refusal(self) -> Refused | None:
+        """None while dice roll, too: the offer then waits for them to land."""
+        return None if self._game.chance else self._game.refusal(self.seat, self._offer())
 
     def _offer(self) -> Offer:
         return Offer(tuple(self._legs))

@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from p2pgame.text.i18n import _
 from p2pgame.ui.guidance import Bell
-from p2pgame.ui.news import News
+from p2pgame.ui.news import News, Remark
 from p2pgame.ui.screen import live
 from p2pgame.ui.screen.controls import Controls
 from p2pgame.ui.screen.desk import Desk
@@ -12,6 +13,8 @@ from p2pgame.ui.screen.keys import bindings
 from p2pgame.ui.screen.picture import picture
 from p2pgame.ui.screen.terminal import Picture, Terminal
 from p2pgame.ui.session import Session
+
+GLANCE = 1.0  # seconds between looks at who is watching
 
 
 class ScreenView:
@@ -25,9 +28,11 @@ class ScreenView:
         self._next_second: asyncio.TimerHandle | None = None
 
     async def run(self) -> None:
+        greeting = asyncio.create_task(self._greet_watchers())
         try:
             await self._terminal.run()
         finally:
+            greeting.cancel()
             for line in self._desk.last_words:  # the screen takes everything else away with it
                 print(line)
 
@@ -37,6 +42,15 @@ class ScreenView:
         if self._bell.rings(news):
             self._terminal.ring()
         self._terminal.redraw()
+
+    async def _greet_watchers(self) -> None:
+        """They come and go without a round or a notice."""
+        known: list[str] = []
+        while True:
+            await asyncio.sleep(GLANCE)
+            if (here := live.watchers(self._session)) != known:
+                self.show([Remark(_("{name} is watching.").format(name=name)) for name in here if name not in known])
+                known = here
 
     def _paint(self, width: int, height: int) -> Picture:
         node = self._session.node

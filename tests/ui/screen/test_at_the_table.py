@@ -1,0 +1,192 @@
+"""The real program in a real terminal: the lobby, the prompt, the window, company and the way out."""
+
+import re
+import termios
+
+import pytest
+
+from tests.terminal import DOWN, END, ENTER, ESCAPE, F1, HOME, LEFT, PAGE_UP, RIGHT, TAB, UP, control
+from tests.ui.screen.tables import (
+    CLASSIC,
+    FERRY,
+    against_ola,
+    first_roll_lands_on,
+    open_table,
+    press_enter_until,
+    shared_keyboard,
+)
+
+ODD_NAMES = (
+    "B&O <3",
+    "🎲 Åse 🎲",
+    "Ze\u0301\u0323na",
+    "\x1b[2JRed\x07",
+    "<b>{0}</b>",
+    "漢字漢字漢字",
+    "👨‍👩‍👧 ❤️",
+    "Bartholomeus",
+)
+
+
+def pick(terminal, label):
+    """Goes down the list to this label, and presses Enter."""
+    while not terminal.find(f"► {label}"):
+        before = terminal.text
+        terminal.send(DOWN)
+        terminal.until(lambda before=before: terminal.text != before, f"a step towards {label}")
+    terminal.send(ENTER)
+
+
+def test_the_opener_picks_rules_switches_and_bots_from_lists(terminals, players):
+    kari, address = open_table(terminals)
+    pick(kari, "rules")
+    kari.expect("► Millionær")
+    pick(kari, "Classic")
+    kari.expect("Rules: Classic.")
+    pick(kari, "set")
+    kari.expect("► parking-pot=false")
+    kari.send(ENTER)
+    kari.expect("Rules: Classic, with changes.", "parking-pot")
+    pick(kari, "bot")
+    kari.expect("► expert")
+    pick(kari, "steady")
+    kari.expect("Robo (steady bot)")
+    ola = players.start("Ola", "join", address)
+    kari.expect(f"Ola asks to play (code {ola.first('knocking')['code']})", "Enter: admit Ola.")
+    kari.press_until(ENTER, lambda: ola.all("started"))
+    assert ola.first("started")["players"] == ["Kari", "Ola", "Robo"]
+    kari.expect("Pot: $0")
+
+
+@pytest.mark.parametrize("rules", ["millionaer", "electrowind", "classic"])
+def test_enter_alone_gets_through_a_game(terminals, rules):
+    table = terminals.play("host", "--name", "Kari", "--name", "Ola", "--rules", rules, "--set", "turn-limit=3")
+    press_enter_until(table, r"wins!|share the win!", only="Enter: (?!quit)|► no ◄")
+    table.expect("Enter: quit")
+    table.press_until(ENTER, lambda: not table.read())
+    assert table.wait() == 0
+
+
+def test_enter_makes_no_move_that_was_not_on_screen(terminals, tmp_path):
+    table, first, _ = shared_keyboard(terminals, *first_roll_lands_on(FERRY, tmp_path))
+    table.send(ENTER * 3)
+    table.type("say done")
+    table.expect("says: done", "Enter: buy Spot")
+    assert f"{first} buys" not in table.text
+
+
+def test_the_prompt_completes_suggests_and_helps(terminals, size):
+    table, first, _ = shared_keyboard(terminals, *CLASSIC, "--set", "dealt-deeds=2", size=size)
+    table.type("rol")
+    table.expect('Did you mean "roll"?')
+    table.send(TAB)
+    table.expect("► roll", "mortgage")
+    assert not table.find(r"│ +(end|build|redeem) ")
+    table.send(DOWN, ENTER)
+    price = table.expect_match(r"► .* brings (\$\d+)")[1]
+    table.send(ENTER)
+    table.expect(f"{first}> mortgage", "××××")
+    table.send(ENTER)
+    table.expect(f"{first} mortgages", f"{price}.", "Enter: roll")
+    table.send(F1)
+    table.expect("Your moves now:", "redeem DEED")
+    table.type("deed boardw")
+    table.expect("#39 Boardwalk", "Rent with a hotel", "$2,000")
+    table.send(RIGHT)
+    table.expect("#1 Mediterranean Avenue")
+    table.send(LEFT, LEFT)
+    table.expect("#37 Park Place")
+    table.send(ESCAPE)
+    table.expect("Enter: roll")
+
+
+def test_chat_a_spectator_the_bell_and_the_log(terminals, players):
+    kari, address = open_table(terminals, "--open", "--seats", 2, *CLASSIC, "--set", "auctions=false")
+    ola = players.start("Ola", "join", address)
+    kari.expect("fortune")
+    liv = terminals.play("join", address, "--watch", "--name", "Liv", home="liv")
+    liv.expect("You are watching.", "Kari", "Ola")
+    kari.expect("Watching: Liv.", "Liv is watching.")
+    kari.send("say hel")
+    liv.type("say <b>hi</b> & {0}")
+    kari.expect("Liv says: <b>hi</b> & {0}", "Kari> say hel")
+    kari.type("lo")
+    liv.expect("Kari says: hello")
+
+    press_enter_until(kari, "Waiting for Ola to roll")
+    rings = kari.output.count("\a")
+    press_enter_until(kari, "Your turn to roll|You are in jail", [ola], only="(?!)")
+    assert kari.output.count("\a") > rings
+    assert "\a" not in liv.output
+    press_enter_until(kari, "Classic, turn 4", [ola])
+    kari.send(PAGE_UP)
+    kari.expect("What has happened")
+    assert "for who begins" not in kari.text
+    kari.send(HOME)
+    kari.expect("Kari throws", "for who begins")
+    kari.send(END)
+    kari.expect_gone("for who begins")
+
+
+def test_eight_odd_names_fit_without_colour_and_survive_resizing(terminals):
+    named = [part for name in ODD_NAMES for part in ("--name", name)]
+    table = terminals.play("host", "--seats", 8, *CLASSIC, *named, environment={"NO_COLOR": "1"})
+    shown = ("B&O <3", "🎲 Åse 🎲", " Red ", "<b>{0}</b>", "漢字漢字漢字", "Bartholomeus", "Enter: roll", "Boardwalk")
+    table.expect(*shown)
+    for y in range(4, 12):
+        cells = [table.screen.buffer[y][x].data for x in range(80)]
+        assert "".join(cells[36:49]) == "1,500   1,500", table
+    for size, sign in [
+        ((150, 45), "ranean"),
+        ((50, 16), "needs a window of 80×24"),
+        ((9, 3), "The boar…"),
+        ((80, 24), "Go"),
+    ]:
+        table.resize(*size)
+        table.screen.erase_in_display(2)
+        table.expect(sign)
+    table.expect(*shown)
+    assert not re.search(r"\x1b\[[\d;]*\b([349][0-8]|10[0-7])\b[\d;]*m", table.output)
+
+
+def test_an_idle_table_draws_nothing_and_ctrl_c_restores_the_terminal(terminals, players):
+    kari, ola = against_ola(terminals, players, *CLASSIC)
+    ola.send("say ready")
+    kari.expect("Ola says: ready", "to roll.")
+    drawn = len(kari.output)
+    kari.read(1.5)
+    assert len(kari.output) == drawn
+    kari.send(control("c"))
+    kari.expect("The game is saved. To go on: p2pgame resume")
+    assert termios.tcgetattr(kari.process.child_fd)[3] & termios.ECHO
+    assert kari.wait() == 130
+    assert kari.output.rindex("\x1b[?1049l") > kari.output.rindex("\x1b[?1049h")
+
+
+def test_replay_steps_through_a_record(terminals, players, size):
+    host = players.host(*CLASSIC, "--set", "turn-limit=3", "--bots", "buyer", "--seats", 2, "--autoplay", "buyer")
+    over = host.first("over")
+    throw = host.all("event", kind="rolled", purpose="move")[0]
+    replay = terminals.run("replay", over["record"], size=size)
+    replay.expect(f"Round 0 of {over['rounds'] - 1}.", "Boardwalk")
+    replay.type(str(throw["round"]))
+    rolled = "{} rolls {} and {}".format(throw["player"], *throw["dice"])
+    replay.expect(f"Round {throw['round']} of", rolled if size[0] > 80 else "●")
+    replay.send(LEFT)
+    replay.expect(f"Waiting for {throw['player']} to roll.")
+    replay.send(DOWN, DOWN)
+    replay.expect("Classic, turn 2")
+    replay.send(UP)
+    replay.expect("Classic, turn 1")
+    replay.send(END)
+    replay.expect("┤", "turn 3", over["winners"][0])
+    replay.send("q")
+    assert replay.wait() == 0
+
+    lines = terminals.run("replay", over["record"], "--plain")
+    lines.expect("for who begins")
+    assert rolled not in lines.text
+    lines.send(ENTER)
+    lines.expect(rolled)
+    lines.type("q")
+    assert lines.wait() == 0

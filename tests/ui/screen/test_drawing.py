@@ -1,0 +1,144 @@
+"""The parts of the screen, drawn without a terminal."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from p2pgame.engine import CASTLE, HOTEL
+from p2pgame.engine.events import Moved
+from p2pgame.node.names import distinct
+from p2pgame.node.notices import Happened
+from p2pgame.text.i18n import LANGUAGES, use_language
+from p2pgame.ui.screen import layout
+from p2pgame.ui.screen import log as log_module
+from p2pgame.ui.screen.cells import cells, cut, fit, length, steady, wrap
+from p2pgame.ui.screen.chart import chart
+from p2pgame.ui.screen.dialogs import Ending, History
+from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.panels import deed, panels
+from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.screen.trade import Composer
+from tests.text.games import started, wander
+
+SIZES = [(80, 24), (81, 33), (117, 25), (118, 24), (200, 60), (79, 24), (40, 12), (12, 4)]
+TEXT = st.text("ab é漢🎲\u0301\u200d\ufe0f\u00a0🇳", max_size=30)
+
+
+@pytest.fixture(autouse=True)
+def english():
+    use_language("en")
+    yield
+    use_language("en")
+
+
+def plain(lines):
+    return ["".join(steady(text) for _, text in line) for line in lines]
+
+
+def table(scene, width=80, height=24):
+    log = Log()
+    log.entries += scene.log
+    return layout.table(scene, log, panels(scene), width, height, layout.FOOTER)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(TEXT, st.integers(0, 10), st.integers(2, 12))
+def test_any_text_is_cut_and_wrapped_to_whole_cells(text, start, width):
+    assert length(cut([("", "x"), ("", text)], start, start + width)) == width
+    assert length(fit([("", text)], width)) == width
+    rows = wrap(text, width)
+    assert max(map(length, rows)) <= width
+    assert "".join(plain(rows)).replace(" ", "") == steady(text).replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("rules", "language"), list(zip(["classic", "electrowind", "millionaer"], LANGUAGES, strict=True))
+)
+def test_every_moment_fills_every_window_exactly(rules, language):
+    use_language(language)
+    names, log, fortunes = distinct(["漢字" * 12, "👨‍👩‍👧 Zẹ́na", "B&O <3"]), [], []
+    for step, (game, events) in enumerate(wander(rules, ["dealt-deeds=4"], seed=5, moves=200)):
+        log += [Happened(step, event) for event in events]
+        fortunes.append(tuple(map(game.fortune, range(3))))
+        width, height = SIZES[step % len(SIZES)]
+        scene = Scene(game, names, log, fortunes, step % 3, [step % 3], pointed=step % 40 if step % 5 == 0 else None)
+        lines = table(scene, width, height)
+        if step % 7 == 0:
+            dialog = Ending(["The end."]) if step % 2 else Composer(game, 0, 1, (), print)
+            lines = layout.in_the_middle(lines, dialog.lines(scene, width, len(lines)))
+        assert [length(line) for line in lines] == [width] * (height - layout.FOOTER), "\n".join(plain(lines))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_eight_players_keep_names_of_twelve_cells_and_their_way_to_the_million(language):
+    use_language(language)
+    game = started("millionaer", "max-players=8", "start-cash=990000", players=8)
+    names = [f"{letter}bcdefghijkl" for letter in "AAÅÖ漢123"]
+    names[4] = "漢" * 6
+    scene = Scene(game, names, [], [])
+    rows = plain(table(scene))[4:12]
+    assert all(name in row and "99%" in row for name, row in zip(names, rows, strict=True))
+    assert len(set(scene.letters)) == 8
+    assert "".join(scene.letters) in plain(table(scene))[14]
+
+
+def test_owners_buildings_and_loans_are_told_without_colour():
+    game = started(deeds={1: 0, 3: 1, 11: 2, 21: 0, 39: 1})
+    game.level[1], game.level[11], game.level[21] = 3, HOTEL, CASTLE
+    game.mortgaged[3] = True
+    game.level[39], game.pledged[39] = 2, True
+    game.players[1].position, game.players[1].jailed = 10, True
+    text = "\n".join(plain(table(Scene(game, ["Ola", "Kari", "Per"], [], []))))
+    for sign in ("O⌂⌂⌂▓▓", "K×××××", "■■▓▓P", "O♜▓▓▓▓", "K⌂⌂×░Slottsplass", "\n|K|  ", "[O](P)"):
+        assert sign in text
+
+
+@pytest.mark.parametrize(
+    ("deeds", "level", "square", "rent"),
+    [((1,), 0, 1, "200 kr"), ((1, 3), 0, 1, "400 kr"), ((1, 3), 2, 1, "3,000 kr"), ((5, 15), 0, 5, "5,000 kr")],
+)
+def test_a_deed_leads_with_the_rent_that_is_due_now(deeds, level, square, rent):
+    game = started(deeds=dict.fromkeys(deeds, 0))
+    game.level[square] = level
+    assert deed(Scene(game, ["Ola", "Kari", "Per"], [], []), square, is_brief=True).rows[2].figure == rent
+
+
+def test_a_long_log_is_worded_only_where_it_is_seen_and_pages_back_to_the_start(monkeypatch):
+    worded = []
+    monkeypatch.setattr(log_module, "tell", lambda entry, *_: worded.append(entry) or f"entry {entry.round}")
+    scene, log = Scene(started(), ["Ola", "Kari", "Per"], [], []), Log()
+    log.entries += [Happened(number, Moved(0, 0, 1)) for number in range(50_000)]
+    assert plain(log.tail(scene, 40, 5))[-1] == "▏entry 49999"
+    assert len(worded) == 5
+
+    history = History(log)
+
+    def page(key):
+        history.press(key)
+        return [int(row.split()[2]) for row in plain(history.lines(scene, 80, 12))[1:-1]]
+
+    assert page("") == list(range(49_990, 50_000))
+    assert page("pageup") == list(range(49_980, 49_990))
+    assert page("home") == page("up") == list(range(10))
+    assert page("pagedown") == list(range(10, 20))
+
+
+def test_the_chart_puts_each_line_where_its_fortune_is():
+    game = started()
+    rows = plain(chart(Scene(game, ["Ola", "Kari", "Per"], [], [(500, 500, 500), *[(1000, 500, 0)] * 9]), 40, 6))
+    assert [row.split("┤")[0].strip() for row in rows[:5:2]] == ["1,000", "500", "0"]
+    assert [{*row} & {*"OKP"} for row in rows[:5]] == [{"O"}, set(), {"K"}, set(), {"P"}]
+    assert {cells(row) for row in rows} == {40}
+
+
+def test_a_trade_moves_to_the_next_player_or_grows_to_three():
+    game, sent = started(deeds={1: 0, 3: 1, 5: 2}), []
+
+    def legs(*keys):
+        composer = Composer(game, 0, 1, (), sent.append)
+        for key in (*keys, "up", "enter"):
+            composer.press(key)
+        return [(leg.item, leg.giver, leg.taker, leg.value) for leg in sent.pop().legs]
+
+    assert legs("down", "enter", "tab", "right", "2", "k") == [("deed", 0, 2, 1), ("cash", 2, 0, 2000)]
+    assert legs("right", "down", " ", "tab", "down", " ", "up") == [("deed", 1, 0, 3), ("deed", 2, 0, 5)]

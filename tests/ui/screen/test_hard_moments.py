@@ -1,0 +1,157 @@
+"""The real program in a real terminal, through each moment at which a player must think."""
+
+from tests.terminal import DOWN, ENTER, ESCAPE, LEFT, RIGHT, TAB, UP, control
+from tests.ui.screen.tables import (
+    CLASSIC,
+    FERRY,
+    PARKING,
+    TOLL,
+    against_ola,
+    first_roll_lands_on,
+    open_table,
+    press_enter_until,
+    shared_keyboard,
+)
+
+DEALT = ("--set", "dealt-deeds=6")
+
+
+def test_an_auction_shows_the_top_bid_and_who_is_still_in(terminals, tmp_path, size):
+    names = ("Kari", "Ola", "Per")
+    table, first, second = shared_keyboard(terminals, *first_roll_lands_on(FERRY, tmp_path), names=names, size=size)
+    [third] = set(names) - {first, second}
+    table.send(ENTER)
+    spot = table.expect_match(r"Enter: buy (Spot \d+) \(costs \$200\)")[1]
+    table.type("decline")
+    table.expect(f"Auction: {spot}", "No bid yet", "Still in: Kari, Ola, Per")
+    table.type(f"{second}: 120")
+    table.expect_match(rf"Top bid: {second} +\$120")
+    table.type(f"{third}: pass")
+    table.expect(f"Still in: {', '.join(sorted([first, second]))}", f"The auction waits for {first}.", "Enter: pass")
+    table.send(ENTER)
+    table.expect(f"{second} wins {spot} for $120.")
+    table.expect_match(rf"{second} +1,380 +1,580")
+
+
+def test_a_trade_is_picked_from_lists_and_countered(terminals, players, size):
+    kari, ola = against_ola(terminals, players, *CLASSIC, *DEALT, size=size)
+    kari.send(control("t"))
+    kari.expect("A trade with Ola", "Kari gives", "Ola gives")
+    kari.send(DOWN, ENTER, RIGHT, "250")
+    kari.expect("[x] $250 of $1,500", "cash afterwards $1,750", "cash afterwards $1,250")
+    kari.send(UP, ENTER)
+    deed, cash = ola.expect("event", kind="offered")["legs"]
+    assert (deed["item"], deed["giver"], deed["taker"]) == ("deed", "Kari", "Ola")
+    assert cash == {"item": "cash", "giver": "Ola", "taker": "Kari", "value": 250}
+
+    ola.send("reject Kari", f"offer #{deed['value']} from Kari, 100 to Kari")
+    kari.expect('Ola to Kari: "accept", "reject"', "$1,600")
+    kari.type("counter")
+    kari.expect("A trade with Ola", "[x] $100 of $1,500")
+    kari.send(RIGHT, "+++", UP, ENTER)
+    assert ola.expect("event", kind="offered", maker="Kari")["legs"] == [deed, cash | {"value": 130}]
+    ola.send("accept Kari")
+    kari.expect_match(r"Kari +1,630")
+
+
+def test_accept_does_not_take_an_offer_that_was_replaced_while_it_was_typed(terminals, players):
+    kari, ola = against_ola(terminals, players, *CLASSIC)
+    ola.send("offer 100 to Kari")
+    kari.expect("Ola to Kari:")
+    kari.send("acce")
+    kari.expect("Kari> acce")
+    ola.send("offer 900 from Kari")
+    kari.expect("Kari gives $900", "Kari> acce")
+    kari.type("pt")
+    kari.expect("That offer came while you were typing.")
+    assert not ola.all("event", kind="accepted")
+    kari.type("accept")
+    kari.expect_match(r"Kari +600")
+
+
+def test_a_debtor_sees_what_each_deed_raises_and_enter_follows_the_plan(terminals, tmp_path, size):
+    table, first, _ = shared_keyboard(terminals, *first_roll_lands_on(TOLL, tmp_path), *DEALT, size=size)
+    table.send(ENTER)
+    table.expect(f"{first} owes the bank $1,600", "You are $100 short.", "1. mortgage", "Enter: mortgage")
+    table.send("mortgage ", TAB)
+    table.until(lambda: len([row for row in table.rows if "  brings $" in row]) == 6, "six prices")
+    table.send(ESCAPE)
+    table.expect_gone("Esc goes back")
+    press_enter_until(table, f"{first} pays \\$1,600 in tax", only="Enter: (mortgage|pay)")
+    assert "××××" in table.text
+
+
+def test_bankrupt_asks_first_and_the_end_shows_standings_chart_and_check(terminals, tmp_path, size):
+    table, first, second = shared_keyboard(terminals, *first_roll_lands_on(TOLL, tmp_path), size=size)
+    table.send(ENTER)
+    table.expect("only $1,500")
+    assert "Enter:" not in table.text
+    table.type("bankrupt")
+    table.expect(f"{first}, go bankrupt and leave the game?", "► no ◄")
+    table.send(ENTER)
+    table.expect_gone("go bankrupt and leave")
+    table.type("bankrupt")
+    table.expect("► no ◄")
+    table.send(LEFT, ENTER)
+    table.expect(f"{second} wins!", "1,500┤", "turn 1", "has been checked", "Enter: quit")
+    assert table.find(rf"1\. .\w. {second} +\$1,500.*\n.*2\. .\w. {first} +out")
+    table.type("quit")
+    assert table.wait() == 0
+    assert f"1. {second}: $1,500" in table.output.rpartition("\x1b[?1049l")[2]
+
+
+def test_resign_asks_first_and_a_finish_vote_asks_everyone(terminals, players, size):
+    kari, ola = against_ola(terminals, players, *CLASSIC, size=size)
+    kari.type("resign")
+    kari.expect("Kari, give up and leave the game?")
+    kari.type("no")
+    ola.send("finish")
+    kari.expect("Stop the game now?", "For it: Ola")
+    kari.type("finish")
+    kari.expect("Kari and Ola share the win!")
+    assert ola.first("over")["winners"] == ["Kari", "Ola"]
+
+
+def test_the_first_run_asks_about_claims_and_a_claim_shows_its_countdown(terminals, players, size):
+    rules = (*CLASSIC, "--set", "rent-claims=true", "--set", "dealt-deeds=9", "--set", "start-cash=100000")
+    kari, address = open_table(terminals, "--open", "--seats", 3, *rules, size=size)
+    others = players.start("Ola", "join", address, "--name", "Per", "--autoplay", "buyer")
+    kari.expect("Shall it be claimed for you")
+    kari.type("no")
+    kari.expect("You claim your rent yourself.")
+    mine = r"Enter: (?!claim)|Your turn to roll|roll again|You are in jail"
+    seconds = int(press_enter_until(kari, r"([2-5]) seconds left for Kari", only=mine)[1])
+    kari.expect_match(rf"[1-{seconds - 1}] seconds? left for Kari")
+    claimed = len(others.all("event", kind="paid", payee="Kari", reason="rent"))
+    kari.send(ENTER)
+    kari.until(lambda: len(others.all("event", kind="paid", payee="Kari", reason="rent")) > claimed, "the rent")
+    kari.type("quit")
+    kari.wait()
+
+    again = terminals.play("resume", size=size)
+    again.expect("goes on, with Kari")
+    assert "Shall it be claimed" not in again.text
+
+
+def test_a_missing_player_is_named_and_going_on_alone_asks_first(terminals, players, tmp_path, size):
+    kari, ola = against_ola(terminals, players, *first_roll_lands_on(PARKING, tmp_path), size=size)
+    ola.kill()
+    kari.expect("Reconnecting: the table waits for Ola", " missing")
+    kari.type("continue")
+    kari.expect("Are you sure?", "You will be alone.")
+    kari.type("yes")
+    kari.expect(" stand-in", "Enter: roll")
+    players.resume(ola)
+    kari.expect("Welcome back, Ola.")
+
+
+def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, players):
+    kari, address = open_table(terminals, "--open", "--seats", 3, *CLASSIC)
+    ola, per = (players.start(name, "join", address) for name in ("Ola", "Per"))
+    per.first("event", kind="turn-started")
+    kari.expect("fortune")
+    per.kill()
+    ola.first("waiting", **{"for": ["Per"]})
+    ola.send("continue")
+    kari.expect("Ola would like to go on without Per.", "Enter: continue.")
+    kari.press_until(ENTER, lambda: ola.all("event", kind="dropped", players=["Per"]))
