@@ -43,6 +43,12 @@ def run(args: Namespace) -> int:
             print(_("Round {number}: {text}").format(number=happened.round, text=tell(happened, names, game.rules)))
     for cheat in audit.cheats:
         print(_("Proof of cheating: {text}").format(text=tell(cheat, names, game.rules)))
+    if story.lone_draws:
+        print(
+            _("Throws and cards that one node made alone, and could have chosen: {count}").format(
+                count=story.lone_draws
+            )
+        )
     print(victory(game.winners, names) if game.winners else _("The game is not finished."))
     draws = sum(isinstance(happened.event, Rolled | CardDrawn) for happened in story.log)
     summary = _("The record is sound. Rounds: {rounds}. Throws and cards: {draws}. Head: {head}")

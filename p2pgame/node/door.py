@@ -17,7 +17,7 @@ LIFETIME = 3.0  # seconds after which a request that was not repeated is forgott
 class Door:
     def __init__(self, post: Post, ledger: Ledger, peers: Peers, habits: Habits) -> None:
         self.applicants = Applicants(post)
-        self.wants_seat = post.me in ledger.seating.owners()
+        self.wants_seat = post.me in ledger.seating.owners
         self._post = post
         self._ledger = ledger
         self._peers = peers
@@ -32,7 +32,7 @@ class Door:
             self._post.send([peer], Welcome(ledger.founding.raw))
         elif knock.wants_seat and (ledger.seating.free_seat() is None or len(knock.names) > 1):
             self.applicants.turn_away(peer, Rebuff.STARTED)
-        elif self._post.me in ledger.seating.owners():
+        elif self._post.me in ledger.seating.owners:
             self._consider(peer, knock)
 
     def judge(self, key: bytes, *, admit: bool) -> None:
@@ -85,7 +85,7 @@ class Door:
         post, seating = self._post, self._ledger.seating
         self._requests = {key: entry for key, entry in self._requests.items() if post.now - entry[1] < LIFETIME}
         for key, applicant in list(self.applicants.waiting.items()):
-            is_in = key in seating.owners() or (key in self._peers.guests and not applicant.wants_seat)
+            is_in = key in seating.owners or (key in self._peers.guests and not applicant.wants_seat)
             if is_in or (key not in post.links and key not in self._requests):
                 del self.applicants.waiting[key]
             elif self._habits.autoplay and key in seating.welcomes.values():

@@ -27,7 +27,7 @@ from p2pgame.node.match import Founding
 from p2pgame.node.names import distinct
 from p2pgame.node.notices import Hindered, Hindrance, Knocked, LobbyChanged, Names
 from p2pgame.node.post import Post
-from p2pgame.node.setup import Setup
+from p2pgame.node.setup import Setup, pack_setup
 from p2pgame.node.talk import Talk
 from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.notes import Note, read_note
@@ -77,7 +77,7 @@ class Lobby:
         self._knocks: dict[bytes, Knock] = {}
         self._known: list[bytes] = []  # admitted, and free to come back if their link breaks
         self._bots = list(bots)
-        self._packed = pack(setup)
+        self._packed = pack_setup(setup)
         self.room = self._arrange()
         post.tell(LobbyChanged())
 
@@ -107,8 +107,8 @@ class Lobby:
 
     def change_rules(self, rules: Rules) -> None:
         rules.check_players(max(self._taken(), self._start_at, rules.min_players))
-        self.setup = replace(self.setup, rules=rules)
-        self._packed = pack(self.setup)
+        setup = replace(self.setup, rules=rules)
+        self._packed, self.setup = pack_setup(setup), setup
 
     def add_bot(self, level: str) -> None:
         if not self._has_room(1):

@@ -85,7 +85,7 @@ class Node:
         if branch.number < self.ledger.chain.height:
             self.ledger.rewind(branch.number)
         self._advance(branch.messages)
-        self.door.wants_seat = self._post.me in self.ledger.seating.owners()
+        self.door.wants_seat = self._post.me in self.ledger.seating.owners
         self.catch_up.start_over()
         self.peers.send_status()
 
@@ -145,10 +145,10 @@ class Node:
                 self.door.hear(peer, raw)
             case frames.Accuse(proof) if is_member:
                 self.replica.convict(proof)
-            case frames.Directory() if peer in self.ledger.seating.owners():
+            case frames.Directory() if peer in self.ledger.seating.owners:
                 self.peers.learn(frame)
             case frames.TurnAway(frames.Rebuff.DENIED as why) if peer in self.ledger.seating.signers:
-                if self.door.wants_seat and self._post.me not in self.ledger.seating.owners():
+                if self.door.wants_seat and self._post.me not in self.ledger.seating.owners:
                     self.door.wants_seat = False
                     self._post.tell(notices.TurnedAway(why))
 
@@ -192,7 +192,7 @@ class Node:
     def _hear(self, note: Note, source: bytes) -> None:
         body, height = note.body, self.ledger.chain.height
         names = self.peers.names_of(body.signer)
-        if self._talk.hear(note, source, names, height, is_guest=body.signer not in self.ledger.seating.owners()):
+        if self._talk.hear(note, source, names, height, is_guest=body.signer not in self.ledger.seating.owners):
             self.peers.relay(Tell(note.raw), body.signer, source)
             if isinstance(body, Hold) and body.number >= height:
                 self.presence.hold(body.signer, body.seconds)
@@ -283,7 +283,7 @@ class Node:
     def _is_acknowledged(self) -> bool:
         """A game that was over when it was opened is served to every seat; otherwise those connected are enough."""
         chain, statuses = self.ledger.chain, self.peers.statuses
-        owed = {*self.peers.linked(), *(chain.seating.owners() if self._opened_ended else ())} - {self._post.me}
+        owed = {*self.peers.linked(), *(chain.seating.owners if self._opened_ended else ())} - {self._post.me}
         if not chain.is_over:
             return all(key in statuses and self._post.me not in statuses[key].signers for key in owed)
         return all(key in statuses and statuses[key].head == chain.head for key in owed)

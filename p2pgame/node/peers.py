@@ -23,7 +23,7 @@ class Peers:
             self.learn(read_directory(self._saved))
 
     def is_member(self, key: bytes) -> bool:
-        return key in self.guests or any(seat.key == key for seat in self._ledger.seating.seats)
+        return key in self._ledger.seating.owners or key in self.guests
 
     def linked(self) -> list[bytes]:
         return [key for key in self._post.links if self.is_member(key)]

@@ -8,8 +8,9 @@ from msgspec import Meta
 from p2pgame import __version__, bots
 from p2pgame.engine import BadRules, Rules, read_rules
 from p2pgame_protocol import VERSION as PROTOCOL
+from p2pgame_protocol.charter import MAX_SETUP
 from p2pgame_protocol.handshake import Version
-from p2pgame_protocol.wire import Malformed, Packed, reader
+from p2pgame_protocol.wire import Malformed, Packed, pack, reader
 
 VERSION = Version(PROTOCOL, bots.VERSION, __version__)
 
@@ -31,6 +32,15 @@ class Habits:
 
 
 _read = reader(tuple[dict[str, Any], bool, Annotated[int, Meta(ge=0, le=86400)]])
+
+
+def pack_setup(setup: Setup) -> bytes:
+    packed = pack(setup)
+    if len(packed) > MAX_SETUP:
+        raise BadRules(
+            f"the rule set has too much text to send: {len(packed):,} bytes, where the limit is {MAX_SETUP:,}"
+        )
+    return packed
 
 
 def read_setup(raw: bytes) -> Setup:

@@ -7,6 +7,7 @@ from p2pgame.node.match import Match, Played, Step
 from p2pgame.node.names import distinct
 from p2pgame.node.notices import Happened, Names, SeatsChanged
 from p2pgame_protocol.chain import Chain
+from p2pgame_protocol.messages import Reveal
 from p2pgame_protocol.seating import Change, SeatChange
 
 
@@ -19,6 +20,7 @@ class Story:
         self.names = distinct(seat.name for seat in self.seating.seats)
         self.log: list[Happened] = []
         self.fortunes: list[tuple[int, ...]] = []  # everyone's, as each turn began
+        self.lone_draws = 0  # made by one node alone, which could choose them
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -29,6 +31,7 @@ class Story:
         """Takes in the round that the chain has just applied."""
         number, game = self.chain.height - 1, self.game
         news = []
+        self.lone_draws += len(self.chain.last) == 1 and isinstance(self.chain.last[0].body, Reveal)
         for step in steps:
             if isinstance(step, SeatChange):
                 news.append(Happened(number, SeatsChanged(step.change, tuple(self.seating.seats_of(step.key)))))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from p2pgame.engine import Refused
 from p2pgame.node import limits
 from p2pgame.node.frames import Address, Fetch, Knock, Room, read_frame
 from p2pgame.node.lobby import Lobby
@@ -69,10 +70,14 @@ class Table:
     def step(self) -> Iterator[None]:
         """Everything that changes the table happens in a step, which ends by storing, sending and showing."""
         self.post.now = self._world.clock()
-        yield
-        if self._is_broken:
+        was_broken, self._is_broken = self._is_broken, True  # it stays so if the disk fails, with memory ahead of it
+        try:
+            yield
+        except (Hindered, Refused):
+            self._is_broken = was_broken
+            raise
+        if was_broken:
             return
-        self._is_broken = True  # and so it stays if the disk fails, since memory is then ahead of it
         self.phase.step()
         if not isinstance(self.phase, Node) and self.phase.founding:
             self._begin(self.phase, self.phase.founding)
@@ -127,7 +132,7 @@ class Table:
         node = self._play(founding, self._world.new_journal(self.post.identity, founding), resumed=False)
         for guest in lobby.room.guests if lobby.room else ():
             node.peers.admit(guest.key, guest.name)
-        if isinstance(lobby, Visitor) and self.post.me not in node.story.seating.owners():
+        if isinstance(lobby, Visitor) and self.post.me not in node.story.seating.owners:
             node.peers.admit(self.post.me, node.peers.guests.get(self.post.me, lobby.knock.names[0]))
             node.door.wants_seat = lobby.knock.wants_seat
         for peer in self.post.links:

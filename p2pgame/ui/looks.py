@@ -117,7 +117,7 @@ def _verbs_in_game(node: Node, me: bytes, seat: int | None) -> dict[Verb, bool]:
     return {
         Verb.REJOIN: node.split is not None,
         Verb.BACK: me in seating.away,
-        Verb.SIT: me not in seating.owners() and node.poster().free > 0,
+        Verb.SIT: me not in seating.owners and node.poster().free > 0,
         Verb.PLAN: seat is not None and game.debt_of(seat) is not None,
         Verb.OFFERS: bool(game.offers),
         Verb.HINT: seat is not None,

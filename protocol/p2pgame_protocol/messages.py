@@ -9,7 +9,7 @@ from msgspec import Meta
 from p2pgame_protocol.keys import SIGNATURE_SIZE, Authored, Signed, unseal
 from p2pgame_protocol.wire import MAX_SEATS, Hash, Keys, Malformed, Name, Number, Packed, digest, reader
 
-MAX_MESSAGE = 16 * 1024
+MAX_MESSAGE = 32 * 1024
 MAX_MOVES = 2 * MAX_SEATS
 
 RawMessage = Annotated[bytes, Meta(max_length=MAX_MESSAGE)]
@@ -19,7 +19,7 @@ RawRequest = Annotated[bytes, Meta(max_length=512)]
 
 class Move(Packed, frozen=True):
     seat: Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
-    data: Annotated[bytes, Meta(max_length=1024)]  # the game's own business
+    data: Annotated[bytes, Meta(max_length=2048)]  # the game's own business
 
 
 Moves = Annotated[tuple[Move, ...], Meta(max_length=MAX_MOVES)]

@@ -53,7 +53,7 @@ class Replica(Generic[Step]):
 
     def holds(self, raw: bytes) -> bool:
         """Whether a message is old news, so that its signature need not be checked."""
-        return any(raw == message.raw for message in (*self.pool, *self.chain.last))
+        return raw in [message.raw for message in (*self.pool, *self.chain.last)]
 
     def receive(self, message: Message) -> bool:
         """Takes a message with a good signature. Says whether it is a new one for the next round."""
@@ -76,7 +76,7 @@ class Replica(Generic[Step]):
     def convict(self, proof: Proof) -> None:
         """Keeps the first proof against each seat's key. Raises Malformed if it proves nothing."""
         conviction = judge(self.chain.game, proof)
-        if conviction.key in self.chain.seating.owners() and conviction.key not in self.convictions:
+        if conviction.key in self.chain.seating.owners and conviction.key not in self.convictions:
             self.convictions[conviction.key] = conviction
             self.journal.put("proofs", pack([known.proof for known in self.convictions.values()]))
 

@@ -30,7 +30,7 @@ class SeatChange(NamedTuple):
 class Seating:
     def __init__(self, game: bytes, seats: Sequence[Seat], in_game: Callable[[int], bool]) -> None:
         self.seats = list(seats)
-        self.signers = self.owners()
+        self.signers = self.owners = _keys_of(seats)  # both in seat order
         self.away: dict[bytes, bytes] = {}  # key: the ticket for coming back
         self.closed: set[bytes] = set()
         self.welcomes: dict[bytes, bytes] = {}  # signer: the newcomer that they consent to
@@ -39,13 +39,9 @@ class Seating:
         self._in_game = in_game
         self._changed()
 
-    def owners(self) -> tuple[bytes, ...]:
-        """Every key that has a seat, in seat order."""
-        return tuple(dict.fromkeys(seat.key for seat in self.seats if seat.key))
-
     def in_order(self, keys: Iterable[bytes]) -> tuple[bytes, ...]:
         wanted = set(keys)
-        return tuple(key for key in self.owners() if key in wanted)
+        return tuple(key for key in self.owners if key in wanted)
 
     def seats_of(self, key: bytes) -> list[int]:
         return [index for index, seat in enumerate(self.seats) if seat.key == key]
@@ -65,7 +61,7 @@ class Seating:
         """What the key's request must name, if it has a seat to ask for."""
         if key in self.away:
             return self.away[key] if self.plays(key) and self._changes[key] < MAX_CHANGES else None
-        return self._game if key not in self.owners() and self.free_seat() is not None else None
+        return self._game if key not in self.owners and self.free_seat() is not None else None
 
     def would_act_on(self, request: Request, carrier: bytes) -> bool:
         if request.game != self._game or request.ticket != self.ticket(request.signer):
@@ -87,6 +83,7 @@ class Seating:
         self.welcomes[carrier] = key
         if self._all_welcome(key) and (seat := self.free_seat()) is not None:
             self.seats[seat] = Seat(request.name, key, None)
+            self.owners = _keys_of(self.seats)
             self.welcomes.clear()
             return self._sit(key, Change.SEATED)
         self._changed()
@@ -143,6 +140,10 @@ class Seating:
     def _changed(self) -> None:
         standing = [
             (key in self.signers, self.away.get(key), key in self.closed, self.welcomes.get(key), self._changes[key])
-            for key in self.owners()
+            for key in self.owners
         ]
         self.encoded = pack((self.seats, standing))
+
+
+def _keys_of(seats: Iterable[Seat]) -> tuple[bytes, ...]:
+    return tuple(dict.fromkeys(seat.key for seat in seats if seat.key))

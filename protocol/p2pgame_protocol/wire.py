@@ -1,6 +1,7 @@
 """Bytes and values: tagged hashes, and msgpack that is checked against a type as soon as it is read."""
 
 from collections.abc import Callable
+from functools import cache
 from hashlib import sha256
 from typing import Annotated, Any
 
@@ -30,6 +31,7 @@ class Packed(msgspec.Struct, frozen=True, array_like=True, forbid_unknown_fields
     """A value that travels as a msgpack array: its tag if it has one, then its fields in order."""
 
 
+@cache
 def domain(tag: str) -> bytes:
     """The prefix that keeps each kind of hash and signature apart from every other."""
     return f"p2pgame/{VERSION}/{tag}\0".encode()

@@ -113,7 +113,7 @@ def visit_from_another_game(laptop, _rng):
 
 def change_the_roster(laptop, rng):
     """Any drop at all: of nobody, of everybody else, closing seats or not."""
-    owners = laptop.chain.seating.owners()
+    owners = laptop.chain.seating.owners
     roster = tuple(key for key in owners if key == laptop.key or rng.random() < 0.5)
     closed = tuple(key for key in owners if key not in roster and rng.random() < 0.3)
     shout(laptop, Drop(*heading(laptop), roster, closed))

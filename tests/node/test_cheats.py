@@ -79,7 +79,7 @@ def test_a_false_reveal_is_proved(world, table):
         lambda cheat, _: carry(cheat, replace(Act(*heading(cheat), (), (), (), False), game=bytes(32))),
         lambda cheat, _: carry(cheat, Act(*heading(cheat), (Move(cheat.seat, b""),) * (MAX_MOVES + 1), (), (), False)),
         lambda *_: b"\x91" * 1000 + b"\x00",
-        lambda *_: pack(Carry(bytes(20_000))),
+        lambda *_: pack(Carry(bytes(40_000))),
     ],
     ids=["forged", "another game", "too many moves", "nested", "oversized"],
 )

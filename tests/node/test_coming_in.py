@@ -1,7 +1,9 @@
 """The lobby, spectators and newcomers."""
 
 import pytest
+from msgspec.structs import replace
 
+from p2pgame.engine import BadRules
 from p2pgame.node import notices
 from p2pgame.node.frames import Rebuff, Verdict, Welcome
 from p2pgame.node.names import clean, distinct
@@ -73,6 +75,14 @@ def test_a_table_takes_no_more_than_its_rules_allow(world, host):
     host.do(lambda lobby: lobby.add_bot("buyer"))
     with pytest.raises(Hindered, match="full"):
         host.do(lambda lobby: lobby.add_bot("buyer"))
+
+
+def test_rules_too_large_to_send_are_refused_in_the_lobby(host):
+    usual = host.table.phase.setup
+    wordy = [replace(deck, cards=[replace(card, text="🎲" * 300) for card in deck.cards]) for deck in usual.rules.decks]
+    with pytest.raises(BadRules, match="too much text"):
+        host.table.phase.change_rules(replace(usual.rules, decks=wordy * 4))
+    assert host.table.phase.setup == usual
 
 
 def test_one_cannot_start_alone(host):

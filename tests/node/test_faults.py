@@ -2,9 +2,10 @@
 
 import pytest
 
-from p2pgame.engine import Finish, Leg, Offer, Phase, Resign, Roll
+from p2pgame.engine import MAX_AMOUNT, MAX_LEGS, Claim, Finish, Leg, Offer, Phase, Resign, Roll
 from p2pgame.engine.events import ClaimLapsed, Offered, Rolled
 from p2pgame.node import notices
+from p2pgame.node.frames import Carry
 from p2pgame.node.node import Node
 from p2pgame.node.notices import Absence, Hindered
 from p2pgame_protocol.messages import Reveal, read_message
@@ -333,3 +334,23 @@ def test_a_node_that_missed_the_end_gets_it_from_a_resumed_copy(world):
     assert not b.chain.is_over
     a.restart()
     world.until(lambda: b.chain.is_over, seconds=5)
+
+
+def test_the_largest_moves_that_a_keyboard_can_make_fit_in_a_message(world):
+    [laptop] = world.seat(["ABCDEFGH"])
+    legs = (Leg("cash", 0, 1, MAX_AMOUNT),) * MAX_LEGS
+    moves = [laptop.node.story.match.move(seat, action) for seat in range(8) for action in (Claim(), Offer(legs))]
+    message = laptop.node.replica.act(moves, [], [bytes(512)] * 8, False)
+    assert read_message(message.raw) == message
+
+
+def test_nothing_is_sent_once_a_write_has_failed(world, table):
+    a, b, _ = table
+    sent = []
+    a.tamper = lambda _, frame: sent.append(frame) or []
+    with pytest.raises(OSError, match="full"), a.table.step():
+        a.node.peers.publish(Carry(a.node.replica.act([], [], [], False).raw))
+        raise OSError("the disk is full")
+    b.do(lambda node: node.say(0, "hello?"))
+    world.run(3)
+    assert sent == []

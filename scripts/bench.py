@@ -1,0 +1,34 @@
+"""Times what a player waits for, through the real command, each figure beside its floor from the same run.
+
+Run it with the Python of `.venv`, on Linux, after scripts/check.py has set that up. Every node keeps to loopback.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import commands, long_game, tables
+
+BENCHMARKS = {
+    "help": commands.start_up,
+    "simulate": commands.simulate,
+    "join": tables.join,
+    "throw": tables.cpu_for_a_throw,
+    "roll": tables.enter_to_dice,
+    "long": long_game.measure,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("only", nargs="*", metavar="NAME", help=f"default: all of {', '.join(BENCHMARKS)}")
+parser.add_argument("--peer", metavar="COMMAND", help='another simulator, which prints {"turns": N, "seconds": CPU}')
+parser.add_argument("--folder", help="where the nodes save their games; its disk is part of what is timed")
+options = parser.parse_args()
+if unknown := set(options.only) - set(BENCHMARKS):
+    parser.error(f"there is no benchmark called {', '.join(unknown)}")
+
+print("| What | Measured | Beside |\n|---|---|---|")
+for name in options.only or BENCHMARKS:
+    with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+        options.home = Path(folder)
+        for row in BENCHMARKS[name](options):
+            print("|", " | ".join(row), "|", flush=True)

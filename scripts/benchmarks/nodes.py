@@ -1,0 +1,121 @@
+"""Real nodes on loopback, read through a pipe or a terminal."""
+
+import json
+import os
+import pty
+import select
+import subprocess
+import termios
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import pyte
+
+from benchmarks.clock import ENVIRONMENT, P2PGAME
+
+PATIENCE = 60.0
+
+
+class Node:
+    def __init__(self, home: Path, *arguments: str, screen: bool = False) -> None:
+        self.objects: list[dict[str, Any]] = []
+        self.heard_at = self.started_at = perf_counter()
+        self._screen = pyte.Screen(80, 24) if screen else None
+        self._stream = pyte.ByteStream(self._screen)
+        self._unread = b""
+        self._latest: dict[str, dict[str, Any]] = {}
+        if screen:
+            self._out, theirs = pty.openpty()
+            termios.tcsetwinsize(theirs, (24, 80))
+            self._in, stdin = os.dup(self._out), os.dup(theirs)
+        else:
+            (self._out, theirs), (stdin, self._in) = os.pipe(), os.pipe()
+        command = [P2PGAME, *arguments, "--home", str(home), "--interface", "127.0.0.1", "--auto-claim"]
+        self.process = subprocess.Popen(
+            command + ["--json"] * (not screen), stdin=stdin, stdout=theirs, stderr=subprocess.DEVNULL, env=ENVIRONMENT
+        )
+        os.close(stdin)
+        os.close(theirs)
+
+    def __enter__(self) -> "Node":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+        os.close(self._in)
+        os.close(self._out)
+
+    def fileno(self) -> int:
+        return self._out
+
+    def type(self, keys: str) -> float:
+        now = perf_counter()
+        os.write(self._in, keys.encode())
+        return now
+
+    def read(self) -> None:
+        """Only notes the time. Decoding is left until nothing is being timed."""
+        if data := os.read(self._out, 1 << 20):
+            self._unread += data
+            self.heard_at = perf_counter()
+        elif self.process.wait():
+            raise RuntimeError(f"a node ended with status {self.process.returncode}")
+
+    def text(self) -> str:
+        self._stream.feed(self._unread)
+        self._unread = b""
+        return "\n".join(self._screen.display if self._screen else ())
+
+    def last(self, kind: str) -> dict[str, Any]:
+        *lines, self._unread = self._unread.split(b"\n")
+        for each in map(json.loads, lines):
+            self.objects.append(each)
+            self._latest[each["type"]] = each
+        return self._latest.get(kind, {})
+
+    def cpu(self) -> float:
+        return (
+            sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{self.process.pid}/task").glob("*/schedstat"))
+            / 1e9
+        )
+
+    def peak_memory(self) -> float:
+        """In MB."""
+        return int(Path(f"/proc/{self.process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+def listen(nodes: Sequence[Node], seconds: float) -> bool:
+    ready, _, _ = select.select([node for node in nodes if node.process.returncode is None], [], [], seconds)
+    for node in ready:
+        node.read()
+    return bool(ready)
+
+
+def until_quiet(nodes: Sequence[Node], quiet: float = 0.06) -> float:
+    """When the last of them fell silent."""
+    while listen(nodes, quiet):
+        pass
+    return max(node.heard_at for node in nodes)
+
+
+def until(nodes: Sequence[Node], condition: Callable[[], object]) -> None:
+    while not condition():
+        if not listen(nodes, PATIENCE):
+            raise RuntimeError("the nodes have stalled")
+
+
+@contextmanager
+def table(home: Path, count: int, rules: Sequence[str], *each: str, screen: bool = False) -> Iterator[list[Node]]:
+    """Opens a table, and has the others join it by name."""
+    name = f"B{os.urandom(3).hex()}"
+    with ExitStack() as stack:
+        opening = ("host", "--open", "--seats", str(count), *rules, "--name", name)
+        commands = [opening, *(("join", name, "--name", f"P{number}") for number in range(1, count))]
+        yield [
+            stack.enter_context(Node(home / str(number), *command, *each, screen=screen))
+            for number, command in enumerate(commands)
+        ]

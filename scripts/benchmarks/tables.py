@@ -1,0 +1,85 @@
+"""Joining a table, and throwing dice at one."""
+
+import os
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from time import sleep
+
+from benchmarks.clock import Rows, fsync_cost, ms, signature_costs, spread, wall
+from benchmarks.nodes import PATIENCE, Node, listen, table, until, until_quiet
+
+USUAL_GAME = ("--rules", "classic", "--set", "turn-limit=100")
+ENDLESS_GAME = ("--rules", "classic", "--set", "start-cash=1000000")
+ROLLS = 40
+
+
+def join(options: Namespace) -> Rows:
+    imports = wall(sys.executable, "-c", "import p2pgame.cli.join, p2pgame.ui.json_lines, zeroconf.asyncio", runs=7)
+    for how in ("name", "address"):
+        took = median(_join_once(options.home / f"{how}{number}", how) for number in range(7))
+        yield f"`join` by {how}, to a started game", ms(took), f"{ms(took - imports)} beyond its imports, {ms(imports)}"
+
+
+def _join_once(home: Path, how: str) -> float:
+    with Node(home / "host", "host", "--open", "--seats", "2", "--name", home.name) as host:
+        until([host], lambda: host.last("lobby"))
+        sleep(2)  # so that it is found by asking, and not by its first announcements
+        where = home.name if how == "name" else host.last("table")["addresses"][0]
+        with Node(home / "guest", "join", where) as guest:
+            until([guest], lambda: guest.last("started"))
+            return guest.heard_at - guest.started_at
+
+
+def cpu_for_a_throw(options: Namespace) -> Rows:
+    """All that the four processes use, from their start to their exit."""
+    sign, verify = signature_costs()
+    before, throws, rounds = os.times(), 0, 0
+    for game in range(3):
+        with table(options.home / str(game), 4, USUAL_GAME, "--autoplay", "steady") as nodes:
+            until(nodes, lambda: all(node.process.returncode is not None for node in nodes))
+            rounds += nodes[0].last("over")["rounds"]
+            throws += sum(each.get("kind") == "rolled" for each in nodes[0].objects)
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    floor = rounds * 4 * (sign + 3 * verify)
+    yield "CPU of four nodes for a throw", ms(cpu / throws), f"their signatures alone, {ms(floor / throws)}"
+
+
+def enter_to_dice(options: Namespace) -> Rows:
+    floor = f"a roll waits for four writes in a row; one fsync is {ms(fsync_cost(options.home))}"
+    for screen in (False, True):
+        for count in (2, 4, 8):
+            with table(options.home / f"{count}{screen}", count, ENDLESS_GAME, screen=screen) as nodes:
+                times = _roll_times(nodes, screen=screen)
+            yield (
+                f"Enter to the dice at all {count} nodes, {'full screen' if screen else '`--json`'}",
+                spread(times),
+                floor,
+            )
+            floor = ""
+
+
+def _roll_times(nodes: Sequence[Node], *, screen: bool) -> list[float]:
+    """From the key to the last byte that any node prints of the throw, and of any card that it leads to."""
+
+    def wanted(node: Node) -> str:
+        if screen:
+            return next(iter(re.findall(r"Enter\W+(roll|end|buy|pay|claim)", node.text())), "")
+        node.last("prompt")
+        return str(node.objects[-1]["actions"][0]) if node.objects and node.objects[-1]["type"] == "prompt" else ""
+
+    times: list[float] = []
+    while len(times) < ROLLS:
+        until(nodes, lambda: any(map(wanted, nodes)))
+        until_quiet(nodes)
+        for node, move in [(node, move) for node in nodes if (move := wanted(node))][:1]:
+            typed_at = node.type("\r" if screen else f"{move}\n")
+            listen(nodes, PATIENCE)
+            shown_at = until_quiet(nodes)
+            if move == "roll":
+                times.append(shown_at - typed_at)
+    return times
