@@ -84,7 +84,8 @@ def _stacked(scene: Scene, log: Log, panels: Sequence[Panel], top: list[Line], w
         return [*top, *beside(block(story, left, rows), divider, block(shown, narrow, rows))]
     asked = _column(urgent, width)[:height]
     rows -= len(asked)
-    story = [rule(log.chat_title(), width), *log.tail(scene, width, rows - 1)] if rows > 1 else []
+    story = [rule(log.chat_title(), width)] if rows > 2 else []
+    story += log.tail(scene, width, rows - len(story)) if rows > 0 else []
     return block([*block([*top, *story], width, height - len(asked)), *asked], width, height)
 
 

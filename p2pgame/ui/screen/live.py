@@ -33,7 +33,7 @@ def scene_of(session: Session, node: Node, pointed: int | None) -> Scene:
 def watchers(session: Session) -> list[str]:
     if (node := session.node) is None:
         return []
-    here = {session.table.post.me, *node.peers.linked()} - set(node.story.seating.owners())
+    here = {session.table.post.me, *node.peers.linked()} - set(node.story.seating.owners)
     return [name for key in node.peers.guests if key in here for name in node.peers.names_of(key)]
 
 
@@ -88,6 +88,8 @@ def advice(session: Session, *, has_enter: bool) -> str:
         return ""
     if node.story.game.winners:
         return _("Enter: {move}.").format(move=word(Verb.QUIT)) if has_enter and session.is_done else ""
+    if seat is not None and node.story.game.players[seat].out:
+        return _('You are out. Watch the rest, or type "quit".')
     if seat is None or not node.replica.is_signer:
         return _('You are watching. Type "say" to talk, or "help" for more.')
     return moment.can_do(node.story.game, node.story.names, seat, what)

@@ -1,22 +1,24 @@
 """What matters at this moment, beside the log: an auction, a debt, an offer, a claim, the card just drawn, a deed."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from p2pgame.engine import Auction, Debt, Leg, Mortgage, OpenOffer, Phase, Pledge, Sell
+from p2pgame.engine import Action, Auction, Debt, Game, Leg, Mortgage, OpenOffer, Phase, Pledge, Sell
 from p2pgame.text.amounts import money
 from p2pgame.text.cards import card_text
-from p2pgame.text.choices import choice
+from p2pgame.text.choices import typed
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.moment import debt_plan
 from p2pgame.text.offers import offer_effects, sides
 from p2pgame.text.overview import deed_card, goal, square_facts
 from p2pgame.text.phrases import fill
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, apart, wrap
+from p2pgame.ui.screen.cells import Line, apart, beside, wrap
 from p2pgame.ui.screen.centre import table_facts
 from p2pgame.ui.screen.scene import Scene
 
+TWO_ABREAST, GUTTER = 76, 4  # columns
 CROWD = 5  # more players leave no room inside a small ring for the facts of the table
 
 
@@ -32,9 +34,17 @@ class Panel(NamedTuple):
     is_urgent: bool = False  # it asks something of the reader, and may take the log's room to be shown whole
 
     def lines(self, width: int) -> list[Line]:
+        """Rows with figures stand two abreast where there is room."""
+        across = 2 if width >= TWO_ABREAST else 1
+        each = (width - GUTTER * (across - 1)) // across
         lines: list[Line] = []
-        for text, figure, look in self.rows:
-            lines += [apart([(look, text)], [(look, f" {figure}")], width)] if figure else wrap(text, width, look)
+        for has_figure, rows in groupby(self.rows, key=lambda row: bool(row.figure)):
+            if has_figure:
+                pairs = [apart([(look, text)], [(look, f" {figure}")], each) for text, figure, look in rows]
+                half = -(-len(pairs) // across)
+                lines += beside(pairs[:half], [[("", " " * GUTTER), *pair] for pair in pairs[half:]])
+            else:
+                lines += [line for row in rows for line in wrap(row.text, width, row.style)]
         return lines
 
 
@@ -80,7 +90,7 @@ def deed(scene: Scene, square: int, *, is_brief: bool = False) -> Panel:
     card = deed_card(square, game, scene.names)
     rows = [Row(*row) for row in card.rows]
     is_street = game.board.kind[square] == "street"
-    first_rent = len(rows) - len(game.board.rents[square]) - is_street
+    first_rent = len(rows) - (game.board.top_level + 2 if is_street else len(game.board.rents[square]))
     if (owner := game.owner[square]) is not None and not game.mortgaged[square]:
         group = game.board.group[square]
         step = game.players[owner].held[group] - 1
@@ -121,9 +131,15 @@ def _debt(scene: Scene, debt: Debt) -> Panel:
     rows = [Row(line) for line in debt_plan(game, scene.names, seat)]
     moves = [move for move in game.legal(seat) if isinstance(move, Mortgage | Pledge | Sell)]
     if moves and game.players[seat].cash < debt.amount:
-        sources = ", ".join(str(choice(move, game, scene.names, seat)) for move in moves)
-        rows.append(Row(_("You can: {words}.").format(words=sources), "", style.QUIET))
+        rows.append(Row(_("Or choose yourself:"), "", style.QUIET))
+        rows += [Row(typed(move, game, scene.names, seat), _raised(game, seat, move), style.QUIET) for move in moves]
     return Panel(title, rows, is_urgent=True)
+
+
+def _raised(game: Game, seat: int, move: Action) -> str:
+    after = game.copy()
+    after.apply(seat, move)
+    return "+" + money(after.players[seat].cash - game.players[seat].cash, game.rules.currency)
 
 
 def _offer(scene: Scene, offer: OpenOffer) -> Panel:

@@ -6,7 +6,7 @@ from prompt_toolkit.document import Document
 
 from p2pgame.text.choices import Completion
 from p2pgame.text.matching import fold
-from p2pgame.text.vocabulary import Verb, spellings
+from p2pgame.text.vocabulary import Verb, entries, spellings
 from p2pgame.ui.completer import MoveCompleter
 from p2pgame.ui.screen.lobby import lobby_options
 from p2pgame.ui.screen.menu import Menu
@@ -57,10 +57,11 @@ class Prompt:
         line, command = self.text, self.command
         if command == "offer" and " " in line.strip():
             return None  # there may be more to add
-        if line.endswith((" ", "=")) and command not in ("offer", Verb.COUNTER, Verb.HELP):
-            if line.endswith(" "):
-                self.menu.step(1)
-            if self.menu.is_open or command in (Verb.SAY, Verb.SET):
+        if line.endswith("="):
+            return None
+        if line.endswith(" ") and command and command not in ("offer", Verb.COUNTER):
+            self.menu.step(1)
+            if self.menu.is_open or not entries()[command].argument.startswith("["):
                 return None
         self._clear()
         if command in REPEATED:

@@ -97,8 +97,9 @@ def test_owners_buildings_and_loans_are_told_without_colour():
     ("deeds", "level", "square", "rent"),
     [((1,), 0, 1, "200 kr"), ((1, 3), 0, 1, "400 kr"), ((1, 3), 2, 1, "3,000 kr"), ((5, 15), 0, 5, "5,000 kr")],
 )
-def test_a_deed_leads_with_the_rent_that_is_due_now(deeds, level, square, rent):
-    game = started(deeds=dict.fromkeys(deeds, 0))
+@pytest.mark.parametrize("castles", [0, 1])
+def test_a_deed_leads_with_the_rent_that_is_due_now(deeds, level, square, rent, castles):
+    game = started("millionaer", f"castles={castles}", deeds=dict.fromkeys(deeds, 0))
     game.level[square] = level
     assert deed(Scene(game, ["Ola", "Kari", "Per"], [], []), square, is_brief=True).rows[2].figure == rent
 

@@ -1,6 +1,8 @@
 """The real program in a real terminal, through each moment at which a player must think."""
 
-from tests.terminal import DOWN, ENTER, ESCAPE, LEFT, RIGHT, TAB, UP, control
+import re
+
+from tests.terminal import DOWN, ENTER, LEFT, RIGHT, UP, control
 from tests.ui.screen.tables import (
     CLASSIC,
     FERRY,
@@ -73,10 +75,7 @@ def test_a_debtor_sees_what_each_deed_raises_and_enter_follows_the_plan(terminal
     table, first, _ = shared_keyboard(terminals, *first_roll_lands_on(TOLL, tmp_path), *DEALT, size=size)
     table.send(ENTER)
     table.expect(f"{first} owes the bank $1,600", "You are $100 short.", "1. mortgage", "Enter: mortgage")
-    table.send("mortgage ", TAB)
-    table.until(lambda: len([row for row in table.rows if "  brings $" in row]) == 6, "six prices")
-    table.send(ESCAPE)
-    table.expect_gone("Esc goes back")
+    assert len(re.findall(r"mortgage [^+]+ \+\$\d+", table.text.partition("Or choose yourself:")[2])) == 6
     press_enter_until(table, f"{first} pays \\$1,600 in tax", only="Enter: (mortgage|pay)")
     assert "××××" in table.text
 
