@@ -55,25 +55,29 @@ def debt_plan(game: Game, seat: int) -> list[tuple[Action, int]]:
 
 def least_loss(game: Game, seat: int) -> Action:
     """A debtor's best source of cash: a mortgage, else a pledge, which can be undone, and only then a sale."""
-    board, player = game.board, game.players[seat]
     if deeds := mortgageable(game, seat):
         return Mortgage(deeds[0])
-
-    def rent_lost(square: int) -> int:
-        rents, level = board.rents[square], game.level[square]
-        return (rents[level] - rents[level - 1]) * 1000 // (board.cost[square][level] or 1)
-
-    built = sorted((square for square in player.deeds if game.level[square]), key=rent_lost)
-    moves: list[Action] = [*map(Pledge, built), *map(Sell, built)]
-    return next(move for move in moves if not game.refusal(seat, move))
+    board, level = game.board, game.level
+    sites = []
+    for group in game.players[seat].whole_groups:
+        for square in board.members[group] if game.built[group] else ():
+            if height := level[square]:
+                rents = board.rents[square]
+                sites.append(((rents[height] - rents[height - 1]) * 1000 // board.cost[square][height], square))
+    sites.sort()
+    if game.switches.pledging:
+        for _, square in sites:
+            if not game.pledged[square]:
+                return Pledge(square)
+    return Sell(max(board.members[board.group[sites[0][1]]], key=level.__getitem__))
 
 
 def mortgageable(game: Game, seat: int) -> list[int]:
     """The deeds that can be mortgaged now: those that earn least for their loan first, and whole groups last."""
-    board, player = game.board, game.players[seat]
-
-    def earning(square: int) -> tuple[bool, int]:
-        rent = game.rent(square, AVERAGE_THROW)
-        return board.group[square] in player.whole_groups, rent * 1000 // (board.mortgage[square] or 1)
-
-    return sorted((n for n in player.deeds if not (game.mortgaged[n] or game.built[board.group[n]])), key=earning)
+    board, player, mortgaged = game.board, game.players[seat], game.mortgaged
+    deeds = []
+    for square in player.deeds:
+        if not (mortgaged[square] or game.built[group := board.group[square]]):
+            earning = game.rent(square, AVERAGE_THROW) * 1000 // board.mortgage[square]
+            deeds.append((group in player.whole_groups, earning, square))
+    return [deed[2] for deed in sorted(deeds)] if deeds else []

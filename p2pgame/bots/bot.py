@@ -1,6 +1,8 @@
 """What all bots share: when to move, the moves that need no thought, and manners in trading."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import lru_cache
 
 from p2pgame.bots.advice import cheaper_tax, debt_step, may_claim
 from p2pgame.engine import (
@@ -25,21 +27,25 @@ from p2pgame.engine import (
 from p2pgame.engine.state import END, ROLL
 
 ROLL_DICE, END_TURN = Roll(), End()
+BUY, TAX = Phase.BUY, Phase.TAX
 
 
-def movers(game: Game) -> list[int]:
+def movers(game: Game) -> Sequence[int]:
     """The only seats where a bot may have a move now, in the order in which a table applies their moves."""
-    seats = list(game.awaited())
+    seats = game.awaited()
     if not game.auction:
         for claim in game.claims:
-            seats.append(claim.owner)
+            seats += (claim.owner,)
         for offer in game.offers.values():
             seats += (offer.maker, *offer.waiting)
         if (seat := proposer(game)) is not None:
-            seats.append(seat)
-    if len(seats) == 1:
-        return seats
-    return [seat for seat in (*game.seats_after(game.active), game.active) if seat in seats]
+            seats += (seat,)
+    return seats if len(seats) == 1 else _in_order(seats, game.active)
+
+
+@lru_cache(maxsize=4096)
+def _in_order(seats: tuple[int, ...], active: int) -> Sequence[int]:
+    return sorted(set(seats), key=lambda seat: (seat <= active, seat))
 
 
 def proposer(game: Game) -> int | None:
@@ -115,26 +121,28 @@ class Strategist(Bot):
     """A bot that plays to win. A subclass answers the questions that take judgement."""
 
     def decide(self) -> Action | None:
-        game = self.game
+        game, seat = self.game, self.seat
         if (game.claims or game.offers) and (action := self.respond()):
             return action
         phase = game.phase
-        if game.active == self.seat:
-            if phase is ROLL:
-                if not game.rolls and (action := self.start_turn()):
-                    return action
-                return ROLL_DICE
+        if game.active == seat:
             if phase is END:
                 return self.invest() or END_TURN
-        if self.seat not in game.awaited():
-            return self.offer()
-        if phase is Phase.AUCTION:
-            return self.bid()
-        if phase is Phase.BUY:
-            return self.buy_or_decline()
-        if phase is Phase.TAX:
-            return cheaper_tax(game)
-        return debt_step(game, self.seat) or Bankrupt()
+            if phase is ROLL:
+                if game.rolls:
+                    return ROLL_DICE
+                if self.may_have_offer() and (action := self.offer()):
+                    return action
+                return self.in_jail() if self.me.jailed else ROLL_DICE
+            if phase is BUY:
+                return self.buy_or_decline()
+            if phase is TAX:
+                return cheaper_tax(game)
+        if game.auction:
+            return self.bid() if seat in game.auction.bidders and seat not in game.auction.leaders[-1:] else None
+        if game.debts:
+            return (debt_step(game, seat) or Bankrupt()) if game.debts[0].debtor == seat else None
+        return self.offer() if self.may_have_offer() else None
 
     @abstractmethod
     def buy_or_decline(self) -> Action:
@@ -148,17 +156,20 @@ class Strategist(Bot):
     def invest(self) -> Action | None:
         """What to do with cash before ending the turn."""
 
-    def start_turn(self) -> Action | None:
-        """What to do before the first roll."""
-        return self.offer() or (self.way_out() if self.me.jailed and self.leaves_jail() else None)
+    def may_have_offer(self) -> bool:
+        """A quick no saves looking for one."""
+        return False
 
     def leaves_jail(self) -> bool:
         return True
 
-    def way_out(self) -> Action | None:
-        if self.me.jail_cards:
-            return UseCard()
-        return Bail() if self.cash() >= self.game.switches.bail else None
+    def in_jail(self) -> Action:
+        if self.leaves_jail():
+            if self.me.jail_cards:
+                return UseCard()
+            if self.cash() >= self.game.switches.bail:
+                return Bail()
+        return ROLL_DICE
 
     def cash(self) -> int:
         """Less the rent that is about to be claimed."""

@@ -1,17 +1,22 @@
 """The `buyer` bot."""
 
 from p2pgame.bots.bot import Strategist
-from p2pgame.engine import Action, Bid, Build, Buy, Decline, Game, Pass, Redeem
+from p2pgame.engine import HOTEL, MAX_AMOUNT, Action, Bid, Build, Buy, Decline, Game, Pass, Redeem
+from p2pgame.engine.buildings import check_build
 
 
 class Buyer(Strategist):
     """Buys what it lands on, builds evenly and redeems, always keeping a tenth of the start cash. Never trades."""
 
+    sound_level = 0  # it builds to this everywhere before it builds higher anywhere
+
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         super().__init__(game, seat, trades)
         self.reserve = game.switches.start_cash // 10
+        self.buys_afar = False
+        # Most turns have nothing to invest in. While its own deeds stay as they are, it takes this much cash to look.
         self._revision = -1
-        self._wishes: list[tuple[int, Action]] = []
+        self._wanted = 0
 
     def spare(self) -> int:
         return self.cash() - self.reserve
@@ -21,51 +26,71 @@ class Buyer(Strategist):
         return Buy(square) if self.game.board.price[square] <= self.spare() else Decline()
 
     def bid(self) -> Action:
-        game = self.game
-        assert game.auction
-        square, top = game.auction.square, game.auction.top
-        step = game.board.percent(game.board.price[square], 10)
-        amount = min(top + step, self.limit(square) // game.board.note * game.board.note)
+        board, auction = self.game.board, self.game.auction
+        assert auction
+        _, square, _, _, top, _ = auction
+        price = board.price[square]
+        amount = top + board.percent(price, 10)
+        if amount > price:
+            amount = min(amount, self.limit(square) // board.note * board.note)
         return Bid(amount) if top < amount <= self.spare() else Pass()
 
     def limit(self, square: int) -> int:
-        """The most to bid."""
+        """The most to bid, which is never below the list price."""
         return self.game.board.price[square]
 
-    def invest(self) -> Action | None:
-        game, me = self.game, self.me
-        if not (me.whole_groups or me.loans):
-            return None
-        if self._revision != game.revision:
-            self._revision, self._wishes = game.revision, self.wishes()
-        for cost, action in self._wishes:
-            if cost <= me.cash - self.reserve and cost <= self.spare() and not game.refusal(self.seat, action):
-                return action
+    def buy_afar(self) -> Action | None:
         return None
 
-    def wishes(self) -> list[tuple[int, Action]]:
-        """What to spend on, best first, with its cost: loans that stop building, then buildings, then other loans."""
-        game, me = self.game, self.me
-        urgent: list[tuple[int, Action]] = []
-        later: list[tuple[int, Action]] = []
-        if me.loans:
-            for square in reversed(me.deeds):
-                if game.mortgaged[square] or game.pledged[square]:
-                    in_whole_group = game.board.group[square] in me.whole_groups
-                    (urgent if in_whole_group else later).append((game.redemption(square), Redeem(square)))
-        return urgent + [(game.board.cost[n][game.level[n] + 1], Build(n)) for n in self.sites()] + later
+    def invest(self) -> Action | None:
+        """First the loans that stop it from building, then buildings, then other loans."""
+        me = self.me
+        if self.buys_afar and (action := self.buy_afar()):
+            return action
+        if me.cash < self._wanted and self.game.revision == self._revision:
+            return None
+        self._revision, self._wanted = self.game.revision, self.reserve
+        spare = self.cash() - self.reserve
+        if spare <= 0:
+            return None
+        self._wanted = MAX_AMOUNT
+        if not me.loans:
+            return self._build(spare) if me.whole_groups else None
+        game, whole = self.game, me.whole_groups
+        later = None
+        for square in reversed(me.deeds):
+            if game.mortgaged[square] or game.pledged[square]:
+                urgent = game.board.group[square] in whole
+                if (urgent or later is None) and self._affords(game.redemption(square), spare):
+                    if urgent:
+                        return Redeem(square)
+                    later = Redeem(square)
+        return self._build(spare) or later
 
-    def sites(self) -> list[int]:
-        """Where to build, best first."""
-        return sorted(building_sites(self.game, self.seat), key=self.game.level.__getitem__)
+    def _build(self, spare: int) -> Action | None:
+        """On the lowest street, and among equals the dearest."""
+        game = self.game
+        board, levels = game.board, game.level
+        sites = []
+        for group in self.me.whole_groups:
+            level = board.top_level
+            for street in board.members[group]:
+                if levels[street] <= level:
+                    square, level = street, levels[street]
+            if level < board.top_level:
+                if game.houses if level < HOTEL - 1 else game.hotels if level < HOTEL else game.castles:
+                    sites.append((level, -square))
+                else:  # the bank may have one again by the next turn
+                    self._affords(board.cost[square][level + 1], spare)
+        sites.sort()
+        for level, negated in sites:
+            if self._affords(board.cost[-negated][level + 1], spare) and not level >= self.sound_level > sites[0][0]:
+                build = Build(-negated)
+                if not check_build(game, self.seat, build):
+                    return build
+        return None
 
-
-def building_sites(game: Game, seat: int) -> list[int]:
-    """The street to build on next in each whole group, if the bank has the piece. The dearest come first."""
-    sites = []
-    stock = (*[game.houses] * 4, game.hotels, game.castles, 0)  # by the level that a street has now
-    for group in reversed(game.players[seat].whole_groups):
-        square = min(reversed(game.board.members[group]), key=game.level.__getitem__)
-        if stock[game.level[square]]:
-            sites.append(square)
-    return sites
+    def _affords(self, cost: int, spare: int) -> bool:
+        if cost + self.reserve < self._wanted:
+            self._wanted = cost + self.reserve
+        return cost <= spare

@@ -1,11 +1,11 @@
 """Trades that bots propose, and what an offer would change."""
 
-from collections.abc import Iterator
 from itertools import permutations
 
-from p2pgame.engine import Game, Leg, Offer, terms
+from p2pgame.engine import Board, Game, Leg, Offer, terms
 
 Legs = tuple[Leg, ...]
+Owners = list[int | None]  # by square
 
 
 def lacks_only(game: Game, square: int) -> int | None:
@@ -19,28 +19,38 @@ def lacks_only(game: Game, square: int) -> int | None:
     return None
 
 
-def shared_groups(game: Game, seat: int) -> dict[int, list[int]]:
+def shared_groups(board: Board, owner: Owners, seat: int) -> dict[int, list[int]]:
     """For each other player, the groups of streets that the two hold all of between them."""
     shared: dict[int, list[int]] = {}
-    held = game.players[seat].held
-    for group in game.board.street_groups:
-        size = len(game.board.members[group])
-        if 0 < held[group] < size:
-            for other, player in enumerate(game.players):
-                if other != seat and held[group] + player.held[group] == size:
-                    shared.setdefault(other, []).append(group)
+    for group in board.street_groups:
+        other, has_part = None, False
+        for square in board.members[group]:
+            holder = owner[square]
+            if holder == seat:
+                has_part = True
+            elif holder is None or (other is not None and holder != other):
+                break
+            else:
+                other = holder
+        else:
+            if has_part and other is not None:
+                shared.setdefault(other, []).append(group)
     return shared
 
 
-def hand_over(game: Game, group: int, giver: int, taker: int) -> Legs:
-    return tuple([Leg("deed", giver, taker, n) for n in game.board.members[group] if game.owner[n] == giver])
+def hand_over(board: Board, owner: Owners, group: int, giver: int, taker: int) -> Legs:
+    return tuple([Leg("deed", giver, taker, square) for square in board.members[group] if owner[square] == giver])
 
 
-def swaps(game: Game, seat: int) -> Iterator[tuple[int, Legs]]:
+def swaps(board: Board, owner: Owners, seat: int) -> list[tuple[int, Legs]]:
     """Each exchange of deeds that completes a group for this seat and one for a partner, with that partner."""
-    for other, groups in shared_groups(game, seat).items():
-        for mine, theirs in permutations(groups, 2):
-            yield other, hand_over(game, mine, other, seat) + hand_over(game, theirs, seat, other)
+    found = []
+    for other, groups in shared_groups(board, owner, seat).items():
+        if len(groups) > 1:
+            for mine, theirs in permutations(groups, 2):
+                taken, given = hand_over(board, owner, mine, other, seat), hand_over(board, owner, theirs, seat, other)
+                found.append((other, taken + given))
+    return found
 
 
 def with_cash(game: Game, legs: Legs, payer: int, payee: int, amount: int) -> Legs:
@@ -53,14 +63,25 @@ def with_cash(game: Game, legs: Legs, payer: int, payee: int, amount: int) -> Le
 
 def list_gain(game: Game, legs: Legs, seat: int) -> int:
     """What the seat gains at list prices, less mortgages. A jail card is worth the bail."""
-    return sum(((leg.taker == seat) - (leg.giver == seat)) * _list_value(game, leg) for leg in legs)
+    board, gain = game.board, 0
+    for leg in legs:
+        value = leg.value
+        if leg.item == "deed":
+            value = board.price[value] - board.mortgage[value] if game.mortgaged[value] else board.price[value]
+        elif leg.item == "card":
+            value = game.switches.bail
+        if leg.taker == seat:
+            gain += value
+        elif leg.giver == seat:
+            gain -= value
+    return gain
 
 
 def cash_gain(legs: Legs, seat: int) -> int:
-    return sum(((leg.taker == seat) - (leg.giver == seat)) * leg.value for leg in legs if leg.item == "cash")
+    return sum([((leg.taker == seat) - (leg.giver == seat)) * leg.value for leg in legs if leg.item == "cash"])
 
 
-def owners_after(game: Game, legs: Legs) -> list[int | None]:
+def owners_after(game: Game, legs: Legs) -> Owners:
     owner = game.owner[:]
     for leg in legs:
         if leg.item == "deed":
@@ -92,9 +113,3 @@ def is_worth_making(game: Game, seat: int, other: int, legs: Legs) -> bool:
         and terms(legs) not in game.players[seat].spurned
         and not game.refusal(seat, Offer(legs))
     )
-
-
-def _list_value(game: Game, leg: Leg) -> int:
-    if leg.item == "deed":
-        return game.board.price[leg.value] - game.mortgaged[leg.value] * game.board.mortgage[leg.value]
-    return leg.value if leg.item == "cash" else game.switches.bail

@@ -1,7 +1,7 @@
 """The `steady` bot: the yardstick for strength, and the stand-in for a missing player."""
 
 from p2pgame.bots import deals
-from p2pgame.bots.buyer import Buyer, building_sites
+from p2pgame.bots.buyer import Buyer
 from p2pgame.bots.deals import Legs
 from p2pgame.engine import Action, Buy, Game, Objection, OpenOffer
 
@@ -11,32 +11,27 @@ SOUND_LEVEL = 3  # the third house pays best
 class Steady(Buyer):
     """A sound club player: as `buyer`, but it fights for groups, and swaps deeds when both sides complete one."""
 
+    sound_level = SOUND_LEVEL
+
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         super().__init__(game, seat, trades)
-        self._owner: list[int | None] = []
+        self.buys_afar = game.switches.buy_anywhere != "never"
+        self._owner: deals.Owners = []
         self._swaps: list[tuple[int, Legs]] = []
 
     def limit(self, square: int) -> int:
         price = self.game.board.price[square]
         return price if deals.lacks_only(self.game, square) is None else price * 3 // 2
 
-    def sites(self) -> list[int]:
-        game = self.game
-        sites = building_sites(game, self.seat)
-        return [square for square in sites if game.level[square] < SOUND_LEVEL] or sites
-
     def leaves_jail(self) -> bool:
-        game = self.game
-        others_built = any(game.built[group] for group in game.board.street_groups if group not in self.me.whole_groups)
-        return not others_built
-
-    def invest(self) -> Action | None:
-        if self.game.free_deeds and self.game.switches.buy_anywhere != "never" and (action := self.buy_afar()):
-            return action
-        return super().invest()
+        """Until others have built."""
+        built = self.game.built
+        return sum(built) == sum([built[group] for group in self.me.whole_groups])
 
     def buy_afar(self) -> Action | None:
         game, board, held = self.game, self.game.board, self.me.held
+        if not game.free_deeds:
+            return None
         wanted = []
         for square in board.streets:
             if game.owner[square] is None and board.price[square] <= self.spare():
@@ -47,12 +42,16 @@ class Steady(Buyer):
             return buy
         return None
 
-    def proposal(self) -> Legs | None:
-        game, seat = self.game, self.seat
+    def may_have_offer(self) -> bool:
+        game = self.game
         if self._owner != game.owner:
-            self._owner = game.owner[:]
-            self._swaps = sorted(deals.swaps(game, seat), key=lambda swap: (len(swap[1]), -swap[1][0].value))
-        for other, deeds in self._swaps:
+            self._owner, self._swaps = game.owner[:], deals.swaps(game.board, game.owner, self.seat)
+        return bool(self._swaps)
+
+    def proposal(self) -> Legs | None:
+        """The swap that moves the fewest deeds, and among those the one that brings it the dearest group."""
+        game, seat = self.game, self.seat
+        for other, deeds in sorted(self._swaps, key=lambda swap: (len(swap[1]), -swap[1][0].value)):
             balance = deals.list_gain(game, deeds, seat)
             if max(0, self.spare()) >= balance >= min(0, self.reserve - game.players[other].cash):
                 legs = deals.with_cash(game, deeds, seat, other, balance)

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import floor
 from random import Random
 
 from p2pgame.bots.bot import END_TURN, ROLL_DICE, Bot, movers
-from p2pgame.engine import SQUARES, Event, Game, Refused
+from p2pgame.engine import SQUARES, Action, Event, Game
 from p2pgame.engine.events import GameEnded, Paid
 from p2pgame.engine.state import END, ROLL, THROW
+from p2pgame.engine.turns import end, resolve_throw, roll, settle
 
 THROWS = [(first, second) for first in range(6) for second in range(6)]
+STEPS_A_LOG = 2000
 INVESTMENTS = ("purchase", "auction", "building")
 
 Maker = Callable[[Game, int], Bot]
@@ -43,41 +46,64 @@ def open_game(game: Game, dice: Random) -> None:
 
 
 def play(game: Game, makers: Sequence[Maker], dice: Random, ledger: Ledger) -> None:
-    """Play an opened game to its end. Most of a simulation's time is spent here."""
+    """Play an opened game to its end.
+
+    A simulation spends its time here. So the three commonest steps, where `Game` has nothing to check, go straight to
+    the engine's own functions for them, and their events pile up for a while before the ledger reads them.
+    """
     bots = [maker(game, seat).decide for seat, maker in enumerate(makers)]
-    apply, resolve, note, random = game.apply, game.resolve, ledger.note, dice.random
-    players, landings, offers = game.players, ledger.landings, game.offers
+    players, offers, landings, random = game.players, game.offers, ledger.landings, dice.random
     ends_alone = game.switches.offers_in_turn  # otherwise the next player may make an offer just then
     roller = None
-    while True:
-        phase = game.phase
-        if phase is THROW:
+    while not game.winners:
+        log: list[Event] = []
+        game.events = log
+        for _ in range(STEPS_A_LOG):
+            phase = game.phase
+            if (phase is ROLL or (phase is END and ends_alone)) and not (game.claims or offers):
+                seat = game.active  # the only one of `movers`
+                action = bots[seat]()
+                if action is END_TURN:
+                    end(game, seat)
+                    continue
+                if action is not ROLL_DICE:
+                    assert action
+                    log += game.apply(seat, action)
+                    game.events = log
+                    continue
+                roll(game, seat, action)
+            elif phase is not THROW:
+                if game.winners:
+                    break
+                log += _play_round(game, bots, random)
+                game.events = log
+                continue
             if roller:  # only now is it sure that no card or bail moves them on
                 landings[roller.position] += 1
             roller = players[game.active]
-            note(resolve(THROWS[int(random() * 36)]))
-        elif (phase is ROLL or (phase is END and ends_alone)) and not (game.claims or offers):
-            seat = game.active  # the only one of `movers`
-            action = bots[seat]()
-            if action is ROLL_DICE or action is END_TURN:
-                apply(seat, action)
-            elif action:
-                note(apply(seat, action))
-        elif game.chance:
-            note(resolve([int(random() * size) for size in game.chance]))
-        elif game.winners:
-            break
-        else:
-            for seat, action in [(seat, bots[seat]()) for seat in movers(game)]:
-                if action and not game.winners:
-                    try:
-                        note(apply(seat, action))
-                    except Refused:  # overtaken by an earlier move of the round
-                        continue
+            game.chance = ()
+            resolve_throw(game, THROWS[floor(random() * 36)])
+            settle(game)
+        ledger.note(log)
     if roller:
         landings[roller.position] += 1
 
 
+def _play_round(game: Game, bots: list[Callable[[], Action | None]], random: Callable[[], float]) -> list[Event]:
+    if game.chance:
+        return game.resolve([floor(random() * size) for size in game.chance])
+    moves = []
+    for seat in movers(game):
+        if action := bots[seat]():
+            moves.append((seat, action))
+    events = game.apply(*moves[0])
+    for seat, action in moves[1:]:
+        if not game.refusal(seat, action):  # an earlier move of the round may have overtaken it
+            events += game.apply(seat, action)
+    return events
+
+
 def hit_turn_limit(game: Game) -> bool:
     """Of a game just played."""
-    return any(isinstance(event, GameEnded) and event.cause == "turn-limit" for event in game.events)
+    last = game.events[-1]
+    return isinstance(last, GameEnded) and last.cause == "turn-limit"

@@ -113,6 +113,10 @@ class Outlook:
             purse.worth += min(purse.funds, plenty) * style.liquidity * rounds // (100 * style.horizon)
             purse.worth += (purse.hope * count - hopes) * rounds // 2
         self._play_forward(list(purses.values()), rounds)
+        if rounds == style.horizon:
+            for purse in purses.values():
+                dream = sum([step.rent for step in purse.planned if step.level < 5]) if purse.funds > 0 else 0
+                purse.worth += (purse.rent * style.tail + dream * style.dream) * (count - 1)
         return {seat: (purse.funds + purse.worth) // SURE for seat, purse in purses.items()}
 
     def _purses(self, owner: list[int | None], moved: list[int], cash: list[int]) -> dict[int, Purse]:
@@ -160,7 +164,7 @@ class Outlook:
             pair = (min(one, other), max(one, other))
             if pair not in first:
                 first[pair] = group
-            elif self.seat in pair or not self.style.foresight:
+            elif self.seat in pair:
                 ripe += [(one, other), (other, one)]
             else:
                 dearer = first.pop(pair)
@@ -176,37 +180,23 @@ class Outlook:
         return ripe
 
     def _play_forward(self, purses: list[Purse], rounds: int) -> None:
-        game, style = self.game, self.style
-        rents = 0
+        game = self.game
         builders = [purse for purse in purses if purse.groups]
         houses, count, income = game.houses, len(purses), self.odds.income
         slowly = game.switches.one_building_a_turn
         for span in SPANS if builders else (rounds,):
             span = min(span, rounds)
             for purse in builders:
-                houses = _trade_buildings(
-                    purse,
-                    houses,
-                    span * purse.groups if slowly else len(purse.planned),
-                    max(0, rents - purse.rent) * style.buffer,
-                )
+                houses = _trade_buildings(purse, houses, span * purse.groups if slowly else len(purse.planned))
             rents = sum([purse.rent for purse in purses])
             for purse in purses:
                 purse.funds += span * (income + purse.rent * count - rents)
-            if style.ruin:
-                for purse in purses:
-                    if purse.funds < 0 and not purse.standing and rents > purse.rent:
-                        unpaid, purse.funds = -purse.funds, 0
-                        purse.worth -= unpaid * style.ruin // 100
-                        for other in builders:
-                            if other is not purse:
-                                other.funds -= unpaid * other.rent // (rents - purse.rent)
             rounds -= span
             if not rounds:
                 return
 
 
-def _trade_buildings(purse: Purse, houses: int, most: int, buffer: int) -> int:
+def _trade_buildings(purse: Purse, houses: int, most: int) -> int:
     """Sell until out of debt, or build what the purse affords. Returns the houses that the bank has left."""
     planned, standing = purse.planned, purse.standing
     while purse.funds < 0 and standing:
@@ -218,7 +208,7 @@ def _trade_buildings(purse: Purse, houses: int, most: int, buffer: int) -> int:
         houses += step.houses
     while most and planned:
         step = planned[-1]
-        if step.cost > purse.funds - purse.floor - buffer or step.houses > max(0, houses):
+        if step.cost > purse.funds - purse.floor or step.houses > max(0, houses):
             break
         standing.append(planned.pop())
         purse.funds -= step.cost

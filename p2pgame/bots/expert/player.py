@@ -94,14 +94,17 @@ class Expert(Strategist):
         game, odds = self.game, self.outlook.odds
         gain, rivals = odds.income, len(game.in_game()) - 1
         for square in game.board.deeds:
-            owner, visits = game.owner[square], odds.visits[square]
+            owner, ahead = game.owner[square], odds.ahead[self.me.position][square]
             if owner is None:
-                gain += visits * game.board.price[square] * self.style.wanderlust // 100
+                gain += ahead * game.board.price[square] * self.style.wanderlust // 100
             elif owner != self.seat:
-                gain -= visits * game.rent(square, AVERAGE_THROW)
+                gain -= ahead * game.rent(square, AVERAGE_THROW)
             elif not game.switches.rent_in_jail:
-                gain += visits * game.rent(square, AVERAGE_THROW) * rivals
+                gain += odds.visits[square] * game.rent(square, AVERAGE_THROW) * rivals
         return gain > 0
+
+    def may_have_offer(self) -> bool:
+        return bool(self.me.deeds)
 
     def proposal(self) -> Legs | None:
         return self.trader.proposal()

@@ -14,9 +14,9 @@ class Style:
 
     # The odds of one day building on a group that is not yet whole:
     draw: int = 15  # for each street that is still free
-    swap: int = 10  # when one other player holds a part
-    ripe: int = 25  # when that player and this one could swap
-    crowd: int = 2  # when several do
+    swap: int = 4  # when one other player holds a part
+    ripe: int = 30  # when that player and this one could swap
+    crowd: int = 1  # when several do
 
     caution: int = 100  # the weight of a forced sale, beside a round's rent
     cushion: int = 3  # never spent
@@ -27,9 +27,9 @@ class Style:
     step: int = 5  # of the price, by which to raise a bid
     wanderlust: int = 50  # of its price: what the chance to buy a free deed is worth, against staying in jail
     extras: int = 3  # groups of loose deeds that may be added to a swap
-    foresight: int = 0
-    ruin: int = 0
-    buffer: int = 0
-    solo: int = 1
+    sequel: int = 40
+    charity: int = 50
+    tail: int = 0
+    dream: int = 0
     margin: int = 5  # the least that a trade must gain
-    patience: int = 20  # and what a swap that gives a rival a group must gain besides
+    patience: int = 15  # and what a swap that gives a rival a group must gain besides

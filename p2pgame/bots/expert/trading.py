@@ -5,6 +5,7 @@ one, which can happen just once for each group.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from p2pgame.bots import deals
@@ -54,7 +55,11 @@ class Trader:
     def proposal(self) -> Legs | None:
         """A deal at even list prices if one pays. Failing that, now and then, a price that should tempt."""
         game, seat = self.game, self.seat
-        shared = {other: groups for other, groups in deals.shared_groups(game, seat).items() if game.may_deal(other)}
+        shared = {
+            other: groups
+            for other, groups in deals.shared_groups(game.board, game.owner, seat).items()
+            if game.may_deal(other)
+        }
         if not (shared and game.may_deal(seat)):
             return None
         rested = game.turn - self.me.last_offer_turn > ROUNDS_A_REFUSAL * len(self.me.spurned) * len(game.in_game())
@@ -80,12 +85,13 @@ class Trader:
         game, seat = self.game, self.seat
         for other, groups in shared.items():
             for theirs in groups:
-                given = deals.hand_over(game, theirs, seat, other)
+                given = deals.hand_over(game.board, game.owner, theirs, seat, other)
                 if len(self._refused(given)) < MOST_TRIES and self._tradable(given):
-                    if self.style.solo:
-                        yield Core(other, given, ())
+                    yield Core(other, given, ())
                     for mine in groups:
-                        if mine != theirs and self._tradable(taken := deals.hand_over(game, mine, other, seat)):
+                        if mine != theirs and self._tradable(
+                            taken := deals.hand_over(game.board, game.owner, mine, other, seat)
+                        ):
                             yield Core(other, given, taken)
 
     def _tradable(self, deeds: Legs) -> bool:
@@ -123,7 +129,9 @@ class Trader:
                 members
             ):
                 for giver, taker in ((seat, other), (other, seat)):
-                    if (deeds := deals.hand_over(game, group, giver, taker)) and self._tradable(deeds):
+                    if (deeds := deals.hand_over(game.board, game.owner, group, giver, taker)) and self._tradable(
+                        deeds
+                    ):
                         yield deeds
 
     def _rate(self, other: int, deeds: Legs) -> int:
@@ -150,7 +158,7 @@ class Trader:
         game, seat = self.game, self.seat
         for other, groups in shared.items():
             for group in groups:
-                deeds = deals.hand_over(game, group, other, seat)
+                deeds = deals.hand_over(game.board, game.owner, group, other, seat)
                 if len(deeds) == 1 and (refusals := len(self._refused(deeds, exactly=True))) < len(PREMIUMS):
                     price = game.board.price[deeds[0].value] * PREMIUMS[refusals] // 100
                     if price <= self.me.cash:
@@ -162,10 +170,24 @@ class Trader:
 
     def _worth(self, legs: Legs) -> int:
         """The lead after the trade, less the least gain that makes it worth the risk of a misjudgement."""
-        style = self.style
-        arms_rival = any(taker != self.seat for taker in deals.completed_for(self.game, legs))
-        least = self.game.switches.start_cash * (style.margin + arms_rival * style.patience) // 100
-        return self.outlook.lead(legs) - least
+        game, seat, style = self.game, self.seat, self.style
+        completed = deals.completed_for(game, legs)
+        percent = game.switches.start_cash // 100
+        lead = self.outlook.lead(legs) - style.margin * percent
+        if all(taker == seat for taker in completed):
+            return lead
+        if seat in completed:
+            return lead - style.patience * percent
+        sequels = [self.outlook.lead(legs + swap) - style.sequel * percent for swap in islice(self._sequels(legs), 2)]
+        return max([lead - style.charity * percent, *sequels])
+
+    def _sequels(self, legs: Legs) -> Iterator[Legs]:
+        """The swaps that a trade would open up."""
+        game, seat = self.game, self.seat
+        gained = [game.board.group[leg.value] for leg in legs if leg.item == "deed" and leg.taker == seat]
+        for other, swap in deals.swaps(game.board, deals.owners_after(game, legs), seat) if gained else ():
+            if any(game.board.group[leg.value] in gained for leg in swap):
+                yield self._priced(other, swap)
 
     def _refused(self, legs: Legs, exactly: bool = False) -> list[Terms]:
         """Its remembered offers that moved these deeds, at any price; `exactly`, and no others."""

@@ -1,0 +1,142 @@
+"""Measures the expert: its wins against each kind of table, with the seats rotated.
+
+python scripts/strength.py [--games 2000] [--seed 1] [--jobs 2] [--rules NAME ...] [TRIAL ...]
+"""
+
+import argparse
+import os
+import time
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from random import Random
+
+from p2pgame.bots import deals, decide
+from p2pgame.bots.bot import movers
+from p2pgame.bots.buyer import Buyer
+from p2pgame.bots.deals import Legs
+from p2pgame.bots.expert import Expert, Style
+from p2pgame.bots.steady import Steady
+from p2pgame.data import BUILT_IN, load_rules
+from p2pgame.engine import Game, Leg, Objection, OpenOffer, Rules
+from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
+from p2pgame.simulator.table import Maker, open_game
+from p2pgame.simulator.tally import interval
+
+
+class Thrifty(Steady):
+    """Keeps a third of the start cash."""
+
+    def __init__(self, game: Game, seat: int) -> None:
+        super().__init__(game, seat)
+        self.reserve = game.switches.start_cash // 3
+
+
+class Bold(Steady):
+    """Keeps nothing, and bids up to twice as much."""
+
+    def __init__(self, game: Game, seat: int) -> None:
+        super().__init__(game, seat)
+        self.reserve = 0
+
+    def limit(self, square: int) -> int:
+        return 2 * super().limit(square)
+
+
+class Wary(Steady):
+    """Takes only plain swaps: every deed in the offer must complete a group."""
+
+    def objection(self, offer: OpenOffer) -> Objection | None:
+        game, legs = self.game, offer.legs
+        groups = {game.board.group[leg.value] for leg in legs if leg.item == "deed"}
+        completed = deals.completed_for(game, legs)
+        return super().objection(offer) if len(groups) == len(completed) == 2 else Objection.UNSAID
+
+
+class Milker(Steady):
+    """Reads the expert's mind, and makes the offer that it will take and that gains most at list prices."""
+
+    def proposal(self) -> Legs | None:
+        game, seat = self.game, self.seat
+        tries = [(other, legs) for other in game.seats_after(seat) for legs in self.tries(other)]
+        for other, legs in sorted(tries, key=lambda each: -deals.list_gain(game, each[1], seat)):
+            if deals.is_worth_making(game, seat, other, legs) and not Expert(game, other).trader.objection(legs):
+                return legs
+        return None
+
+    def tries(self, other: int) -> list[Legs]:
+        """A few of the sales, purchases and exchanges that gain it something; other ones in each turn."""
+        game, seat, dice = self.game, self.seat, Random(self.game.turn)
+        deeds = [Leg("deed", seat, other, square) for square in self.me.deeds]
+        deeds += [Leg("deed", other, seat, square) for square in game.players[other].deeds]
+        lots: list[Legs] = [*combinations(deeds, 1), *combinations(deeds, 2)]
+        return [
+            deals.with_cash(game, lot, seat, other, deals.list_gain(game, lot, seat) - gain)
+            for lot in dice.sample(lots, min(len(lots), 12))
+            for gain in (game.switches.start_cash // share for share in (100, 10, 3))
+        ]
+
+
+OTHER_EXPERTS = (
+    partial(Expert, style=replace(Style(), horizon=60, rivalry=0, caution=400, patience=0)),
+    partial(Expert, style=replace(Style(), horizon=10, rivalry=100, caution=20, swap=15)),
+    partial(Expert, style=replace(Style(), liquidity=60, bargain=0, extras=0, margin=0)),
+)
+TRIALS: dict[str, tuple[Maker, ...]] = {
+    "steady": (Steady,) * 3,
+    "two-players": (Steady,),
+    "six-players": (Steady,) * 5,
+    "buyer": (Buyer,) * 3,
+    "mixed": (Thrifty, Bold, Buyer),
+    "wary": (Wary,) * 3,
+    "experts": OTHER_EXPERTS,
+    "milker": (Milker,),
+}
+
+
+def decision_times(rules: Rules, games: int, seed: int) -> list[float]:
+    """CPU seconds for each move of an expert among three `steady`, decided afresh as at a table."""
+    times = []
+    for number in range(games):
+        game, dice = Game(rules, 4), Random(f"{seed}/{number}")
+        while not game.winners:
+            open_game(game, dice)
+            for seat in movers(game):
+                began = time.process_time()
+                action = decide("steady" if seat else "expert", game, seat)
+                if action and not seat:
+                    times.append(time.process_time() - began)
+                if action:
+                    game.apply(seat, action)
+    return sorted(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"{', '.join(TRIALS)} or timing; default: all")
+    parser.add_argument("--rules", action="append", choices=BUILT_IN)
+    parser.add_argument("--games", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1)
+    args = parser.parse_args()
+    if unknown := set(args.trials) - {*TRIALS, "timing"}:
+        parser.error(f"no such trial: {', '.join(sorted(unknown))}")
+    for trial in args.trials or [*TRIALS, "timing"]:
+        for name in args.rules or BUILT_IN:
+            rules = load_rules(name, [f"turn-limit={TURN_LIMIT}"])
+            if trial == "timing":
+                times = decision_times(rules, max(1, args.games // 20), args.seed)
+                found = (
+                    f"99th percentile {times[len(times) * 99 // 100] * 1000:.1f} ms, slowest {times[-1] * 1000:.1f} ms"
+                )
+            else:
+                tally = run_series(Series(rules, (Expert, *TRIALS[trial]), args.games, args.seed), args.jobs)
+                low, high = interval(tally.wins[0], tally.games)
+                found = (
+                    f"{tally.wins[0] / tally.games:.1%} ({low:.1%} to {high:.1%}), {tally.cpu_seconds:.0f} CPU seconds"
+                )
+            print(f"{trial:12} {name:12} {found}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""Seat A is the expert."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from p2pgame.bots import deals, decide
+from p2pgame.bots.expert import Expert
+from p2pgame.bots.expert.odds import odds_of
+from p2pgame.bots.steady import Steady
+from p2pgame.data import BUILT_IN, load_rules
+from p2pgame.engine import Accept, Bail, Build, Buy, End, Game, Leg, Mortgage, Objection, Offer, Reject, Roll, terms
+from p2pgame.simulator.series import Series, run_series
+from p2pgame.simulator.table import Ledger, open_game, play
+from p2pgame.text.hints import describe_hint
+from tests.engine.playing import position
+from tests.simulator.landings import COLLINS
+
+RESTS = "A roll 4 6"
+
+
+def built(player, level, *squares):
+    return "; ".join(
+        [f"give {player} " + " ".join(f"#{n}" for n in squares), *(f"level #{n} {level}" for n in squares)]
+    )
+
+
+def move(lines, rules="classic"):
+    return decide("expert", position(lines, rules, "A B C"), 0)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_wins_far_more_than_its_share(name):
+    """A guard against a blunder: scripts/strength.py has the real measure. An equal would get 20 of these."""
+    tally = run_series(Series(load_rules(name, ["turn-limit=100"]), (Expert, Steady, Steady, Steady), 80, 1))
+    assert tally.wins[0] >= 32
+
+
+def test_its_odds_are_the_published_ones():
+    visits = odds_of(load_rules("classic")).visits
+    for square in Game(load_rules("classic"), 2).board.deeds:
+        assert 100 * visits[square] / sum(visits) == pytest.approx(COLLINS[square], abs=0.06)
+
+
+def test_its_reserve_follows_the_danger_ahead():
+    table = f"{built('A', 2, 11, 13, 14)}; {built('B', 1, 37, 39)}; {built('C', 2, 16, 18, 19)}; cash A 200"
+    assert isinstance(move(f"{table}; put A #10; A roll 4 6"), Build)
+    assert move(f"{table}; {RESTS}") == End()
+
+
+def test_it_mortgages_an_idle_deed_to_build():
+    assert move(f"{built('A', 2, 16, 18, 19)}; give A #31 #37; cash A 50; {RESTS}") in (Mortgage(31), Mortgage(37))
+
+
+def test_it_keeps_its_houses_while_rivals_want_them():
+    mine = f"{built('A', 4, 16, 18, 19)}; {RESTS}"
+    assert isinstance(move(mine, "electrowind buy-anywhere=never"), Build)
+    assert move(f"{built('B', 1, 21, 23, 24)}; {mine}", "electrowind buy-anywhere=never") == End()
+
+
+def test_it_builds_the_castle():
+    assert move(f"{built('A', 5, 16, 18, 19)}; {RESTS}", "millionaer") == Build(19)
+
+
+def test_it_builds_nothing_that_cannot_pay_before_the_end():
+    lines = f"{built('A', 0, 1, 3)}; {RESTS}"
+    assert isinstance(move(lines), Build)
+    assert move(lines, "classic turn-limit=1") == End()
+
+
+def test_it_leaves_jail_early_in_the_game_and_stays_late():
+    assert move("jail A") == Bail()
+    assert move(f"jail A; {built('B', 5, 16, 18, 19)}") == Roll()
+
+
+def test_it_completes_a_group_from_afar_with_the_deed_it_landed_on():
+    assert move("give A #16; put A #10; A roll 3 5; A buy", "electrowind") == Buy(19)
+
+
+@pytest.mark.parametrize(
+    ("lines", "answer"),
+    [
+        ("B offer 1 to A", Accept(1)),
+        ("give A #16 #18 #1; give B #19 #3; B offer #19 to A, #1 from A, 140 from A", Accept(1)),
+        ("give B #16 #18 #1; give A #19 #3; B offer #1 to A, #19 from A, 140 to A", Reject(1, Objection.GIVES_GROUP)),
+        ("give A #5; B offer #5 from A, 199 to A", Reject(1, Objection.TOO_LITTLE)),
+        ("give A #12; B offer #12 from A, 600 to A", Accept(1)),
+        ("give A #1 #3; B offer #1 from A, 1000 to A", Reject(1, Objection.BREAKS_GROUP)),
+    ],
+)
+def test_it_says_why_it_refuses(lines, answer):
+    assert move(lines) == answer
+
+
+def test_no_series_of_trades_takes_its_fortune():
+    """Only a trade that completes a group for it may cost it anything at list prices."""
+    dice, accepted = Random(1), 0
+    game = position("give A #1 #5 #6 #16 #21 #31 #37; give B #8 #11 #15 #18 #26 #32")
+    start = game.fortune(0)
+    for _ in range(400):
+        deeds = dice.sample(game.players[0].deeds + game.players[1].deeds, dice.randint(1, 3))
+        legs = tuple(Leg("deed", game.owner[n], 1 - game.owner[n], n) for n in deeds)
+        legs = deals.with_cash(game, legs, 1, 0, deals.list_gain(game, legs, 1) + dice.randint(-200, 100))
+        game.turn += 1
+        if not game.refusal(1, Offer(legs)):
+            game.apply(1, Offer(legs))
+            game.apply(0, answer := decide("expert", game, 0))
+            accepted += answer == Accept(1)
+            assert game.fortune(0) >= start
+    assert accepted
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_neither_pesters_nor_repeats_itself(name):
+    offers = []
+
+    class Sceptic(Steady):
+        def proposal(self):
+            return None
+
+        def objection(self, offer):
+            offers.append(terms(offer.legs))
+            return Objection.UNSAID
+
+    for seed in range(4):
+        offers.clear()
+        game, dice = Game(load_rules(name, ["dealt-deeds=9", "turn-limit=80"]), 3), Random(seed)
+        open_game(game, dice)
+        play(game, [Expert, Sceptic, Sceptic], dice, Ledger())
+        assert 0 < len(offers) <= 16
+        assert max(Counter(offers).values()) == 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "command", "reason"),
+    [
+        ("give A #6 #8; A roll 4 5", "buy", "Connecticut Avenue completes your group"),
+        ("give B #6 #8; A roll 4 5", "buy", "would complete a group for Bo"),
+        ("cash B 20; A roll 4 5", "decline", "short of cash"),
+        (f"{built('A', 2, 16, 18, 19)}; {RESTS}", "build New York Avenue", "$600"),
+        (f"jail A; {built('B', 5, 16, 18, 19)}", "roll", "jail is the cheapest"),
+        ("give A #5; B offer #5 from A, 10 to A", "reject Bo", "give more than you get"),
+        ("give A #16 #18 #1; give B #19 #3", "offer", "further ahead"),
+    ],
+)
+def test_a_hint_names_the_move_and_the_reason(lines, command, reason):
+    sentence = describe_hint(position(lines), 0, ["Al", "Bo"])
+    assert f'"{command}' in sentence
+    assert reason in sentence

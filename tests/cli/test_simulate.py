@@ -1,0 +1,79 @@
+import json
+import sys
+
+import pytest
+
+from p2pgame.cli import main, simulate
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        assert main(["simulate", "--lang=en", "--games=4", "--seed=1", "--jobs=1", *arguments]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def test_json(run):
+    out, err = run("--json", "--rules=classic", "--players", " Buyer, STEADY,")
+    found = json.loads(out)
+    assert (found["games"], found["players"], found["turn_limit"], err) == (4, ["buyer", "steady"], 250, "")
+    assert (len(found["wins"]), sum(found["wins"]), len(found["landings"])) == (2, 4, 40)
+    assert sum(found["landings"]) > found["turns"] > found["unfinished"] * 500
+    assert found["seconds"] > 0
+
+
+def test_the_turn_limit_is_as_told(run, tmp_path, monkeypatch):
+    def limit(*arguments):
+        return json.loads(run("--json", *arguments).out)["turn_limit"]
+
+    monkeypatch.setattr(simulate, "LAST_RESORT", 9)
+    (tmp_path / "short.toml").write_text('base = "classic"\nturn-limit = 7\n')
+    assert limit("--set=Turn_Limit=5") == 5
+    assert limit("--rules", str(tmp_path / "short.toml")) == 7
+    assert limit("--set=turn-limit=0") == 9
+
+
+@pytest.mark.parametrize(
+    ("versus", "alone"),
+    [
+        (["--versus=parking-pot=true"], ["--set=parking-pot=true"]),
+        (["--versus=classic", "--versus=auctions=false"], ["--rules=classic", "--set=auctions=false"]),
+    ],
+)
+def test_a_variant_plays_as_it_would_alone(run, versus, alone):
+    both, alone = (json.loads(run("--json", "--set=turn-limit=30", *more).out) for more in (versus, alone))
+    assert both["versus"]["rent"] == alone["rent"] != both["rent"]
+
+
+@pytest.mark.parametrize("arguments", [[], ["--versus=classic"], ["--games=1", "--set=turn-limit=1"]])
+def test_the_report_fits_a_terminal(run, monkeypatch, arguments):
+    monkeypatch.setenv("COLUMNS", "80")
+    out = run(*arguments).out
+    assert max(map(len, out.splitlines())) < 80
+    for part in ("Seed: 1", "Wins by bot", "Wins by turn order", "unfinished", "Landings", "Return", "Bygdøy", "█"):
+        assert part in out
+
+
+def test_a_terminal_shows_progress(run, monkeypatch):
+    monkeypatch.setattr(type(sys.stderr), "isatty", lambda _: True, raising=False)
+    err = run("--games=30", "--set=turn-limit=2").err
+    assert "] 20 / 30" in err
+    assert err.endswith(" \r")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--players=stedy,buyer"], "did you mean steady?"),
+        (["--players=steady"], "2 to 6 players, not 1"),
+        (["--players="], "2 to 6 players, not 0"),
+        (["--versus=classic", "--versus=electrowind"], "one rule set at most"),
+        (["--versus=parkingpot=true"], "did you mean parking-pot?"),
+    ],
+)
+def test_a_wrong_call_is_named(run, arguments, message):
+    out, err = run(*arguments, status=2)
+    assert message in err
+    assert not out
