@@ -86,9 +86,19 @@ def ending_lines(story: Story, ended: Ended) -> list[str]:
     return [
         _("The final standings:"),
         *(f"  {line}" for line in overview.standings_lines(story.game, story.names)),
-        _("Every throw and card was drawn together, and has been checked. Anyone can check the record again:"),
+        f"{dice_verdict(story)} " + _("Anyone can check the record again:"),
         f"  {command_line('verify', str(ended.record))}",
     ]
+
+
+def dice_verdict(story: Story) -> str:
+    """A node that is left alone makes its draws alone, and the others should know."""
+    if len(story.seating.owners) == 1:
+        return _("Every throw and card has been checked.")
+    if story.lone_draws:
+        message = _("Every throw and card has been checked, but one computer made {count} of them alone.")
+        return message.format(count=story.lone_draws)
+    return _("Every throw and card was drawn together, and has been checked.")
 
 
 def _look_at_game(story: Story, command: Command, seat: int | None) -> list[str]:

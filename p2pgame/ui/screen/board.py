@@ -1,4 +1,4 @@
-"""The board as a ring of forty tiles, at any size from 80 by 15. Start is at the bottom right."""
+"""The board as a ring of forty tiles, at any size from the least. Start is at the bottom right."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Line, apart, beside, block, cut, length, styled, wrap
 from p2pgame.ui.screen.scene import Scene
 
-MIN_WIDTH, MIN_HEIGHT = 80, 15
+MIN_WIDTH, MIN_HEIGHT = 79, 15  # on Windows, prompt_toolkit leaves the last of 80 columns alone
 TOP, BOTTOM = range(20, 31), range(10, -1, -1)
 LEFT, RIGHT = range(19, 10, -1), range(31, 40)
 BAND = 5  # cells on a side tile: the owner and four houses
@@ -54,27 +54,31 @@ def _end_row(scene: Scene, squares: range, width: int, rows: int) -> list[Line]:
 
 
 def _end_tile(scene: Scene, square: int, width: int, rows: int) -> list[Line]:
-    name = wrap(_hyphenated(scene.game.rules.squares[square].name, width), width, _name_style(scene, square))
     is_deed = square in scene.game.board.deeds
-    lines = block(name, width, rows - is_deed)
-    if foot := _tokens(scene, square, width) or (_price(scene, square) if rows > 3 else []):
-        lines[-1] = foot
+    foot = _tokens(scene, square, width) or (_price(scene, square) if rows > 3 else [])
+    room = rows - is_deed - bool(foot)
+    name = _name_rows(scene.game.rules.squares[square].name, width, room)
+    lines = block([[(_name_style(scene, square), row)] for row in name], width, room) + ([foot] if foot else [])
     if is_deed:
         lines.insert(len(lines) if square in TOP else 0, [*_owner(scene, square), *_band(scene, square, width - 1)])
     return [styled(cut(line, 0, width), _tile_style(scene, square, 0)) for line in lines]
 
 
-@lru_cache(maxsize=64)
-def _hyphenated(name: str, width: int) -> str:
-    """Each word that is too long for a tile is parted, if it can be, at the syllable nearest its middle."""
-    words = []
-    for word in name.split():
-        breaks = [found.start() for found in SYLLABLE.finditer(word) if len(word) - width <= found.start() <= width]
-        if len(word) > width and breaks:
-            at = min(breaks, key=lambda at: abs(2 * at - len(word) - 0.5))
-            word = f"{word[:at]}{'-' * (at < width)} {word[at:]}"
-        words.append(word)
-    return " ".join(words)
+@lru_cache(maxsize=256)
+def _name_rows(name: str, width: int, rows: int) -> list[str]:
+    """With hyphens, unless the last row would then end in one."""
+    hyphenated = " ".join(_hyphenated(word, width) for word in name.split())
+    best, plain = ([row for [(_style, row)] in wrap(text, width)][:rows] for text in (hyphenated, name))
+    return plain if best[-1].endswith("-") else best
+
+
+def _hyphenated(word: str, width: int) -> str:
+    """A word that is too long is parted at the syllable nearest its middle, if both parts then fit."""
+    breaks = [found.start() for found in SYLLABLE.finditer(word) if len(word) - width <= found.start() <= width]
+    if len(word) <= width or not breaks:
+        return word
+    at = min(breaks, key=lambda at: abs(2 * at - len(word) - 0.5))
+    return f"{word[:at]}{'-' * (at < width)} {word[at:]}"
 
 
 def _side_tile(scene: Scene, square: int, width: int, rows: int) -> list[Line]:

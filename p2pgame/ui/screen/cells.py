@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from typing import TypeAlias
 
@@ -23,12 +24,13 @@ def steady(text: str) -> str:
     return text.translate(_STEADY)
 
 
+@lru_cache(maxsize=4096)
 def cells(text: str) -> int:
     return len(text) if text.isascii() else sum(map(get_cwidth, steady(text)))
 
 
 def length(line: Line) -> int:
-    return sum(cells(text) for _style, text in line)
+    return sum([cells(text) for _style, text in line])
 
 
 def styled(line: Line, style: str) -> Line:
@@ -52,8 +54,10 @@ def cut(line: Line, start: int, stop: int) -> Line:
 
 def fit(line: Line, width: int) -> Line:
     """Exactly this wide: padded, or cut short with an ellipsis."""
-    if length(line) <= width or width < 1:
-        return cut(line, 0, width)
+    if (spare := width - length(line)) >= 0:
+        return [*line, ("", " " * spare)] if spare else line
+    if width < 1:
+        return []
     kept = cut(line, 0, width - 1)
     return [*kept, ((kept or line)[-1][0], "…")]
 
@@ -107,6 +111,7 @@ def overlay(under: Sequence[Line], over: Sequence[Line], x: int, y: int) -> list
     return lines
 
 
+@lru_cache(maxsize=512)
 def _cut_text(text: str, start: int, stop: int) -> str:
     kept, at = "", 0
     for char in steady(text):

@@ -9,6 +9,7 @@ from p2pgame.ui.screen.chart import chart
 from p2pgame.ui.screen.scene import Scene
 
 FULL_NAME = 12  # cells of a name that are always shown
+NOTE = 10  # cells for a word about a player
 ROOMY = 54  # columns
 MIN_CHART = 8  # rows
 PIPS = {
@@ -41,13 +42,13 @@ def centre(scene: Scene, width: int, height: int) -> list[Line]:
 def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = False) -> list[Line]:
     """A heading, and each player's cash, fortune and way to the goal."""
     game, seats = scene.game, range(len(scene.names))
-    gap = 1 if width < ROOMY else 3
+    gap = 3 if width >= ROOMY else 1 if game.switches.target else 2
     cash = _column(pgettext("column", "cash"), [number(player.cash) for player in game.players], gap)
     fortunes = _column(pgettext("column", "fortune"), [number(game.fortune(seat)) for seat in seats], gap)
     figures = cells(cash[0] + fortunes[0])
     longest = max(map(cells, scene.names))
-    name_width = 5 + max(min(longest, width - 5 - figures - 10), min(longest, FULL_NAME), 4)
-    rest = min(width - name_width - figures, 30)
+    name_width = 5 + max(min(longest, width - 5 - figures - NOTE), min(longest, FULL_NAME), 4)
+    rest = min(width - name_width - figures, 3 * NOTE if game.switches.target else NOTE)
     goal = [(style.QUIET, f" → {_short(game.switches.target)}")] if game.switches.target else []
     corner = _small_dice(scene) if with_dice else []
     lines = [[*fit(corner, name_width), (style.QUIET, cash[0] + fortunes[0]), *fit(goal, rest)]]
@@ -60,7 +61,8 @@ def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = Fal
         lines.append([*fit([pointer, *name], name_width), amounts, *fit(_standing(scene, seat, rest), rest)])
         if with_deeds:
             lines.append(_deeds(scene, seat))
-    return lines
+    indent = ("", " " * ((width - length(lines[0])) // 2))
+    return [[indent, *line] for line in lines]
 
 
 def _column(heading: str, figures: list[str], gap: int) -> list[str]:

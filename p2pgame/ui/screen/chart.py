@@ -1,5 +1,8 @@
 """Everyone's fortune over time, as lines that each carry their player's letter."""
 
+from itertools import groupby
+from operator import itemgetter
+
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
 from p2pgame.ui.screen import style
@@ -31,7 +34,7 @@ def chart(scene: Scene, width: int, height: int) -> list[Line]:
         rows // 2: round(high - (high - low) * (rows // 2) // (rows - 1), 3 - len(str(high))),
         rows - 1: low,
     }
-    lines = [[_label(labels.get(row), margin), *spans] for row, spans in enumerate(grid)]
+    lines = [[_label(labels.get(row), margin), *_joined(spans)] for row, spans in enumerate(grid)]
     turns = max(player.turns for player in game.players)
     first, last = (_("turn {turn}").format(turn=turn) for turn in (1, turns))
     return [*lines, apart([(style.QUIET, " " * (margin + 1) + first)], [(style.QUIET, last)], width)]
@@ -43,6 +46,10 @@ def _draw(grid: list[Line], path: list[int], colour: str) -> None:
             grid[between][column] = colour, "│"
         leaves, arrives = "──" if before == row else "╯╭" if row < before else "╮╰"
         grid[before][column], grid[row][column] = (colour, leaves), (colour, arrives)
+
+
+def _joined(spans: Line) -> Line:
+    return [(look, "".join(text for _look, text in run)) for look, run in groupby(spans, key=itemgetter(0))]
 
 
 def _label(amount: int | None, width: int) -> Span:

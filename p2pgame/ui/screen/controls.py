@@ -81,6 +81,8 @@ class Controls:
         match key:
             case "enter":
                 self._enter()
+            case "down" | "pagedown" if isinstance(desk.dialog, History):  # past its end
+                desk.uncover()
             case "escape" if desk.is_covered:
                 desk.uncover()
             case "escape":

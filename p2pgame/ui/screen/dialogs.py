@@ -73,6 +73,8 @@ class History:
         return box(heading(_("What has happened")), block(rows, *size), width, _("↑↓ PgUp PgDn Home End · Esc closes"))
 
     def press(self, key: str) -> bool:
+        if key in ("down", "pagedown") and self._end >= len(self._log.entries):
+            return False
         stops = self._stops | {"up": self._end - 1, "down": self._end + 1}
         self._end = stops.get(key, self._end)
         return key in stops

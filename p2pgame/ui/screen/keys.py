@@ -21,7 +21,7 @@ def bindings(
     keys = KeyBindings()
 
     def bind(key: str, name: str, when: Callable[[], bool] = lambda: True) -> None:
-        keys.add(key, filter=Condition(when), eager=True)(lambda _event: press(name))
+        keys.add(key, filter=Condition(when))(lambda _event: press(name))
 
     for key in ALWAYS:
         bind(key, key)
@@ -31,8 +31,7 @@ def bindings(
         bind(key, name)
     bind("c-j", "enter")
     bind("c-d", "quit", is_line_empty)
-    for char in "0123456789 +-k":
-        bind(char, char, takes_all)
+    keys.add("<any>", filter=Condition(takes_all))(lambda event: press(event.data))
 
     @keys.add("c-c")
     def _interrupt(event: KeyPressEvent) -> None:

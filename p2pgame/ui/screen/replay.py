@@ -13,6 +13,7 @@ from p2pgame.text.amounts import read_amount
 from p2pgame.text.commands import CommandError, Verb
 from p2pgame.text.i18n import _
 from p2pgame.text.moment import waiting_for
+from p2pgame.ui.looks import dice_verdict
 from p2pgame.ui.screen import layout, style
 from p2pgame.ui.screen.cells import fit, wrap
 from p2pgame.ui.screen.dialogs import Ending
@@ -114,7 +115,7 @@ class Replay:
         ]
         body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
         if still.game.winners and self._shows_ending:
-            ending = Ending([_("Every throw and card was made together, and has been checked.")])
+            ending = Ending([dice_verdict(story)])
             body = layout.in_the_middle(body, ending.lines(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
         return Picture([*body, *footer], [(style.ACCENT, "> ")], keys)

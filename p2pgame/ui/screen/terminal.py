@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from prompt_toolkit import Application
@@ -16,7 +17,8 @@ from prompt_toolkit.utils import get_cwidth
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Line, Span, apart, cells, cut, fit, length, steady
 
-ESCAPE_WAIT = 0.05  # seconds in which the rest of a key's escape sequence must arrive
+ESCAPE_WAIT = 0.04  # seconds in which the rest of a key's escape sequence must arrive
+ALT_WAIT = 0.01  # and then the key that would make Esc mean Alt
 
 
 class Picture(NamedTuple):
@@ -31,6 +33,7 @@ class Terminal:
             Layout(_Canvas(paint, editor)), key_bindings=keys, full_screen=True, max_render_postpone_time=None
         )
         self._app.ttimeoutlen = ESCAPE_WAIT
+        self._app.timeoutlen = ALT_WAIT
 
     async def run(self) -> None:
         try:
@@ -88,26 +91,28 @@ class _Canvas(Container):
             keys = keys[:-1]
         last = apart(prompt, [(style.QUIET, " · ".join(keys))], width)
         for y, line in enumerate([*lines, last][-height:]):
-            screen.data_buffer[y].update(_chars(tuple(line), width))
+            screen.data_buffer[y].update(_row(tuple(line), width))
         place = WritePosition(x, height - 1, 1 if keys else width - x, 1)
         self._window.write_to_screen(screen, mouse_handlers, place, parent_style, erase_bg, z_index)
 
 
 @lru_cache(maxsize=256)
-def _chars(line: tuple[Span, ...], width: int) -> dict[int, Char]:
-    row: dict[int, Char] = {}
-    base = 0
-    for own, text in cut(list(line), 0, width):
-        look = f"{style.SCREEN} {own}"
-        for char in steady(text):
-            if size := get_cwidth(char):
-                base = len(row)
-                row[base] = _char(char, look)
-                if size > 1:
-                    row[base + 1] = _char("", look)
-            elif row:  # an accent shares its letter's cell
-                row[base] = _char(row[base].char + char, row[base].style)
-    return row
+def _row(line: tuple[Span, ...], width: int) -> dict[int, Char]:
+    return dict(enumerate(chain.from_iterable(map(_chars, cut(list(line), 0, width)))))
+
+
+@lru_cache(maxsize=2048)
+def _chars(span: Span) -> list[Char]:
+    """One for each cell. An accent shares its letter's cell, and a wide character has an empty one after it."""
+    own, text = span
+    look, chars, base = f"{style.SCREEN} {own}", list[Char](), 0
+    for char in steady(text):
+        if size := get_cwidth(char):
+            base = len(chars)
+            chars += [_char(char, look), _char("", look)][:size]
+        elif chars:
+            chars[base] = _char(chars[base].char + char, look)
+    return chars
 
 
 _char = lru_cache(maxsize=8192)(Char)

@@ -5,6 +5,7 @@ import time
 from p2pgame.ui.session import REACTION
 from tests.terminal import ENTER
 
+NEVER = "(?!)"  # a pattern that nothing matches
 CLASSIC = ("--rules", "classic")
 PARKING = 'kind = "parking"'
 FERRY = 'kind = "station", price = 200, rents = [25, 25, 25, 25, 25, 25, 25, 25, 25, 25, 25, 25, 25, 25, 25]'

@@ -9,6 +9,7 @@ from tests.terminal import DOWN, END, ENTER, ESCAPE, F1, HOME, LEFT, PAGE_UP, RI
 from tests.ui.screen.tables import (
     CLASSIC,
     FERRY,
+    NEVER,
     against_ola,
     first_roll_lands_on,
     open_table,
@@ -115,7 +116,7 @@ def test_chat_a_spectator_the_bell_and_the_log(terminals, players):
 
     press_enter_until(kari, "Waiting for Ola to roll")
     rings = kari.output.count("\a")
-    press_enter_until(kari, "Your turn to roll|You are in jail", [ola], only="(?!)")
+    press_enter_until(kari, "Your turn to roll|You are in jail", [ola], only=NEVER)
     assert kari.output.count("\a") > rings
     assert "\a" not in liv.output
     press_enter_until(kari, "Classic, turn 4", [ola])
@@ -135,7 +136,7 @@ def test_eight_odd_names_fit_without_colour_and_survive_resizing(terminals):
     table.expect(*shown)
     for y in range(4, 12):
         cells = [table.screen.buffer[y][x].data for x in range(80)]
-        assert "".join(cells[36:49]) == "1,500   1,500", table
+        assert "".join(cells[37:51]) == "1,500    1,500", table
     for size, sign in [
         ((150, 45), "ranean"),
         ((50, 16), "needs a window of 80×24"),

@@ -6,6 +6,7 @@ from tests.terminal import DOWN, ENTER, LEFT, RIGHT, UP, control
 from tests.ui.screen.tables import (
     CLASSIC,
     FERRY,
+    NEVER,
     PARKING,
     TOLL,
     against_ola,
@@ -107,7 +108,7 @@ def test_resign_asks_first_and_a_finish_vote_asks_everyone(terminals, players, s
     ola.send("finish")
     kari.expect("Stop the game now?", "For it: Ola")
     kari.type("finish")
-    kari.expect("Kari and Ola share the win!")
+    kari.expect("Kari and Ola share the win!", "was drawn together")
     assert ola.first("over")["winners"] == ["Kari", "Ola"]
 
 
@@ -140,8 +141,12 @@ def test_a_missing_player_is_named_and_going_on_alone_asks_first(terminals, play
     kari.expect("Are you sure?", "You will be alone.")
     kari.type("yes")
     kari.expect(" stand-in", "Enter: roll")
-    players.resume(ola)
+    kari.type("roll")
+    kari.expect("Kari lands on Spot")
+    ola = players.resume(ola)
     kari.expect("Welcome back, Ola.")
+    ola.send("resign")
+    kari.expect_match("one computer made [1-9] of them alone")
 
 
 def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, players):
@@ -154,3 +159,12 @@ def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, p
     ola.send("continue")
     kari.expect("Ola would like to go on without Per.", "Enter: continue.")
     kari.press_until(ENTER, lambda: ola.all("event", kind="dropped", players=["Per"]))
+
+
+def test_a_player_who_walked_away_takes_the_seat_back_with_enter(terminals, players, tmp_path):
+    kari, ola = against_ola(terminals, players, *first_roll_lands_on(PARKING, tmp_path), "--set", "auctions=false")
+    press_enter_until(kari, "Your turn to roll", [ola], only=NEVER)
+    ola.send("continue")
+    kari.expect("A stand-in is playing", "Enter: back.")
+    kari.press_until(ENTER, lambda: ola.all("event", kind="returned", players=["Kari"]))
+    kari.expect_gone("A stand-in is playing")
