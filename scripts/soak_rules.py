@@ -16,6 +16,7 @@ from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import MAX_AMOUNT, SQUARES, Action, Event, Game, Leg, Offer, Phase, Refused, Resign, Rules
 from p2pgame.engine.board import PIECES
 from p2pgame.engine.events import GameEnded, Paid
+from p2pgame.engine.money import raisable_on
 from p2pgame.engine.moves import MOVES
 from p2pgame.engine.rules import DEED_KINDS
 
@@ -202,6 +203,7 @@ def check_deeds(game: Game) -> None:
         require(level[square] or not game.pledged[square], "only buildings are pledged")
     for seat, player in enumerate(game.players):
         require(tallies[seat] == (player.held, player.deeds, [player.worth, player.loans]), "a player's tallies")
+        require(player.credit == sum(raisable_on(game, square) for square in player.deeds), "a player's credit")
         whole = [group for group in board.street_groups if player.held[group] == len(board.members[group])]
         require(whole == list(player.whole_groups), "a player's whole groups")
         require(not (player.out and (player.deeds or player.cash or player.jail_cards)), "the bankrupt own nothing")

@@ -18,16 +18,14 @@ from p2pgame.engine import (
     Objection,
     Offer,
     OpenOffer,
-    Phase,
     Reject,
     Roll,
     UseCard,
     Withdraw,
 )
-from p2pgame.engine.state import END, ROLL
+from p2pgame.engine.state import BUY, END, ROLL, TAX
 
 ROLL_DICE, END_TURN = Roll(), End()
-BUY, TAX = Phase.BUY, Phase.TAX
 
 
 def movers(game: Game) -> Sequence[int]:
@@ -83,7 +81,7 @@ class Bot(ABC):
     def offer(self) -> Action | None:
         """At most one a round, and one at a time."""
         game, seat = self.game, self.seat
-        if not self.trades or proposer(game) != seat or seat in game.offers or game.offers_this_turn(seat):
+        if not self.trades or proposer(game) != seat or seat in game.offers or self.me.last_offer_turn == game.turn:
             return None
         legs = self.proposal()
         return Offer(legs) if legs else None
@@ -120,20 +118,29 @@ class Bot(ABC):
 class Strategist(Bot):
     """A bot that plays to win. A subclass answers the questions that take judgement."""
 
+    def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
+        super().__init__(game, seat, trades)
+        # Most turns are a roll and an end. A subclass may note here when there is no need to ask it for more:
+        self.no_offer_at = -1  # `game.conveyances`
+        self.content_at = -1  # `me.revision`, and then only while its cash is below
+        self.wanted = 0
+
     def decide(self) -> Action | None:
-        game, seat = self.game, self.seat
+        game, seat, me = self.game, self.seat, self.me
         if (game.claims or game.offers) and (action := self.respond()):
             return action
         phase = game.phase
         if game.active == seat:
             if phase is END:
+                if me.cash < self.wanted and me.revision == self.content_at:
+                    return END_TURN
                 return self.invest() or END_TURN
             if phase is ROLL:
                 if game.rolls:
                     return ROLL_DICE
-                if self.may_have_offer() and (action := self.offer()):
+                if game.conveyances != self.no_offer_at and (action := self.offer()):
                     return action
-                return self.in_jail() if self.me.jailed else ROLL_DICE
+                return self.in_jail() if me.jailed else ROLL_DICE
             if phase is BUY:
                 return self.buy_or_decline()
             if phase is TAX:
@@ -142,7 +149,7 @@ class Strategist(Bot):
             return self.bid() if seat in game.auction.bidders and seat not in game.auction.leaders[-1:] else None
         if game.debts:
             return (debt_step(game, seat) or Bankrupt()) if game.debts[0].debtor == seat else None
-        return self.offer() if self.may_have_offer() else None
+        return self.offer()
 
     @abstractmethod
     def buy_or_decline(self) -> Action:
@@ -155,10 +162,6 @@ class Strategist(Bot):
     @abstractmethod
     def invest(self) -> Action | None:
         """What to do with cash before ending the turn."""
-
-    def may_have_offer(self) -> bool:
-        """A quick no saves looking for one."""
-        return False
 
     def leaves_jail(self) -> bool:
         return True

@@ -14,9 +14,7 @@ class Buyer(Strategist):
         super().__init__(game, seat, trades)
         self.reserve = game.switches.start_cash // 10
         self.buys_afar = False
-        # Most turns have nothing to invest in. While its own deeds stay as they are, it takes this much cash to look.
-        self._revision = -1
-        self._wanted = 0
+        self.builds_freely = not game.switches.one_building_a_turn and game.switches.jail_freezes_building == "nobody"
 
     def spare(self) -> int:
         return self.cash() - self.reserve
@@ -47,13 +45,11 @@ class Buyer(Strategist):
         me = self.me
         if self.buys_afar and (action := self.buy_afar()):
             return action
-        if me.cash < self._wanted and self.game.revision == self._revision:
-            return None
-        self._revision, self._wanted = self.game.revision, self.reserve
+        self.content_at, self.wanted = -1 if self.buys_afar else me.revision, self.reserve
         spare = self.cash() - self.reserve
         if spare <= 0:
             return None
-        self._wanted = MAX_AMOUNT
+        self.wanted = MAX_AMOUNT
         if not me.loans:
             return self._build(spare) if me.whole_groups else None
         game, whole = self.game, me.whole_groups
@@ -86,11 +82,12 @@ class Buyer(Strategist):
         for level, negated in sites:
             if self._affords(board.cost[-negated][level + 1], spare) and not level >= self.sound_level > sites[0][0]:
                 build = Build(-negated)
-                if not check_build(game, self.seat, build):
+                unhindered = self.builds_freely and level < HOTEL and not self.me.loans
+                if unhindered or not check_build(game, self.seat, build):
                     return build
         return None
 
     def _affords(self, cost: int, spare: int) -> bool:
-        if cost + self.reserve < self._wanted:
-            self._wanted = cost + self.reserve
+        if cost + self.reserve < self.wanted:
+            self.wanted = cost + self.reserve
         return cost <= spare

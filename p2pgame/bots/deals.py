@@ -107,9 +107,10 @@ def breaks_group(game: Game, legs: Legs, seat: int) -> bool:
 
 def is_worth_making(game: Game, seat: int, other: int, legs: Legs) -> bool:
     """The offer is legal, could be accepted at once, and has not been turned down."""
+    spurned = game.players[seat].spurned
     return (
         game.may_deal(seat)
         and game.may_deal(other)
-        and terms(legs) not in game.players[seat].spurned
+        and not (spurned and terms(legs) in spurned)
         and not game.refusal(seat, Offer(legs))
     )

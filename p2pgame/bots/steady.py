@@ -16,7 +16,7 @@ class Steady(Buyer):
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         super().__init__(game, seat, trades)
         self.buys_afar = game.switches.buy_anywhere != "never"
-        self._owner: deals.Owners = []
+        self._swaps_at = -1
         self._swaps: list[tuple[int, Legs]] = []
 
     def limit(self, square: int) -> int:
@@ -42,16 +42,16 @@ class Steady(Buyer):
             return buy
         return None
 
-    def may_have_offer(self) -> bool:
-        game = self.game
-        if self._owner != game.owner:
-            self._owner, self._swaps = game.owner[:], deals.swaps(game.board, game.owner, self.seat)
-        return bool(self._swaps)
-
     def proposal(self) -> Legs | None:
         """The swap that moves the fewest deeds, and among those the one that brings it the dearest group."""
         game, seat = self.game, self.seat
-        for other, deeds in sorted(self._swaps, key=lambda swap: (len(swap[1]), -swap[1][0].value)):
+        if self._swaps_at != game.conveyances:
+            self._swaps_at, self._swaps = game.conveyances, deals.swaps(game.board, game.owner, seat)
+            if not self._swaps:
+                self.no_offer_at = game.conveyances
+                return None
+            self._swaps.sort(key=lambda swap: (len(swap[1]), -swap[1][0].value))
+        for other, deeds in self._swaps:
             balance = deals.list_gain(game, deeds, seat)
             if max(0, self.spare()) >= balance >= min(0, self.reserve - game.players[other].cash):
                 legs = deals.with_cash(game, deeds, seat, other, balance)

@@ -19,8 +19,12 @@ def open_auction(game: State, square: int, of_estate: bool) -> None:
 
 def undecided(auction: Auction) -> tuple[int, ...]:
     """Those who must bid or pass before the auction can end."""
-    latest = auction.leaders[-1:]
-    return tuple([seat for seat in auction.bidders if seat not in latest])
+    return _without(auction.bidders, auction.leaders[-1]) if auction.leaders else auction.bidders
+
+
+def _without(seats: tuple[int, ...], seat: int) -> tuple[int, ...]:
+    place = seats.index(seat)
+    return seats[:place] + seats[place + 1 :]
 
 
 def lowest_bid(game: State, seat: int) -> int:
@@ -41,8 +45,7 @@ def check_pass(game: State, seat: int, action: Pass | Bid) -> Refused | None:
 def pass_(game: State, seat: int, action: Pass) -> None:
     serial, square, of_estate, bidders, top, leaders = _running(game)
     game.events.append(Passed(seat, square))
-    bidders = tuple([other for other in bidders if other != seat])
-    _go_on(game, Auction(serial, square, of_estate, bidders, top, leaders))
+    _go_on(game, Auction(serial, square, of_estate, _without(bidders, seat), top, leaders))
 
 
 def check_bid(game: State, seat: int, action: Bid) -> Refused | None:

@@ -34,6 +34,7 @@ class Board:
         self.group = [group_of.get(n, NO_GROUP) for n in range(SQUARES)]
 
         self.mortgage = [self.half(price) for price in self.price]
+        self.redemption = [self.with_interest(loan) for loan in self.mortgage]
         self.top_level = CASTLE if switches.castles else HOTEL
         self.rents = [
             (*square.rents, square.rents[HOTEL] * CASTLE_RENT_FACTOR) if square.kind == "street" else square.rents
@@ -67,7 +68,8 @@ class Board:
             return card.square
         if isinstance(card, MoveBack):
             return (origin - card.steps) % SQUARES
-        return min(self.of_kind(card.to), key=lambda n: (n - origin) % SQUARES)
+        ahead = self.kind[origin:] + self.kind[:origin]
+        return (origin + ahead.index(card.to)) % SQUARES
 
 
 @lru_cache(maxsize=8)

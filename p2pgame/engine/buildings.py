@@ -1,7 +1,7 @@
 """Houses, hotels and the castle: putting them up, and selling them back."""
 
 from p2pgame.engine.actions import Build, Sell
-from p2pgame.engine.deeds import check_owner, check_unbuilt, set_level, set_owner, set_pledged
+from p2pgame.engine.deeds import check_owner, set_level, set_owner, set_pledged
 from p2pgame.engine.events import Built, DeedSold, Sold
 from p2pgame.engine.money import check_cash, transfer
 from p2pgame.engine.refusals import Code, Refused
@@ -51,7 +51,7 @@ def check_sell(game: State, seat: int, action: Sell) -> Refused | None:
     square = action.square
     if refused := check_owner(game, seat, square):
         return refused
-    if not check_unbuilt(game, square):
+    if not game.built[game.board.group[square]]:
         if not game.switches.sell_to_bank:
             return Refused(Code.NO_BUILDINGS, square=square)
         return Refused(Code.ALREADY_MORTGAGED, square=square) if game.mortgaged[square] else None
@@ -103,7 +103,8 @@ def _sell_down(game: State, seat: int, square: int, level: int) -> None:
 
 
 def _sells_whole(game: State, streets: tuple[int, ...]) -> bool:
-    return game.switches.sell_whole_group or any(game.pledged[street] for street in streets)
+    switches = game.switches
+    return switches.sell_whole_group or (switches.pledging and any(game.pledged[street] for street in streets))
 
 
 def _check_stock(game: State, level: int) -> Refused | None:

@@ -6,13 +6,13 @@ from p2pgame.engine.deeds import check_owner, set_owner
 from p2pgame.engine.events import Bought, Declined
 from p2pgame.engine.money import check_cash, transfer
 from p2pgame.engine.refusals import Code, Refused
-from p2pgame.engine.state import Phase, State
+from p2pgame.engine.state import BUY, State
 
 
 def check_buy(game: State, seat: int, action: Buy) -> Refused | None:
     square, here = action.square, game.players[seat].position
     if game.choice:
-        if game.choice is not Phase.BUY or square not in (None, here):
+        if game.choice is not BUY or square not in (None, here):
             return Refused(Code.CHOICE_OPEN, player=seat, square=here)
         return check_cash(game, seat, game.board.price[here])
     if square is None:
@@ -41,7 +41,7 @@ def buy(game: State, seat: int, action: Buy) -> None:
 
 
 def check_decline(game: State, seat: int, action: Decline) -> Refused | None:
-    return None if game.choice is Phase.BUY else Refused(Code.NOTHING_TO_BUY)
+    return None if game.choice is BUY else Refused(Code.NOTHING_TO_BUY)
 
 
 def decline(game: State, seat: int, action: Decline) -> None:

@@ -2,21 +2,22 @@
 
 from bisect import insort
 
-from p2pgame.engine.board import PIECES
+from p2pgame.engine.board import NO_GROUP, PIECES
 from p2pgame.engine.events import OfferVoided
 from p2pgame.engine.refusals import Code, Refused
+from p2pgame.engine.rules import SQUARES
 from p2pgame.engine.state import State
 
 
 def check_owner(game: State, seat: int | None, square: int) -> Refused | None:
-    if square in game.board.deeds:
-        owner = game.owner[square]
-        if owner == seat:
-            return None
-        if seat is None:
-            return Refused(Code.ALREADY_OWNED, square=square, player=owner)
-        return Refused(Code.NOT_OWNER, square=square, player=seat)
-    return Refused(Code.NOT_A_DEED)
+    if not 0 <= square < SQUARES or game.board.group[square] == NO_GROUP:
+        return Refused(Code.NOT_A_DEED)
+    owner = game.owner[square]
+    if owner == seat:
+        return None
+    if seat is None:
+        return Refused(Code.ALREADY_OWNED, square=square, player=owner)
+    return Refused(Code.NOT_OWNER, square=square, player=seat)
 
 
 def check_unbuilt(game: State, square: int) -> Refused | None:
@@ -36,6 +37,8 @@ def set_owner(game: State, square: int, seat: int | None) -> None:
         if group in player.whole_groups:
             player.whole_groups = tuple(other for other in player.whole_groups if other != group)
     game.owner[square] = seat
+    if before is not None or None not in map(game.owner.__getitem__, board.members[group]):
+        game.conveyances += 1
     if seat is None:
         game.free_deeds += 1
     else:
@@ -64,18 +67,23 @@ def set_pledged(game: State, square: int, pledged: bool) -> None:
 
 
 def set_level(game: State, square: int, level: int) -> None:
-    """Exchange the street's buildings with the bank."""
-    group, before = game.board.group[square], game.level[square]
+    """Exchange the street's buildings, which are not pledged, with the bank."""
+    board, before = game.board, game.level[square]
+    group = board.group[square]
     returned, taken = PIECES[before], PIECES[level]
     game.houses += returned[0] - taken[0]
     game.hotels += returned[1] - taken[1]
     game.castles += returned[2] - taken[2]
-    game.built[group] += level - before
-    _tally(game, square, -1)
     game.level[square] = level
-    _tally(game, square, 1)
+    game.built[group] += level - before
+    game.revision += 1
+    if (seat := game.owner[square]) is not None:
+        player, worth, resale = game.players[seat], board.building_worth[square], board.resale[square]
+        player.revision += 1
+        player.worth += worth[level] - worth[before]
+        player.credit += resale[level] - resale[before]
     if game.offers:
-        _void_offers(game, game.board.members[group])
+        _void_offers(game, board.members[group])
 
 
 def void_offer(game: State, maker: int) -> None:
@@ -90,18 +98,20 @@ def _void_offers(game: State, squares: tuple[int, ...]) -> None:
 
 
 def _tally(game: State, square: int, sign: int) -> None:
-    """Add a deed to its owner's worth and loans, or take it out of them."""
+    """Add a deed to its owner's worth, credit and loans, or take it out of them."""
     game.revision += 1
     seat = game.owner[square]
     if seat is None:
         return
     board, player = game.board, game.players[seat]
-    worth = board.price[square]
+    player.revision += 1
     if game.mortgaged[square]:
-        worth -= board.mortgage[square]
+        player.worth += sign * (board.price[square] - board.mortgage[square])
         player.loans += sign
-    elif game.pledged[square]:
+        return
+    level = game.level[square]
+    if game.pledged[square]:
+        level = 0
         player.loans += sign
-    else:
-        worth += board.building_worth[square][game.level[square]]
-    player.worth += sign * worth
+    player.worth += sign * (board.price[square] + board.building_worth[square][level])
+    player.credit += sign * (board.mortgage[square] + board.resale[square][level])

@@ -46,7 +46,7 @@ def check_notes(game: State, amount: int) -> Refused | None:
 def raisable(game: State, seat: int) -> int:
     """The cash that a player would have after selling and mortgaging everything."""
     player = game.players[seat]
-    return player.cash + sum(raisable_on(game, square) for square in player.deeds)
+    return player.cash + player.credit
 
 
 def raisable_on(game: State, square: int) -> int:

@@ -45,8 +45,9 @@ def pledge(game: State, seat: int, action: Pledge) -> None:
 def redemption(game: State, square: int) -> int:
     """What it costs to lift the pledge on this deed, or else a mortgage."""
     board = game.board
-    loan = board.resale[square][game.level[square]] if game.pledged[square] else board.mortgage[square]
-    return board.with_interest(loan)
+    if game.pledged[square]:
+        return board.with_interest(board.resale[square][game.level[square]])
+    return board.redemption[square]
 
 
 def check_redeem(game: State, seat: int, action: Redeem) -> Refused | None:

@@ -4,7 +4,7 @@ from p2pgame.engine import rent, taxes
 from p2pgame.engine.events import JailCause, Jailed, Moved
 from p2pgame.engine.money import transfer
 from p2pgame.engine.rules import SQUARES
-from p2pgame.engine.state import END, Phase, State
+from p2pgame.engine.state import BUY, CARD, END, State
 
 
 def advance(game: State, steps: int, rent_factor: int = 1, throw_factor: int = 0) -> None:
@@ -36,12 +36,12 @@ def send_to_jail(game: State, cause: JailCause) -> None:
 
 def _offer_deed(game: State, square: int) -> None:
     if not (game.estates and any(square in estate.deeds for estate in game.estates)):
-        game.choice = Phase.BUY
+        game.choice = BUY
 
 
 def _draw(game: State, square: int) -> None:
     # When every card has been seen, the next one is known: a draw among one.
-    game.ask(Phase.CARD, (len(game.unseen[game.board.deck[square]]) or 1,))
+    game.ask(CARD, (len(game.unseen[game.board.deck[square]]) or 1,))
 
 
 def _park(game: State, square: int) -> None:

@@ -1,7 +1,9 @@
 """What may be done when: the one source of what is legal, for validation, prompts and bots alike."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from p2pgame.engine import actions as a
 from p2pgame.engine import auctions, buildings, buying, debts, ending, jail, mortgages, rent, taxes, trades, turns
@@ -15,7 +17,7 @@ DEBT = frozenset({Phase.DEBT})
 AUCTION = frozenset({Phase.AUCTION})
 
 
-class Move(NamedTuple):
+class Move(Struct, frozen=True):
     phases: frozenset[Phase]
     own_turn: bool
     check: Callable[[State, int, Any], Refused | None] | None
@@ -50,18 +52,18 @@ MOVES: dict[type[a.Action], Move] = {
 
 
 def refusal(game: State, seat: int, action: a.Action) -> Refused | None:
-    phases, own_turn, check, _ = MOVES[type(action)]
+    move = MOVES[type(action)]
     if game.winners:
         return Refused(Code.GAME_OVER)
     if not 0 <= seat < len(game.players):
         return Refused(Code.NOT_PLAYING)
     if game.players[seat].out:
         return Refused(Code.NOT_PLAYING, player=seat)
-    if game.phase not in phases:
+    if game.phase not in move.phases:
         return _what_is_open(game)
-    if own_turn and seat != game.active:
+    if move.own_turn and seat != game.active:
         return Refused(Code.NOT_YOUR_TURN, player=game.active)
-    return check(game, seat, action) if check else None
+    return move.check(game, seat, action) if move.check else None
 
 
 def legal(game: State, seat: int) -> list[a.Action]:

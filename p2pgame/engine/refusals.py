@@ -74,6 +74,8 @@ class Code(StrEnum):
 class Refused(Exception):
     """An action that is not legal now. The state is unchanged."""
 
+    __slots__ = ("amount", "code", "player", "square")
+
     def __init__(
         self, code: Code, *, square: int | None = None, player: int | None = None, amount: int | None = None
     ) -> None:

@@ -17,11 +17,11 @@ def rent_of(game: State, square: int, throw: int) -> int:
     if owner is None or game.mortgaged[square]:
         return 0
     board = game.board
-    kind, rents = board.kind[square], board.rents[square]
+    rents, level = board.rents[square], game.level[square]
+    if level and not game.pledged[square]:
+        return rents[level]
+    kind = board.kind[square]
     if kind == "street":
-        level = game.level[square]
-        if level and not game.pledged[square]:
-            return rents[level]
         return rents[0] * WHOLE_GROUP_FACTOR if board.group[square] in game.players[owner].whole_groups else rents[0]
     rent = rents[game.players[owner].held[board.group[square]] - 1]
     return rent * throw if kind == "utility" else rent
@@ -59,7 +59,7 @@ def _demand(game: State, square: int, owner: int, amount: int) -> None:
 
 
 def has_claim(game: State, seat: int) -> bool:
-    return any(claim.owner == seat for claim in game.claims)
+    return seat in [claim.owner for claim in game.claims]
 
 
 def check_claim(game: State, seat: int, action: Claim) -> Refused | None:

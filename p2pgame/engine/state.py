@@ -35,7 +35,8 @@ class Phase(StrEnum):
 
 
 # Looking a member up on its enum is slow, and these are used in every turn.
-THROW, ROLL, END = Phase.THROW, Phase.ROLL, Phase.END
+THROW, CARD, ROLL, END = Phase.THROW, Phase.CARD, Phase.ROLL, Phase.END
+AUCTION, DEBT, BUY, TAX = Phase.AUCTION, Phase.DEBT, Phase.BUY, Phase.TAX
 
 Terms = tuple[tuple[str, int, int, int], ...]
 
@@ -120,6 +121,8 @@ class Player:
     whole_groups: tuple[int, ...] = ()  # of streets, in order
     loans: int = 0  # how many deeds are mortgaged or pledged
     worth: int = 0  # the fortune, less cash
+    credit: int = 0  # what selling and mortgaging everything would bring
+    revision: int = 0  # as the game's, for this player's deeds alone
 
 
 class State:
@@ -127,9 +130,9 @@ class State:
 
     __slots__ = (
         "active", "auction", "board", "bought_afar", "built", "built_now", "castles", "chance", "choice", "claims",
-        "contest", "debts", "estates", "events", "free_deeds", "hotels", "houses", "level", "mortgaged", "offers",
-        "owner", "phase", "players", "pledged", "pot", "revision", "rolls", "rules", "serial", "step", "switches",
-        "tax_options", "throw", "throw_factor", "turn", "unseen", "used", "winners",
+        "contest", "conveyances", "debts", "estates", "events", "free_deeds", "hotels", "houses", "level", "mortgaged",
+        "offers", "owner", "phase", "players", "pledged", "pot", "revision", "rolls", "rules", "serial", "step",
+        "switches", "tax_options", "throw", "throw_factor", "turn", "unseen", "used", "winners",
     )  # fmt: skip
 
     def __init__(self, rules: Rules, player_count: int) -> None:
@@ -175,6 +178,7 @@ class State:
         self.built = [0] * len(board.members)  # the sum of each group's levels
         self.free_deeds = len(board.deeds)
         self.revision = 0  # grows whenever a deed changes, so that a reader knows when to look again
+        self.conveyances = 0  # likewise when a player parts with a deed, or the bank with the last of a group
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -200,7 +204,10 @@ class State:
         return [other % count for other in range(seat + 1, seat + count) if not self.players[other % count].out]
 
     def debt_of(self, seat: int) -> Debt | None:
-        return next((debt for debt in self.debts if debt.debtor == seat), None)
+        for debt in self.debts:
+            if debt.debtor == seat:
+                return debt
+        return None
 
     def may_deal(self, seat: int) -> bool:
         """Whether jail lets this player buy, bid and trade."""

@@ -109,16 +109,16 @@ def _check_leg(game: State, leg: Leg, earlier: tuple[Leg, ...]) -> Refused | Non
         return check_notes(game, leg.value)
     if leg.item == "card":
         return Refused(Code.NO_JAIL_CARD, player=leg.giver) if leg.value else None
-    if any(other.item == "deed" and other.value == leg.value for other in earlier):
-        return Refused(Code.DEED_TWICE, square=leg.value)
+    for other in earlier:
+        if other.value == leg.value and other.item == "deed":
+            return Refused(Code.DEED_TWICE, square=leg.value)
     return check_owner(game, leg.giver, leg.value) or check_unbuilt(game, leg.value)
 
 
 def _check_mortgaged_terms(game: State, legs: tuple[Leg, ...]) -> Refused | None:
     """Where mortgaged deeds have a fixed price, they go one way, that price goes the other, and nothing else moves."""
     percent = game.switches.mortgaged_trade_percent
-    deeds = [leg for leg in legs if leg.item == "deed" and game.mortgaged[leg.value]]
-    if not (percent and deeds):
+    if not (percent and (deeds := [leg for leg in legs if leg.item == "deed" and game.mortgaged[leg.value]])):
         return None
     seller, buyer = deeds[0].giver, deeds[0].taker
     price = game.board.percent(sum(game.board.mortgage[leg.value] for leg in deeds), percent)
@@ -132,16 +132,26 @@ def _check_mortgaged_terms(game: State, legs: tuple[Leg, ...]) -> Refused | None
 def _check_means(game: State, legs: tuple[Leg, ...]) -> Refused | None:
     """Each party holds what they give, and could still pay what they owe afterwards."""
     for seat in _parties(legs):
-        given = [leg for leg in legs if leg.giver == seat]
-        if refused := check_cash(game, seat, sum(leg.value for leg in given if leg.item == "cash")):
+        cash = cards = 0
+        for leg in legs:
+            if leg.giver == seat:
+                cash += leg.value if leg.item == "cash" else 0
+                cards += leg.item == "card"
+        if refused := check_cash(game, seat, cash):
             return refused
-        if sum(leg.item == "card" for leg in given) > len(game.players[seat].jail_cards):
+        if cards > len(game.players[seat].jail_cards):
             return Refused(Code.NO_JAIL_CARD, player=seat)
-        owed = sum(debt.amount for debt in game.debts if debt.debtor == seat)
-        owed += sum(claim.amount for claim in game.claims if claim.payer == seat)
-        taken = [leg for leg in legs if leg.taker == seat]
-        if owed and raisable(game, seat) - _cash_value(game, given) + _cash_value(game, taken) < owed:
-            return Refused(Code.COULD_NOT_PAY, player=seat, amount=owed)
+        if (game.debts or game.claims) and (refused := _check_solvent(game, legs, seat)):
+            return refused
+    return None
+
+
+def _check_solvent(game: State, legs: tuple[Leg, ...], seat: int) -> Refused | None:
+    owed = sum(debt.amount for debt in game.debts if debt.debtor == seat)
+    owed += sum(claim.amount for claim in game.claims if claim.payer == seat)
+    given, taken = [leg for leg in legs if leg.giver == seat], [leg for leg in legs if leg.taker == seat]
+    if owed and raisable(game, seat) - _cash_value(game, given) + _cash_value(game, taken) < owed:
+        return Refused(Code.COULD_NOT_PAY, player=seat, amount=owed)
     return None
 
 

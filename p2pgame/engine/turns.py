@@ -9,7 +9,7 @@ from p2pgame.engine.ending import end_if_target_reached, end_with_richest
 from p2pgame.engine.events import Rolled, TurnStarted
 from p2pgame.engine.movement import advance, send_to_jail
 from p2pgame.engine.refusals import Code, Refused
-from p2pgame.engine.state import DICE, END, ROLL, THROW, Phase, State
+from p2pgame.engine.state import AUCTION, DEBT, DICE, END, ROLL, THROW, State
 
 DOUBLES_TO_JAIL = 3
 
@@ -56,7 +56,7 @@ def end(game: State, seat: int, action: End | None = None) -> None:
     seat = (seat + 1) % len(players)
     while players[seat].out:
         seat = (seat + 1) % len(players)
-    if 0 < game.switches.turn_limit <= players[seat].turns:
+    if players[seat].turns >= game.switches.turn_limit > 0:
         end_with_richest(game, game.in_game(), "turn-limit")
     else:
         start_turn(game, seat)
@@ -84,9 +84,9 @@ def settle(game: State) -> None:
     if game.chance or game.winners:
         return
     if game.auction:
-        game.phase = Phase.AUCTION
+        game.phase = AUCTION
     elif game.debts:
-        game.phase = Phase.DEBT
+        game.phase = DEBT
     elif game.choice:
         game.phase = game.choice
     elif game.estates:

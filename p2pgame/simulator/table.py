@@ -7,8 +7,9 @@ from random import Random
 
 from p2pgame.bots.bot import END_TURN, ROLL_DICE, Bot, movers
 from p2pgame.engine import SQUARES, Action, Event, Game
+from p2pgame.engine.cards import resolve_card
 from p2pgame.engine.events import GameEnded, Paid
-from p2pgame.engine.state import END, ROLL, THROW
+from p2pgame.engine.state import CARD, END, ROLL, THROW
 from p2pgame.engine.turns import end, resolve_throw, roll, settle
 
 THROWS = [(first, second) for first in range(6) for second in range(6)]
@@ -48,7 +49,7 @@ def open_game(game: Game, dice: Random) -> None:
 def play(game: Game, makers: Sequence[Maker], dice: Random, ledger: Ledger) -> None:
     """Play an opened game to its end.
 
-    A simulation spends its time here. So the three commonest steps, where `Game` has nothing to check, go straight to
+    A simulation spends its time here. So the commonest steps, where `Game` has nothing to check, go straight to
     the engine's own functions for them, and their events pile up for a while before the ledger reads them.
     """
     bots = [maker(game, seat).decide for seat, maker in enumerate(makers)]
@@ -72,6 +73,11 @@ def play(game: Game, makers: Sequence[Maker], dice: Random, ledger: Ledger) -> N
                     game.events = log
                     continue
                 roll(game, seat, action)
+            elif phase is CARD:
+                (cards,), game.chance = game.chance, ()
+                resolve_card(game, (floor(random() * cards),))
+                settle(game)
+                continue
             elif phase is not THROW:
                 if game.winners:
                     break
@@ -92,8 +98,11 @@ def play(game: Game, makers: Sequence[Maker], dice: Random, ledger: Ledger) -> N
 def _play_round(game: Game, bots: list[Callable[[], Action | None]], random: Callable[[], float]) -> list[Event]:
     if game.chance:
         return game.resolve([floor(random() * size) for size in game.chance])
+    seats = movers(game)
+    if len(seats) == 1 and (action := bots[seats[0]]()):
+        return game.apply(seats[0], action)
     moves = []
-    for seat in movers(game):
+    for seat in seats:
         if action := bots[seat]():
             moves.append((seat, action))
     events = game.apply(*moves[0])

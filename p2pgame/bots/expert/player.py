@@ -103,9 +103,6 @@ class Expert(Strategist):
                 gain += odds.visits[square] * game.rent(square, AVERAGE_THROW) * rivals
         return gain > 0
 
-    def may_have_offer(self) -> bool:
-        return bool(self.me.deeds)
-
     def proposal(self) -> Legs | None:
         return self.trader.proposal()
 
