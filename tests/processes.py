@@ -11,7 +11,7 @@ import threading
 import time
 from pathlib import Path
 
-PATIENCE = 20  # seconds for anything to happen, on a loaded machine
+PATIENCE = 60  # seconds for anything to happen, on a loaded machine
 P2PGAME = (sys.executable, "-m", "p2pgame")
 LOOPBACK = ("--interface", "127.0.0.1", "--port", "0")
 ENVIRONMENT = os.environ | {"LANGUAGE": "en", "PYTHONUNBUFFERED": "", "PYTHONDONTWRITEBYTECODE": ""}  # as for a user

@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
-from p2pgame.cli.network import listen, read_interfaces
+from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.storage import storage_errors
 from p2pgame.cli.tables import LISTEN, table_line
 from p2pgame.errors import UserError
@@ -45,7 +45,8 @@ class Finding(NamedTuple):
 
 
 def run(args: Namespace) -> int:
-    return asyncio.run(_report(_examine(Home(args.home), read_interfaces(args), args.port)))
+    with new_runner() as runner:
+        return runner.run(_report(_examine(Home(args.home), read_interfaces(args), args.port)))
 
 
 async def _report(findings: AsyncIterator[Finding]) -> int:
@@ -137,7 +138,7 @@ async def _port(interfaces: Interfaces, wanted: int | None, firewall: str) -> As
 
 
 async def _multicast(interfaces: Interfaces, firewall: str) -> Finding:
-    addresses = interfaces.reachable_at()
+    addresses = interfaces.outward()
     answers = await asyncio.gather(*map(hears_itself, addresses))
     if heard := [address for address, answer in zip(addresses, answers, strict=True) if answer]:
         return Finding(True, _("Multicast is sent and heard on {addresses}.").format(addresses=all_of(heard)))

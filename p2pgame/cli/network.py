@@ -1,5 +1,7 @@
-"""The network options that several subcommands share."""
+"""The network options and the event loop that several subcommands share."""
 
+import asyncio
+import logging
 import socket
 from argparse import Namespace
 from ipaddress import IPv4Address
@@ -7,6 +9,12 @@ from ipaddress import IPv4Address
 from p2pgame.errors import UserError
 from p2pgame.net.interfaces import DEFAULT_PORT, LOOPBACK, Interfaces
 from p2pgame.text.i18n import _, all_of
+
+
+def new_runner() -> asyncio.Runner:
+    """The same loop everywhere. The usual one on Windows stops reading a UDP socket after its first error."""
+    logging.getLogger("asyncio").setLevel(logging.ERROR)  # it warns of each write to a link that has just broken
+    return asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
 
 
 def read_interfaces(args: Namespace) -> Interfaces:

@@ -2,7 +2,6 @@
 
 import asyncio
 import getpass
-import logging
 import os
 import signal
 import sys
@@ -12,7 +11,7 @@ from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from p2pgame.cli.network import listen, read_interfaces
+from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.storage import storage_errors
 from p2pgame.errors import UserError
 from p2pgame.net import tls
@@ -38,10 +37,8 @@ from p2pgame_protocol.wire import MAX_SEATS, Malformed
 
 
 def run_to_end(work: Coroutine[Any, Any, None]) -> int:
-    with storage_errors(), asyncio.Runner() as runner:
+    with storage_errors(), new_runner() as runner:
         loop = runner.get_loop()
-        loop.set_exception_handler(_unless_of_a_link)
-        logging.getLogger("asyncio").setLevel(logging.ERROR)  # it warns of each write to a link that has just broken
         task = loop.create_task(work)
         signal.signal(signal.SIGTERM, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(task.cancel))
         try:
@@ -49,12 +46,6 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> int:
         except asyncio.CancelledError:
             return 128 + signal.SIGTERM
     return 0
-
-
-def _unless_of_a_link(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """The event loop of Windows reports a link that was reset with a traceback. The mesh deals with that itself."""
-    if not isinstance(context.get("exception"), OSError):
-        loop.default_exception_handler(context)
 
 
 class Sitting:

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from functools import lru_cache
 
-from p2pgame.cli.network import read_interfaces
+from p2pgame.cli.network import new_runner, read_interfaces
 from p2pgame.data import differences
 from p2pgame.engine import Rules
 from p2pgame.net.finder import Finder, Listing
@@ -20,7 +20,8 @@ LISTEN = 1.5  # seconds; a node that has just answered someone else waits a seco
 
 
 def run(args: Namespace) -> int:
-    finder = asyncio.run(_look(read_interfaces(args)))
+    with new_runner() as runner:
+        finder = runner.run(_look(read_interfaces(args)))
     for table in finder.tables():
         if args.json:
             print(json.dumps(_facts(table), ensure_ascii=False))

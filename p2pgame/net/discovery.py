@@ -109,7 +109,7 @@ class Discovery:
             port=port,
             properties={"table": table.hex(), "key": key.hex()},
             server=f"{name}.local.",
-            parsed_addresses=self._interfaces.reachable_at()[:MAX_ADDRESSES],
+            parsed_addresses=self._interfaces.outward()[:MAX_ADDRESSES],
         )
         await (await zeroconf.async_register_service(info, cooperating_responders=True))  # a random name needs no probe
 

@@ -53,10 +53,15 @@ class Interfaces:
     def addresses(self) -> list[str]:
         return self.chosen or list(dict.fromkeys(adapter.address for adapter in local_adapters()))
 
-    def reachable_at(self) -> list[str]:
-        """The addresses to tell others."""
+    def outward(self) -> list[str]:
+        """The addresses to announce."""
         outward = [address for address in self.addresses() if self.chosen or not IPv4Address(address).is_loopback]
         return outward or [LOOPBACK]
+
+    def reachable_at(self) -> list[str]:
+        """The addresses worth reading out. Windows gives each idle adapter a link-local one."""
+        outward = self.outward()
+        return [address for address in outward if not IPv4Address(address).is_link_local] or outward
 
     def source_for(self, host: str) -> str | None:
         """The chosen address to dial from, so that nothing leaves by another."""

@@ -114,6 +114,7 @@ class Save:
             raise StoreError(Trouble.DAMAGED, self.path, "its pages do not add up")
         self._run("PRAGMA synchronous = FULL")
         self._run("PRAGMA fullfsync = ON")
+        self._run("PRAGMA wal_autocheckpoint = 200")  # pages; a log that is reused syncs faster than one that grows
         for suffix in (".db", ".db-wal", ".db-shm"):  # a copy from a backup may have lost its mode
             with suppress(OSError):
                 self.path.with_suffix(suffix).chmod(0o600)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
 from p2pgame.text.i18n import _
@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 @dataclass(frozen=True)
 class Entry(Generic[Value]):
     label: str
-    value: Value
+    value: Value = field(compare=False)
     notes: Sequence[str] = ()
     about: Hashable = None  # what stays the same when the label changes
     is_usual: bool = False
@@ -89,7 +89,7 @@ class _Numbered(Generic[Value]):
         self._shown = {self._numbers.setdefault(entry.key, len(self._numbers) + 1): entry for entry in entries}
         lines = [_("Number {number} is gone.").format(number=number) for number in before if number not in self._shown]
         for number, entry in self._shown.items():
-            if number not in before or (before[number].label, before[number].notes) != (entry.label, entry.notes):
+            if entry != before.get(number):
                 lines += [f"{number:>3}. {entry.label}", *(f"       {note}" for note in entry.notes)]
         usual = list(self._shown)[usual_place(entries)]
         if lines or usual != self._usual:

@@ -1,5 +1,6 @@
 """The picker on a terminal: arrow keys or a number, then Enter."""
 
+import asyncio
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic
 
@@ -25,16 +26,17 @@ class KeyPicker:
                 FormattedTextControl(cursor.lines, focusable=True),
                 wrap_lines=True,
                 dont_extend_height=True,
-                always_hide_cursor=True,
                 get_line_prefix=lambda _line, wraps: " " * 6 * bool(wraps),
             ),
             Window(FormattedTextControl([("", hint)]), wrap_lines=True, dont_extend_height=True),
         ]
-        app: Application[Value] = Application(
-            Layout(HSplit(windows)), key_bindings=cursor.keys(), refresh_interval=REFRESH, erase_when_done=True
-        )
+        app: Application[Value] = Application(Layout(HSplit(windows)), key_bindings=cursor.keys(), erase_when_done=True)
         _hurry(app)
-        return await app.run_async(handle_sigint=False, set_exception_handler=False)
+        following = asyncio.create_task(cursor.follow(app.invalidate))
+        try:
+            return await app.run_async(handle_sigint=False, set_exception_handler=False)
+        finally:
+            following.cancel()
 
     async def ask(self, question: str, usual: str = "") -> str:
         editor: PromptSession[str] = PromptSession(
@@ -59,8 +61,14 @@ class _Cursor(Generic[Value]):
             (place for place, entry in enumerate(self._shown) if entry.key == self._key), usual_place(self._shown)
         )
 
+    async def follow(self, redraw: Callable[[], None]) -> None:
+        while True:
+            await asyncio.sleep(REFRESH)
+            before, self._shown = self._shown, self._entries()
+            if self._shown != before:
+                redraw()
+
     def lines(self) -> StyleAndTextTuples:
-        self._shown = self._entries()
         text: StyleAndTextTuples = []
         for place, entry in enumerate(self._shown):
             if place == self.place:

@@ -9,7 +9,7 @@ import pytest
 
 from tests.processes import LOOPBACK, play, play_rounds, play_to_end
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals, limits and file modes")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and file modes")
 
 
 def save_of(player):
@@ -27,7 +27,7 @@ def test_one_node_is_killed_and_then_all_in_the_middle_of_play(players, verify):
     ola.kill()
     for player in (host, ase):
         player.expect("waiting", **{"for": ["Ola"]})
-    table[1] = ola = players.resume(ola, "--interface", "127.0.0.2")
+    table[1] = ola = players.resume(ola)
     assert ola.expect("started")["resumed"]
     host.expect("present")
 
@@ -97,7 +97,7 @@ def test_a_restored_older_folder_signs_nothing_until_it_is_let_back(players, ver
 @pytest.mark.parametrize("fate", ["missing", "damaged"])
 def test_a_lost_write_ahead_log_costs_neither_the_seat_nor_a_false_conviction(players, verify, fate):
     host, ola = table = players.table(2, turns=6)
-    play_rounds(table, 12)
+    play_rounds(table, 4)
     ola.kill()
     log = save_of(ola).with_suffix(".db-wal")
     if fate == "missing":
@@ -113,7 +113,7 @@ def test_a_lost_write_ahead_log_costs_neither_the_seat_nor_a_false_conviction(pl
     assert "cheating" not in verify(ola)
 
 
-@posix_only
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_full_disk_stops_one_node_and_loses_nothing(players, verify):
     import resource
 

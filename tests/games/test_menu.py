@@ -1,0 +1,90 @@
+"""Bare `p2pgame`. Each menu is on a machine of its own, where it sees only the tables of its test."""
+
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE
+from tests.terminal import DOWN, ENTER, ESCAPE, UP, Terminals, control
+
+
+@pytest.fixture
+def machine(lan):
+    return lan.alone()
+
+
+@pytest.fixture
+def terminal_on(machine, tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.terminal.P2PGAME", (*machine.enter, *P2PGAME))
+    with closing(Terminals(tmp_path)) as terminals:
+        yield terminals.play
+
+
+def test_enter_alone_leads_to_a_game_and_back_to_it(terminal_on):
+    terminal = terminal_on()
+    for question in ("Play against bots", "What is your name?", "Which rules?", "How many", "How well", "How long?"):
+        terminal.expect(question)
+        terminal.send(ENTER)
+    terminal.expect("Robo", "Chip")
+    terminal.send(control("c"))
+    terminal.wait()
+
+    terminal = terminal_on()
+    terminal.expect_match(r">  1\. Go on with the game of .*, Robo and Chip")
+    terminal.send(UP)
+    terminal.expect_match(r">  \d\. Quit")
+    terminal.send(ENTER)
+    assert terminal.wait() == 0
+
+
+def test_tables_come_and_go_and_a_name_is_remembered(machine, terminal_on, players):
+    terminal = terminal_on()
+    terminal.expect(">  1. Play against bots")
+    terminal.send("4", ENTER)
+    terminal.expect("What is your name?")
+    terminal.type("x" * 30)
+    terminal.expect("from 1 to 24")
+    terminal.type("B&O <3")
+    terminal.expect("Change my name (B&O <3)")
+
+    gone = players.host(name="<b>\x1b[2J", on=machine)
+    terminal.expect(">  1. Join <b>")
+    terminal.send(DOWN, DOWN)
+    terminal.expect(">  3. Open a table")
+    gone.kill()
+    terminal.expect(">  2. Open a table")
+    terminal.send(ENTER)
+    terminal.expect("Which rules?")
+    terminal.send(ESCAPE)
+
+    host = players.host("--rules", "classic", "--set", "start-cash=900", on=machine)
+    terminal.expect(f">  1. Join {host.name}'s table: Classic", "900 instead of 1500")
+    terminal.send(ENTER)
+    host.expect("request", name="B&O <3", seat=True)
+
+
+def test_join_lets_a_player_pick_among_several_lobbies(machine, terminal_on, players):
+    hosts = [players.host(name=name, on=machine) for name in ("Anne", "Bodil")]
+    menu = terminal_on("--plain", "--name", "Per")
+    menu.expect(*(f"Join {host.name}'s table" for host in hosts))
+    menu.type(f"watch {hosts[0].name}")
+    hosts[0].expect("request", name="Per", seat=False)
+
+    terminal = terminal_on("join", "--name", "Ola")
+    terminal.expect("several tables", "Anne", "Bodil")
+    terminal.send("2", ENTER)
+    hosts[1].expect("request", name="Ola")
+
+
+def test_without_a_terminal(tmp_path):
+    def menu(lines):
+        command = [*P2PGAME, "--home", tmp_path, *LOOPBACK[:2]]
+        done = subprocess.run(command, input=lines.encode(), capture_output=True, env=ENVIRONMENT, timeout=PATIENCE)
+        assert done.returncode == 0, done
+        return done.stdout.decode()
+
+    out = menu("\ufeff0\r\nplay against BOTS\r\nÅse\r\nclassic\r\n 3. \r\neasy\r\nshort\r\nsay hei\r\n")
+    assert "not on the list" in out and "Classic begins, with Åse, Robo, Chip and Gizmo" in out and "says: hei" in out
+    assert "Classic goes on" in menu("go on with\n")
+    assert "Change my name (Åse)" in menu("")

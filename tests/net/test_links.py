@@ -1,0 +1,51 @@
+import asyncio
+import os
+import socket
+
+from p2pgame.net import calls, tls
+from p2pgame.net.interfaces import Interfaces
+from p2pgame.net.stream import MAX_UNSENT
+from p2pgame.node.frames import Address
+from p2pgame_protocol.keys import Identity
+
+
+async def both_ends(scratch):
+    interfaces, listener, dialer = Interfaces(["127.0.0.1"]), Identity(os.urandom(32)), Identity(os.urandom(32))
+
+    async def pick_up():
+        sock, (host, _) = await asyncio.get_running_loop().sock_accept(server)
+        return await calls.pick_up(sock, host, tls.listening_context(listener, scratch), listener.key, bytes(16), b"")
+
+    async def dial():
+        return await calls.introduce(await calls.ring(interfaces, [Address(*server.getsockname())]), dialer, 7)
+
+    [server] = interfaces.listen(0)
+    with server:
+        taken, made = await asyncio.gather(pick_up(), dial())
+    assert (taken.key, made.key, taken.code, taken.address.port) == (dialer.key, listener.key, made.code, 7)
+    return taken.stream, made.stream
+
+
+def test_neither_end_holds_small_frames_back(tmp_path):
+    async def delays():
+        streams = await both_ends(tmp_path)
+        sockets = [stream.transport.get_extra_info("socket") for stream in streams]
+        assert all(sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY) for sock in sockets)
+        for stream in streams:
+            stream.abort()
+
+    asyncio.run(delays())
+    assert not list(tmp_path.iterdir())  # the key's file is gone
+
+
+def test_a_peer_that_does_not_read_is_cut_off(tmp_path):
+    async def flood():
+        sender, deaf = await both_ends(tmp_path)
+        deaf.transport.pause_reading()
+        for _ in range(400):
+            sender.send(bytes(MAX_UNSENT // 40))
+            await asyncio.sleep(0)
+        assert sender.closed.is_set()
+        deaf.abort()
+
+    asyncio.run(flood())
