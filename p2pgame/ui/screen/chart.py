@@ -15,7 +15,7 @@ LETTER_EVERY = 16  # columns
 def chart(scene: Scene, width: int, height: int) -> list[Line]:
     """It samples one turn for each column, so a long game costs no more than a short one."""
     game, fortunes, rows = scene.game, scene.fortunes, height - 1
-    if rows < 2 or not fortunes:
+    if rows < 2 or width < LETTER_EVERY or not fortunes:
         return []
     margin = cells(number(max(max(each) for each in fortunes[:: len(fortunes) // width + 1]) * 10))
     columns = max(width - margin - 1, 2)

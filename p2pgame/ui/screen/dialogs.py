@@ -14,7 +14,7 @@ from p2pgame.ui.screen.log import Log
 from p2pgame.ui.screen.panels import heading
 from p2pgame.ui.screen.scene import Scene
 
-MAX_WIDTH = 110
+MIN_WIDTH, MAX_WIDTH = 40, 110
 
 
 class Dialog(Protocol):
@@ -37,7 +37,7 @@ class Sheet:
         self._texts = self._read()
 
     def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
-        width = min(width, MAX_WIDTH, max(*map(cells, self._texts), 40) + 4)
+        width = min(width, MAX_WIDTH, max([MIN_WIDTH, *map(cells, self._texts)]) + 4)
         rows = paragraphs(self._texts, width - 4)
         self._page = max(height - 2, 1)
         self._top = max(min(self._top, len(rows) - self._page), 0)

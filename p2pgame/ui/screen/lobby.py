@@ -18,7 +18,7 @@ from p2pgame.text.vocabulary import Verb, entries, spellings, word
 from p2pgame.ui.lobby_lines import lobby_lines
 from p2pgame.ui.looks import rules_lines
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, block, paragraphs
+from p2pgame.ui.screen.cells import Line, block, paragraphs, wrap
 from p2pgame.ui.screen.layout import rule
 from p2pgame.ui.screen.log import Log
 from p2pgame.ui.screen.menu import Menu
@@ -50,10 +50,11 @@ def lobby(session: Session, log: Log, menu: Menu, width: int, height: int) -> li
 
 
 def _facts(session: Session, width: int, rows: int) -> list[Line]:
-    """A long list of changed rules gives way to who is here, and how others get in."""
+    """A long list of changed rules gives way to who is here, and to the commands that let others in."""
     texts = lobby_lines(session)
     count = len(rules_lines(session.setup.rules)) if session.setup else 0
-    rules, rest = paragraphs(texts[:count], width), paragraphs(texts[count:], width)
+    rules = [*paragraphs(texts[:1], width, style.STRONG), *paragraphs(texts[1:count], width)]
+    rest = [row for text in texts[count:] for row in wrap(text, width, style.CHAT if text.startswith(" ") else "")]
     room = max(rows - len(rest), MIN_RULES)
     if len(rules) > room:
         rules[room - 1 :] = [[(style.ACCENT, "  " + _('… and more. Type "rules" to see them all.'))]]

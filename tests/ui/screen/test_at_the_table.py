@@ -77,7 +77,7 @@ def test_enter_makes_no_move_that_was_not_on_screen(terminals, tmp_path):
 
 
 def test_the_prompt_completes_suggests_and_helps(terminals, size):
-    table, first, _ = shared_keyboard(terminals, *CLASSIC, "--set", "dealt-deeds=2", size=size)
+    table, first, _ = shared_keyboard(terminals, *CLASSIC, "--set", "dealt-deeds=2", "--set", "houses=0", size=size)
     table.type("rol")
     table.expect('Did you mean "roll"?')
     table.send(TAB)

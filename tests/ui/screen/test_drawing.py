@@ -20,7 +20,7 @@ from p2pgame.ui.screen.scene import Scene
 from p2pgame.ui.screen.trade import Composer
 from tests.text.games import started, wander
 
-SIZES = [(80, 24), (81, 33), (117, 25), (118, 24), (200, 60), (79, 24), (78, 24), (40, 12), (12, 4)]
+SIZES = [(80, 24), (81, 33), (117, 25), (118, 24), (200, 60), (79, 24), (78, 24), (40, 12), (12, 4), (4, 30)]
 TEXT = st.text("ab é漢🎲\u0301\u200d\ufe0f\u00a0🇳", max_size=30)
 
 

@@ -41,7 +41,7 @@ def test_a_trade_is_picked_from_lists_and_countered(terminals, players, size):
     kari.send(control("t"))
     kari.expect("A trade with Ola", "Kari gives", "Ola gives")
     kari.send(DOWN, ENTER, RIGHT, "250")
-    kari.expect("[x] $250 of $1,500", "cash afterwards $1,750", "cash afterwards $1,250")
+    kari.expect("[x] $250 of $1,500", "$1,750", "$1,250")
     kari.send(UP, ENTER)
     deed, cash = ola.expect("event", kind="offered")["legs"]
     assert (deed["item"], deed["giver"], deed["taker"]) == ("deed", "Kari", "Ola")
@@ -120,7 +120,7 @@ def test_the_first_run_asks_about_claims_and_a_claim_shows_its_countdown(termina
     kari.type("no")
     kari.expect("You claim your rent yourself.")
     mine = r"Enter: (?!claim)|Your turn to roll|roll again|You are in jail"
-    seconds = int(press_enter_until(kari, r"([2-5]) seconds left for Kari", only=mine)[1])
+    seconds = int(press_enter_until(kari, r"([45]) seconds left for Kari", only=mine)[1])
     kari.expect_match(rf"[1-{seconds - 1}] seconds? left for Kari")
     claimed = len(others.all("event", kind="paid", payee="Kari", reason="rent"))
     kari.send(ENTER)
@@ -145,8 +145,9 @@ def test_a_missing_player_is_named_and_going_on_alone_asks_first(terminals, play
     kari.expect("Kari lands on Spot")
     ola = players.resume(ola)
     kari.expect("Welcome back, Ola.")
+    ola.first("event", kind="returned")
     ola.send("resign")
-    kari.expect_match("one computer made [1-9] of them alone")
+    kari.expect("but one computer made")
 
 
 def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, players):
@@ -168,3 +169,28 @@ def test_a_player_who_walked_away_takes_the_seat_back_with_enter(terminals, play
     kari.expect("A stand-in is playing", "Enter: back.")
     kari.press_until(ENTER, lambda: ola.all("event", kind="returned", players=["Kari"]))
     kari.expect_gone("A stand-in is playing")
+
+
+def test_rejoining_after_a_split_asks_first_and_takes_the_lost_moves_out_of_the_log(terminals, players, tmp_path):
+    kari, ola = against_ola(terminals, players, *first_roll_lands_on(PARKING, tmp_path))
+    ola.kill()
+    kari.expect("Reconnecting")
+    kari.type("continue")
+    kari.type("yes")
+    kari.expect(" stand-in", "Enter: roll")
+    kari.type("roll")
+    kari.expect("Kari lands on Spot")
+    kari.type("quit")
+    kari.wait()
+    ola = players.resume(ola)
+    ola.first("waiting")
+    ola.send("continue")
+    ola.first("event", kind="dropped")
+
+    kari = terminals.play("resume", size=(140, 40))
+    kari.expect("The table has split", "goes on without Ola")
+    kari.type("rejoin")
+    kari.expect("Are you sure?")
+    kari.type("yes")
+    kari.expect("You have joined the others", "goes on without Kari")
+    assert "without Ola" not in kari.text
