@@ -113,10 +113,6 @@ class Outlook:
             purse.worth += min(purse.funds, plenty) * style.liquidity * rounds // (100 * style.horizon)
             purse.worth += (purse.hope * count - hopes) * rounds // 2
         self._play_forward(list(purses.values()), rounds)
-        if rounds == style.horizon:
-            for purse in purses.values():
-                dream = sum([step.rent for step in purse.planned if step.level < 5]) if purse.funds > 0 else 0
-                purse.worth += (purse.rent * style.tail + dream * style.dream) * (count - 1)
         return {seat: (purse.funds + purse.worth) // SURE for seat, purse in purses.items()}
 
     def _purses(self, owner: list[int | None], moved: list[int], cash: list[int]) -> dict[int, Purse]:

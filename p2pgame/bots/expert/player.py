@@ -2,12 +2,12 @@
 
 from p2pgame.bots.advice import AVERAGE_THROW
 from p2pgame.bots.bot import Strategist
-from p2pgame.bots.deals import Legs
+from p2pgame.bots.deals import Legs, cash_gain
 from p2pgame.bots.expert.outlook import Outlook
 from p2pgame.bots.expert.style import Style
 from p2pgame.bots.expert.trading import Trader
 from p2pgame.bots.expert.treasury import Treasury
-from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Objection, OpenOffer, Pass
+from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Mortgage, Objection, Offer, OpenOffer, Pass
 
 TUNED = Style()
 
@@ -18,7 +18,7 @@ class Expert(Strategist):
         self.style = style
         self.outlook = Outlook(game, seat, style)
         self.treasury = Treasury(self.outlook)
-        self.trader = Trader(self.outlook)
+        self.trader = Trader(self.treasury)
 
     def means(self) -> int:
         return self.cash() + self.treasury.credit()
@@ -57,7 +57,7 @@ class Expert(Strategist):
         assert game.auction
         square, note = game.auction.square, game.board.note
         amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.style.step))
-        if amount > self.means() or self.gain(square, amount) < 0:
+        if amount > self.means() or self.gain(square, amount) < amount * self.style.shade // 100:
             return Pass()
         return self.treasury.fund(self.cash(), amount, Bid(amount))
 
@@ -102,6 +102,13 @@ class Expert(Strategist):
             elif not game.switches.rent_in_jail:
                 gain += odds.visits[square] * game.rent(square, AVERAGE_THROW) * rivals
         return gain > 0
+
+    def offer(self) -> Action | None:
+        """If it lacks the cash for its offer, it raises that first."""
+        offer = super().offer()
+        if isinstance(offer, Offer) and -cash_gain(offer.legs, self.seat) > self.me.cash:
+            return Mortgage(self.trader.collateral(offer.legs)[0])
+        return offer
 
     def proposal(self) -> Legs | None:
         return self.trader.proposal()

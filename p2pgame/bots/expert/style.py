@@ -7,15 +7,15 @@ from dataclasses import dataclass
 class Style:
     """Percentages, unless a comment says otherwise. Sums of money are percentages of the start cash."""
 
-    horizon: int = 25  # rounds to look ahead
-    rivalry: int = 40  # the weight of the strongest rival, beside the average one
+    horizon: int = 20  # rounds to look ahead
+    rivalry: int = 45  # the weight of the strongest rival, beside the average one
     liquidity: int = 10  # the premium on ready money, up to the start cash
     their_nerve: int = 40  # how much of their credit rivals are expected to build with
 
     # The odds of one day building on a group that is not yet whole:
     draw: int = 15  # for each street that is still free
     swap: int = 4  # when one other player holds a part
-    ripe: int = 30  # when that player and this one could swap
+    ripe: int = 20  # when that player and this one could swap
     crowd: int = 1  # when several do
 
     caution: int = 100  # the weight of a forced sale, beside a round's rent
@@ -27,9 +27,11 @@ class Style:
     step: int = 5  # of the price, by which to raise a bid
     wanderlust: int = 50  # of its price: what the chance to buy a free deed is worth, against staying in jail
     extras: int = 3  # groups of loose deeds that may be added to a swap
-    sequel: int = 40
-    charity: int = 50
-    tail: int = 0
-    dream: int = 0
+    sequel: int = 60
+    charity: int = 20
+    counter: int = 1000
+    bundles: int = 2
+    borrow: int = 0
+    shade: int = 0
     margin: int = 5  # the least that a trade must gain
     patience: int = 15  # and what a swap that gives a rival a group must gain besides

@@ -10,17 +10,15 @@ from typing import NamedTuple
 
 from p2pgame.bots import deals
 from p2pgame.bots.deals import Legs
-from p2pgame.bots.expert.outlook import Outlook
-from p2pgame.engine import Objection, terms
-from p2pgame.engine.state import Terms
-from p2pgame.engine.trades import SPURNED_KEPT
+from p2pgame.bots.expert.manners import Manners
+from p2pgame.bots.expert.treasury import Treasury
+from p2pgame.engine import Objection
 
 MOST_CORES = 16  # looked at in one decision
-MOST_BUNDLES = 2
+MOST_SEQUELS = 2
 MOST_TRIES = 3  # at handing over the same deeds: in a bundle, at even list prices, and at a haggled price
 SWEETENERS = (-40, -25, -12, 12, 25, 40)  # cash beyond even list prices, in percent of the start cash
-PREMIUMS = (200, 350)  # the first and the last bid for the missing part of a group, in percent of its price
-ROUNDS_A_REFUSAL = 2  # how much longer it keeps quiet for each refusal that it remembers
+PREMIUMS = (200, 350)  # the first and the last bid for the missing street of a group, in percent of its price
 LEFT_TO_PARTNER = 10  # percent of the start cash: nobody likes to be asked for their last
 
 
@@ -32,11 +30,17 @@ class Core(NamedTuple):
     taken: Legs
 
 
+class Deal(NamedTuple):
+    worth: int
+    partner: int
+    legs: Legs
+
+
 class Trader:
-    def __init__(self, outlook: Outlook) -> None:
-        self.outlook = outlook
-        self.game, self.seat, self.style = outlook.game, outlook.seat, outlook.style
-        self.me = self.game.players[self.seat]
+    def __init__(self, treasury: Treasury) -> None:
+        self.treasury, self.outlook = treasury, treasury.outlook
+        self.game, self.seat, self.me, self.style = treasury.game, treasury.seat, treasury.me, treasury.style
+        self.manners = Manners(self.game, self.seat)
 
     def objection(self, legs: Legs) -> Objection | None:
         game, seat = self.game, self.seat
@@ -48,171 +52,158 @@ class Trader:
             return Objection.NEEDS_CASH
         if all(leg.taker == seat for leg in legs):  # a gift
             return None
-        if (seat in completed or deals.list_gain(game, legs, seat) >= 0) and self._worth(legs) > self.outlook.lead():
-            return None
-        return Objection.GIVES_GROUP if arms_rival else Objection.TOO_LITTLE
+        worth = self._worth(legs)
+        if worth <= self.outlook.lead() or (seat not in completed and deals.list_gain(game, legs, seat) < 0):
+            return Objection.GIVES_GROUP if arms_rival else Objection.TOO_LITTLE
+        if arms_rival and not self.manners.would_forget():
+            wanted = worth + self.treasury.share(self.style.counter)
+            if any(deal.worth > wanted for deal in self._even_deals(self._cores())):
+                return Objection.TOO_LITTLE  # it will make a better offer of its own
+        return None
 
     def proposal(self) -> Legs | None:
         """A deal at even list prices if one pays. Failing that, now and then, a price that should tempt."""
-        game, seat = self.game, self.seat
-        shared = {
-            other: groups
-            for other, groups in deals.shared_groups(game.board, game.owner, seat).items()
-            if game.may_deal(other)
-        }
-        if not (shared and game.may_deal(seat)):
+        if not self._shared() or (self.manners.would_forget() and not self.manners.has_rested()):
             return None
-        rested = game.turn - self.me.last_offer_turn > ROUNDS_A_REFUSAL * len(self.me.spurned) * len(game.in_game())
-        forgetting = self._would_forget()
-        if forgetting and not rested:
-            return None
-        cores = sorted(self._cores(shared), key=lambda core: (not core.taken, len(core.given + core.taken)))[
-            :MOST_CORES
-        ]
-        if (best := self._best(self._even_deals(cores))) or forgetting or not rested:
+        cores = self._cores()
+        if (
+            (best := self._best(self._even_deals(cores)))
+            or self.manners.would_forget()
+            or not self.manners.has_rested()
+        ):
             return best
-        tempting = [*self._haggles([core for core in cores if core.taken]), *self._purchases(shared)]
-        return self._best([(self._worth(legs), other, legs) for other, legs in tempting])
+        return self._best([*self._haggles([core for core in cores if core.taken]), *self._purchases()])
 
-    def _best(self, offers: list[tuple[int, int, Legs]]) -> Legs | None:
+    def collateral(self, legs: Legs) -> list[int]:
+        """The deeds that it would mortgage to pay for this deal. Out of turn there is no time for that."""
+        if not (self.game.switches.offers_in_turn and self.style.borrow):
+            return []
+        group = self.game.board.group
+        touched = [group[leg.value] for leg in legs if leg.item == "deed"]
+        return [square for square in self.treasury.loose() if group[square] not in touched]
+
+    def _lacking(self, legs: Legs, price: int) -> int:
+        lacking = price - self.me.cash
+        if lacking > 0:
+            lacking -= sum([self.game.board.mortgage[square] for square in self.collateral(legs)])
+        return max(0, lacking)
+
+    def _best(self, offers: list[Deal]) -> Legs | None:
         lead = self.outlook.lead() if offers else 0
-        for worth, other, legs in sorted(offers, key=lambda offer: -offer[0]):
-            if worth > lead and deals.is_worth_making(self.game, self.seat, other, legs):
+        for worth, partner, legs in _best_first(offers):
+            price = -deals.cash_gain(legs, self.seat)
+            borrows = price > self.me.cash and not self._lacking(legs, price)
+            if worth > lead and (borrows or deals.is_worth_making(self.game, self.seat, partner, legs)):
                 return legs
         return None
 
-    def _cores(self, shared: dict[int, list[int]]) -> Iterator[Core]:
-        game, seat = self.game, self.seat
-        for other, groups in shared.items():
+    def _shared(self) -> dict[int, list[int]]:
+        game = self.game
+        shared = deals.shared_groups(game.board, game.owner, self.seat) if game.may_deal(self.seat) else {}
+        return {other: groups for other, groups in shared.items() if game.may_deal(other)}
+
+    def _part(self, group: int, giver: int, taker: int) -> Legs:
+        """The giver's deeds of a group, or none if a mortgage keeps them out of a deal."""
+        game = self.game
+        deeds = deals.hand_over(game.board, game.owner, group, giver, taker)
+        return () if game.switches.mortgaged_trade_percent and any(game.mortgaged[n.value] for n in deeds) else deeds
+
+    def _cores(self) -> list[Core]:
+        """Swaps first, and the simplest of them."""
+        cores = []
+        for other, groups in self._shared().items():
             for theirs in groups:
-                given = deals.hand_over(game.board, game.owner, theirs, seat, other)
-                if len(self._refused(given)) < MOST_TRIES and self._tradable(given):
-                    yield Core(other, given, ())
-                    for mine in groups:
-                        if mine != theirs and self._tradable(
-                            taken := deals.hand_over(game.board, game.owner, mine, other, seat)
-                        ):
-                            yield Core(other, given, taken)
+                if (given := self._part(theirs, self.seat, other)) and self.manners.tries_with(given) < MOST_TRIES:
+                    wanted = [self._part(mine, other, self.seat) for mine in groups if mine != theirs]
+                    cores += [Core(other, given, taken) for taken in ((), *filter(None, wanted))]
+        return sorted(cores, key=lambda core: (not core.taken, len(core.given + core.taken)))[:MOST_CORES]
 
-    def _tradable(self, deeds: Legs) -> bool:
-        game = self.game
-        return not (game.switches.mortgaged_trade_percent and any(game.mortgaged[leg.value] for leg in deeds))
+    def _even_deals(self, cores: list[Core]) -> list[Deal]:
+        """The plain swaps, and the most promising cores made into bundles."""
+        plain, untried = [], []
+        for partner, given, taken in cores:
+            if not self.manners.refused(given + taken):
+                deal = self._even(partner, given + taken)
+                plain += [deal] if taken else []
+                untried += [] if self.manners.tries_with(given) else [deal]
+        return plain + [self._bundle(deal) for deal in _best_first(untried)[: self.style.bundles]]
 
-    def _even_deals(self, cores: list[Core]) -> list[tuple[int, int, Legs]]:
-        """Plain swaps, and the most promising cores made into bundles, each with its worth."""
-        fresh = [core for core in cores if not self._refused(core.given + core.taken, exactly=True)]
-        rated = sorted(
-            ((self._rate(core.partner, core.given + core.taken), core) for core in fresh), key=lambda r: -r[0]
-        )
-        offers = [(worth, core.partner, core.given + core.taken) for worth, core in rated if core.taken]
-        untried = [(worth, core) for worth, core in rated if not self._refused(core.given)]
-        offers += [self._bundle(core, worth) for worth, core in untried[:MOST_BUNDLES]]
-        return [(worth, other, self._priced(other, deeds)) for worth, other, deeds in offers]
-
-    def _bundle(self, core: Core, worth: int) -> tuple[int, int, Legs]:
+    def _bundle(self, deal: Deal) -> Deal:
         """Add the loose deeds that help most, either way: to block a swap between rivals, or to pay in kind."""
-        other, deeds = core.partner, core.given + core.taken
-        extras = [(self._rate(other, deeds + extra), extra) for extra in self._extras(other)]
-        group, added = self.game.board.group, 0
-        for _, extra in sorted((extra for extra in extras if extra[0] > worth), key=lambda extra: -extra[0]):
-            if added == self.style.extras or any(group[leg.value] == group[extra[0].value] for leg in deeds):
-                continue
-            if (better := self._rate(other, deeds + extra)) > worth:
-                worth, deeds, added = better, deeds + extra, added + 1
-        return worth, other, deeds
+        partner, group = deal.partner, self.game.board.group
+        deeds = tuple([leg for leg in deal.legs if leg.item == "deed"])
+        rated = [(self._even(partner, deeds + extra).worth, extra) for extra in self._extras(partner)]
+        helpful = sorted([each for each in rated if each[0] > deal.worth], key=lambda each: -each[0])
+        room = self.style.extras
+        for _, extra in helpful:
+            is_new = all(group[leg.value] != group[extra[0].value] for leg in deeds)
+            if room and is_new and (larger := self._even(partner, deeds + extra)).worth > deal.worth:
+                deal, deeds, room = larger, deeds + extra, room - 1
+        return deal
 
-    def _extras(self, other: int) -> Iterator[Legs]:
+    def _extras(self, partner: int) -> Iterator[Legs]:
         """Each side's part of each group, unless it would complete the group."""
-        game, seat = self.game, self.seat
-        for group, members in enumerate(game.board.members):
-            if group not in game.board.street_groups or self.me.held[group] + game.players[other].held[group] < len(
-                members
-            ):
-                for giver, taker in ((seat, other), (other, seat)):
-                    if (deeds := deals.hand_over(game.board, game.owner, group, giver, taker)) and self._tradable(
-                        deeds
-                    ):
-                        yield deeds
+        board, ours, theirs = self.game.board, self.me.held, self.game.players[partner].held
+        for group, members in enumerate(board.members):
+            if group not in board.street_groups or ours[group] + theirs[group] < len(members):
+                yield from filter(None, (self._part(group, self.seat, partner), self._part(group, partner, self.seat)))
 
-    def _rate(self, other: int, deeds: Legs) -> int:
-        """The worth at even list prices, marked far down by any cash that a side lacks, which extras may yet mend."""
-        game = self.game
-        price = deals.list_gain(game, deeds, self.seat)
-        theirs = max(0, game.players[other].cash - game.switches.start_cash * LEFT_TO_PARTNER // 100)
-        lacking = max(0, price - self.me.cash, -price - theirs)
-        worth = self._worth(self._priced(other, deeds))
-        return worth - lacking * 20 - (lacking > 0) * game.switches.start_cash * 2
+    def _even(self, partner: int, deeds: Legs) -> Deal:
+        """At even list prices. Any cash that a side lacks marks it far down, but extras may yet mend that."""
+        legs = self._priced(partner, deeds)
+        price = -deals.cash_gain(legs, self.seat)
+        theirs = max(0, self.game.players[partner].cash - self.treasury.share(LEFT_TO_PARTNER))
+        lacking = max(self._lacking(legs, price), -price - theirs)
+        return Deal(self._worth(legs) - (20 * lacking + self.treasury.share(200) if lacking else 0), partner, legs)
 
-    def _haggles(self, swaps: list[Core]) -> Iterator[tuple[int, Legs]]:
+    def _haggles(self, swaps: list[Core]) -> Iterator[Deal]:
         """Other prices, at which the partner too comes out ahead. It takes one swap a turn, each in its turn."""
         if swaps:
             outlook = self.outlook
-            other, given, taken = swaps[self.me.turns % len(swaps)]
-            before = outlook.standing(outlook.after_trade(()), other)
+            partner, given, taken = swaps[self.me.turns % len(swaps)]
+            before = outlook.standing(outlook.after_trade(()), partner)
             for percent in SWEETENERS:
-                legs = self._priced(other, given + taken, percent)
-                if self._is_better(legs, other) and outlook.standing(outlook.after_trade(legs), other) > before:
-                    yield other, legs
+                legs = self._priced(partner, given + taken, percent)
+                pleases = outlook.standing(outlook.after_trade(legs), partner) > before
+                if pleases and self.manners.is_better(legs, partner):
+                    yield Deal(self._worth(legs), partner, legs)
 
-    def _purchases(self, shared: dict[int, list[int]]) -> Iterator[tuple[int, Legs]]:
-        game, seat = self.game, self.seat
-        for other, groups in shared.items():
+    def _purchases(self) -> Iterator[Deal]:
+        for other, groups in self._shared().items():
             for group in groups:
-                deeds = deals.hand_over(game.board, game.owner, group, other, seat)
-                if len(deeds) == 1 and (refusals := len(self._refused(deeds, exactly=True))) < len(PREMIUMS):
-                    price = game.board.price[deeds[0].value] * PREMIUMS[refusals] // 100
+                deeds = self._part(group, other, self.seat)
+                if len(deeds) == 1 and (refusals := len(self.manners.refused(deeds))) < len(PREMIUMS):
+                    price = self.game.board.price[deeds[0].value] * PREMIUMS[refusals] // 100
                     if price <= self.me.cash:
-                        yield other, deals.with_cash(game, deeds, seat, other, price)
+                        legs = deals.with_cash(self.game, deeds, self.seat, other, price)
+                        yield Deal(self._worth(legs), other, legs)
 
-    def _priced(self, other: int, deeds: Legs, sweetener: int = 0) -> Legs:
-        price = deals.list_gain(self.game, deeds, self.seat) + self.game.switches.start_cash * sweetener // 100
-        return deals.with_cash(self.game, deeds, self.seat, other, price)
+    def _priced(self, partner: int, deeds: Legs, sweetener: int = 0) -> Legs:
+        price = deals.list_gain(self.game, deeds, self.seat) + self.treasury.share(sweetener)
+        return deals.with_cash(self.game, deeds, self.seat, partner, price)
 
     def _worth(self, legs: Legs) -> int:
         """The lead after the trade, less the least gain that makes it worth the risk of a misjudgement."""
-        game, seat, style = self.game, self.seat, self.style
-        completed = deals.completed_for(game, legs)
-        percent = game.switches.start_cash // 100
-        lead = self.outlook.lead(legs) - style.margin * percent
-        if all(taker == seat for taker in completed):
+        outlook, style, share = self.outlook, self.style, self.treasury.share
+        completed = deals.completed_for(self.game, legs)
+        lead = outlook.lead(legs) - share(style.margin)
+        if all(taker == self.seat for taker in completed):
             return lead
-        if seat in completed:
-            return lead - style.patience * percent
-        sequels = [self.outlook.lead(legs + swap) - style.sequel * percent for swap in islice(self._sequels(legs), 2)]
-        return max([lead - style.charity * percent, *sequels])
+        if self.seat in completed:
+            return lead - share(style.patience)
+        sequels = [
+            outlook.lead(legs + swap) - share(style.sequel) for swap in islice(self._sequels(legs), MOST_SEQUELS)
+        ]
+        return max([lead - share(style.charity), *sequels])
 
     def _sequels(self, legs: Legs) -> Iterator[Legs]:
         """The swaps that a trade would open up."""
-        game, seat = self.game, self.seat
-        gained = [game.board.group[leg.value] for leg in legs if leg.item == "deed" and leg.taker == seat]
-        for other, swap in deals.swaps(game.board, deals.owners_after(game, legs), seat) if gained else ():
-            if any(game.board.group[leg.value] in gained for leg in swap):
+        game, group = self.game, self.game.board.group
+        gained = [group[leg.value] for leg in legs if leg.item == "deed" and leg.taker == self.seat]
+        for other, swap in deals.swaps(game.board, deals.owners_after(game, legs), self.seat) if gained else ():
+            if any(group[leg.value] in gained for leg in swap):
                 yield self._priced(other, swap)
 
-    def _refused(self, legs: Legs, exactly: bool = False) -> list[Terms]:
-        """Its remembered offers that moved these deeds, at any price; `exactly`, and no others."""
-        if not self.me.spurned:
-            return []
-        deeds = _deeds(terms(legs))
-        return [
-            old for old in self.me.spurned if (_deeds(old) == deeds if exactly else all(leg in old for leg in deeds))
-        ]
 
-    def _is_better(self, legs: Legs, other: int) -> bool:
-        """For the partner, than each price that they have turned down."""
-        return all(
-            deals.cash_gain(legs, other)
-            > sum(v if taker == other else -v for item, _, taker, v in old if item == "cash")
-            for old in self._refused(legs, exactly=True)
-        )
-
-    def _would_forget(self) -> bool:
-        """Whether one more refusal would push out the memory of an offer that could be made again."""
-        spurned = self.me.spurned
-        return len(spurned) == SPURNED_KEPT and all(
-            self.game.owner[n] == giver for _, giver, _, n in _deeds(spurned[0])
-        )
-
-
-def _deeds(offer: Terms) -> Terms:
-    return tuple([leg for leg in offer if leg[0] == "deed"])
+def _best_first(offers: list[Deal]) -> list[Deal]:
+    return sorted(offers, key=lambda deal: -deal.worth)
