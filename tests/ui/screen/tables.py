@@ -32,8 +32,9 @@ def against_ola(terminals, players, *options, **terminal):
     """Kari at a terminal, and Ola at another node."""
     kari, address = open_table(terminals, "--open", "--seats", 2, *options, **terminal)
     ola = players.start("Ola", "join", address)
-    kari.expect("to roll.", "Kari>")
+    kari.until(lambda: ola.all("event", kind="turn-started") or ola.process.poll() is not None, ola)
     ola.first("event", kind="turn-started")
+    kari.expect("to roll.", "Kari>")
     return kari, ola
 
 
