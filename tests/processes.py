@@ -26,7 +26,7 @@ def until(condition, what="a condition"):
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what() if callable(what) else what}"
-        time.sleep(0.002)
+        time.sleep(0.003)
     return value
 
 
@@ -43,6 +43,7 @@ class Player:
     def __init__(self, command, name, home):
         self.name, self.home = name, home
         self.objects, self.errors = [], []
+        self.is_over = False
         self._seen = 0
         self._answered = None
         pipe = subprocess.PIPE
@@ -70,12 +71,12 @@ class Player:
     @property
     def round(self):
         """The latest round in which this node has shown something to happen."""
-        return max((each["round"] for each in self.all("event")), default=-1)
+        return next((each["round"] for each in reversed(self.objects) if each["type"] == "event"), -1)
 
     @property
     def prompt(self):
         """The last thing printed, if it is a prompt that `move` has not answered."""
-        last = next((each for each in self.objects[::-1] if each["type"] in ("prompt", "event", "rewound")), None)
+        last = next((each for each in reversed(self.objects) if each["type"] in ("prompt", "event", "rewound")), None)
         return last if last and last["type"] == "prompt" and last is not self._answered else None
 
     def all(self, kind, /, **fields):
@@ -112,8 +113,11 @@ class Player:
 
     def _find(self, start, kind, fields):
         def found():
+            nonlocal start
             has_ended = not any(reader.is_alive() for reader in self._readers)
-            places = [place for place, each in enumerate(self.objects[start:], start) if fits(each, kind, fields)]
+            fresh = self.objects[start:]
+            places = [place for place, each in enumerate(fresh, start) if fits(each, kind, fields)]
+            start += len(fresh)
             assert places or not has_ended, f"no {kind} {fields} came from {self}"
             return places
 
@@ -123,6 +127,7 @@ class Player:
         with self.process.stdout as lines:
             for line in lines:
                 self.objects.append(json.loads(line) | {"at": time.monotonic()})
+                self.is_over |= self.objects[-1]["type"] == "over"
 
     def _read_errors(self):
         with self.process.stderr as lines:
@@ -200,7 +205,7 @@ def play_rounds(table, count):
 
 def play_to_end(table):
     """Returns the `over` object, which all must agree on."""
-    play(table, lambda: all(player.all("over") for player in table))
+    play(table, lambda: all(player.is_over for player in table))
     return finish(table)
 
 

@@ -5,12 +5,12 @@ import platform
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.storage import storage_errors
-from p2pgame.cli.tables import LISTEN, table_line
+from p2pgame.cli.tables import table_line
 from p2pgame.errors import UserError
 from p2pgame.net.finder import Finder
 from p2pgame.net.interfaces import DEFAULT_PORT, Interfaces, local_adapters
@@ -20,7 +20,7 @@ from p2pgame.text.i18n import N_, _, all_of
 from p2pgame.text.notices import tell_table
 from p2pgame.ui.invocation import command_line
 
-LOW_SPACE = 50 * 10**6  # bytes; a long game takes about a tenth of this
+LOW_SPACE = 20 * 10**6  # bytes, which is enough for a long game and its record
 
 FIREWALL = {
     "win32": N_(
@@ -45,36 +45,27 @@ class Finding(NamedTuple):
 
 
 def run(args: Namespace) -> int:
-    with new_runner() as runner:
-        return runner.run(_report(_examine(Home(args.home), read_interfaces(args), args.port)))
-
-
-async def _report(findings: AsyncIterator[Finding]) -> int:
+    home, interfaces = Home(args.home), read_interfaces(args)
     marks = {True: _("OK"), None: _("Note"), False: _("PROBLEM")}
-    status = 0
-    async for is_sound, text, advice in findings:
-        print(f"{marks[is_sound]}: {text}", *filter(None, [advice]), sep="\n    ", flush=True)
-        status |= is_sound is False
-    return status
+    print(_("Checking…"), flush=True)
+    with new_runner() as runner:
+        findings = [*_home(home), *_addresses(interfaces), *runner.run(_network(interfaces, args.port))]
+    for is_sound, text, advice in findings:
+        print(f"{marks[is_sound]}: {text}", *filter(None, [advice]), sep="\n    ")
+    return int(any(finding.is_sound is False for finding in findings))
 
 
-async def _examine(home: Home, interfaces: Interfaces, port: int | None) -> AsyncIterator[Finding]:
+async def _network(interfaces: Interfaces, port: int | None) -> list[Finding]:
     firewall = _(FIREWALL.get(sys.platform, FIREWALL["linux"])).format(port=port or DEFAULT_PORT)
     async with Finder(interfaces).running() as finder:
-        listened = asyncio.create_task(asyncio.sleep(LISTEN))
-        for finding in (*_home(home), *_addresses(interfaces)):
-            yield finding
-        async for finding in _port(interfaces, port, firewall):
-            yield finding
-        await listened
+        await finder.look_around()
         tables = list(_tables(finder, firewall))
     if failure := finder.discovery.failure:
         advice = _("Another program may have UDP port 5353 to itself. Close it, or let the others join by address.")
-        yield Finding(False, _("Tables cannot be announced from here ({why}).").format(why=failure), advice)
+        multicast = Finding(False, _("Tables cannot be announced from here ({why}).").format(why=failure), advice)
     else:
-        yield await _multicast(interfaces, firewall)
-    for finding in tables:
-        yield finding
+        multicast = await _multicast(interfaces, firewall)
+    return [await _port(interfaces, port, firewall), multicast, *tables]
 
 
 def _home(home: Home) -> Iterator[Finding]:
@@ -84,9 +75,11 @@ def _home(home: Home) -> Iterator[Finding]:
     except UserError as error:
         yield Finding(False, str(error), _("Choose another folder with --home."))
         return
-    yield Finding(True, _("Games can be saved in {folder}.").format(folder=home.path))
     if (free := shutil.disk_usage(home.path).free) < LOW_SPACE:
-        yield Finding(None, _("Its disk has only {count} MB free.").format(count=free // 10**6))
+        message = _("The disk of {folder} has only {count} MB free.").format(folder=home.path, count=free // 10**6)
+        yield Finding(False, message, _("Make room, or choose another folder with --home."))
+    else:
+        yield Finding(True, _("Games can be saved in {folder}.").format(folder=home.path))
     for save in home.saved_games():
         if not save.players:
             advice = _("{command} says why.").format(command=command_line("resume", save.game))
@@ -117,24 +110,21 @@ def _addresses(interfaces: Interfaces) -> Iterator[Finding]:
         yield Finding(None, _("This is WSL, which usually has a network of its own."), advice)
 
 
-async def _port(interfaces: Interfaces, wanted: int | None, firewall: str) -> AsyncIterator[Finding]:
+async def _port(interfaces: Interfaces, wanted: int | None, firewall: str) -> Finding:
     try:
         sockets = listen(interfaces, wanted)
     except UserError as error:
-        yield Finding(False, str(error))
-        return
+        return Finding(False, str(error))
     port = sockets[0].getsockname()[1]
-    if wanted is None and port != DEFAULT_PORT:
-        message = _("Port {port} is taken, perhaps by an open table. A new table will use another.")
-        yield Finding(None, message.format(port=DEFAULT_PORT))
-    addresses = interfaces.reachable_at()
-    answers = await asyncio.gather(*(reaches_itself(address, port) for address in addresses))
+    answers = await asyncio.gather(*(reaches_itself(address, port) for address in interfaces.reachable_at()))
     for sock in sockets:
         sock.close()
-    if any(answers):
-        yield Finding(True, _("TCP port {port} takes calls from this machine.").format(port=port))
-    else:
-        yield Finding(False, _("TCP port {port} takes no calls, even from this machine.").format(port=port), firewall)
+    if not any(answers):
+        return Finding(False, _("TCP port {port} takes no calls, even from this machine.").format(port=port), firewall)
+    if wanted is None and port != DEFAULT_PORT:
+        message = _("Port {port} is taken, perhaps by an open table. A new table will use another.")
+        return Finding(None, message.format(port=DEFAULT_PORT))
+    return Finding(True, _("TCP port {port} takes calls from this machine.").format(port=port))
 
 
 async def _multicast(interfaces: Interfaces, firewall: str) -> Finding:

@@ -25,6 +25,7 @@ from p2pgame.ui.picker import Back, Entry, new_picker
 from p2pgame_protocol.wire import Malformed
 
 SETTLE = 0.05  # seconds to listen for a second table after the first; all answer the same question
+SLOWER = 0.25  # seconds more for one that has been heard of to answer its call
 LONG_WAIT = 4.0  # seconds after which a player is told what may be wrong
 
 ADDRESS = re.compile(r"(?P<host>[\w.-]+) ?: ?(?P<port>\d{1,9})|(?P<ip>\d+\.\d+\.\d+\.\d+)", re.ASCII)
@@ -52,7 +53,7 @@ async def join(sitting: Sitting, listing: Listing, *, watch: bool) -> None:
     if table is None:
         table = sitting.new_table(listing.table)
         knock = Knock(tuple(sitting.names()), wants_seat=not watch)
-        table.join(knock, listing.key, listing.address, is_lobby=bool(listing.setup))
+        table.join(knock, listing.key, listing.address, listing.game)
     await sitting.play(table)
 
 
@@ -112,13 +113,13 @@ async def _wait_for(finder: Finder, wanted: str, *, watch: bool) -> list[Listing
         while True:
             if _candidates(finder, wanted, watch=watch):
                 await asyncio.sleep(SETTLE)
+                await finder.first_answers(SLOWER)
                 if found := _candidates(finder, wanted, watch=watch):
                     return found
             for trouble in set(troubles(finder)) - told:
                 told.add(trouble)
                 print(trouble, file=sys.stderr)
-            finder.changed.clear()
-            await finder.changed.wait()
+            await finder.change()
     finally:
         hint.cancel()
 

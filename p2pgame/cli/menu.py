@@ -49,7 +49,7 @@ class Menu:
         self._picker = picker
         self._is_named = is_named  # on the command line
         self._names = sitting.names()
-        self._saves = [save for save in sitting.home.saved_games() if save.players and not save.is_finished]
+        self._saves = [save for save in sitting.home.saved_games() if not save.is_finished]
 
     async def run(self) -> None:
         with suppress(Back, EOFError):
@@ -93,6 +93,8 @@ class Menu:
     def _saved(self, save: SavedGame, table: Listing | None = None) -> Choice:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(save.played_at))
         label = _("Go on with the game of {players} ({when})").format(players=all_of(save.players), when=when)
+        if not save.players:
+            label = _("Try a saved game that cannot be read ({when})").format(when=when)
         if table:
             return Entry(label, partial(join, self._sitting, table, watch=False), [_("Others are there.")], save.game)
         seats = [seat for seat in self._saves if seat.game == save.game]

@@ -1,6 +1,5 @@
 """`p2pgame tables`: lists the tables on the LAN."""
 
-import asyncio
 import json
 import sys
 from argparse import Namespace
@@ -15,8 +14,6 @@ from p2pgame.text.i18n import _, ngettext
 from p2pgame.text.notices import tell_table
 from p2pgame.text.rulesheet import difference_lines
 from p2pgame.ui.invocation import command_line
-
-LISTEN = 1.5  # seconds; a node that has just answered someone else waits a second before it answers again
 
 
 def run(args: Namespace) -> int:
@@ -74,5 +71,5 @@ def _facts(table: Listing) -> dict[str, object]:
 
 async def _look(interfaces: Interfaces) -> Finder:
     async with Finder(interfaces).running() as finder:
-        await asyncio.sleep(LISTEN)
+        await finder.look_around()
     return finder

@@ -28,12 +28,13 @@ class Advert:
 
 
 class Discovery:
-    def __init__(self, interfaces: Interfaces, on_advert: Callable[[], None]) -> None:
+    def __init__(self, interfaces: Interfaces, on_change: Callable[[], None]) -> None:
+        """`on_change` is called when there is a new advert, and when discovery starts afresh or fails."""
         self.adverts: dict[str, Advert] = {}
         self.failure: str | None = None  # why this node cannot announce itself or hear announcements, if it cannot
         self.is_seeking = True
         self._interfaces = interfaces
-        self._on_advert = on_advert
+        self._on_change = on_change
         self._own: asyncio.Future[tuple[bytes, bytes, int]] = asyncio.get_running_loop().create_future()
         self._lookups: dict[str, asyncio.Task[None]] = {}
 
@@ -45,8 +46,8 @@ class Discovery:
         """Runs until cancelled."""
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._keep_listening())
                 group.create_task(self._keep_asking())
+                await self._keep_listening()  # at once, so that a lobby knows of a failure when it is first shown
         finally:
             for lookup in self._lookups.values():
                 lookup.cancel()
@@ -58,10 +59,11 @@ class Discovery:
             try:
                 async with AsyncZeroconf(interfaces=addresses, ip_version=IPVersion.V4Only) as zeroconf:
                     self.failure = None
+                    self._on_change()
                     await self._listen(zeroconf, addresses)
             except _FAILURES as error:
                 self.failure = getattr(error, "strerror", None) or str(error) or type(error).__name__
-                self._on_advert()
+                self._on_change()
                 await asyncio.sleep(LOOK_EVERY)
 
     async def _listen(self, zeroconf: AsyncZeroconf, addresses: list[str]) -> None:
@@ -125,4 +127,4 @@ class Discovery:
             self.adverts[name] = Advert(table, key, tuple(Address(host, info.port) for host in hosts))
             if len(self.adverts) > MAX_ADVERTS:
                 del self.adverts[next(iter(self.adverts))]
-            self._on_advert()
+            self._on_change()

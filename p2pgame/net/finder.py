@@ -16,6 +16,8 @@ from p2pgame.node.setup import Setup, read_setup
 
 REFRESH = 2.0  # seconds between calls to each table
 MAX_VISITS = 12  # at once
+LISTEN = 1.3  # seconds; a node may hold a multicast answer for a second
+SLOW_ANSWER = 1.5  # seconds more for a table that has been heard of
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Listing:
     players: int
     free: int
     setup: Setup | None  # a lobby's; a game under way does not tell
+    game: bytes | None = None  # once it has started
 
     @property
     def code(self) -> str:
@@ -41,7 +44,9 @@ async def visit(interfaces: Interfaces, addresses: Iterable[Address], key: bytes
     poster = read_poster(greeted.greeting.poster)
     setup = read_setup(poster.setup) if poster.setup else None
     title = clean(poster.title, MAX_NAME)
-    return Listing(greeted.greeting.table, greeted.key, greeted.address, title, poster.players, poster.free, setup)
+    return Listing(
+        greeted.greeting.table, greeted.key, greeted.address, title, poster.players, poster.free, setup, poster.game
+    )
 
 
 async def resolve(host: str, port: int) -> list[Address]:
@@ -52,7 +57,7 @@ async def resolve(host: str, port: int) -> list[Address]:
 class Finder:
     def __init__(self, interfaces: Interfaces) -> None:
         self.discovery = Discovery(interfaces, self._call_new)
-        self.changed = asyncio.Event()
+        self._changed = asyncio.Event()
         self._interfaces = interfaces
         self._found: dict[Advert, Listing | Mismatch | None] = {}
         self._calls: dict[Advert, asyncio.Task[None]] = {}
@@ -70,6 +75,22 @@ class Finder:
         """Those that are announced, and have not answered: a firewall is in the way, or the node was killed."""
         return [advert for advert in self._calls if not self._found.get(advert)]
 
+    async def look_around(self) -> None:
+        """Waits for as long as a full list takes."""
+        await asyncio.sleep(LISTEN)
+        await self.first_answers(SLOW_ANSWER)
+
+    async def first_answers(self, seconds: float) -> None:
+        """Waits, for a while, until every table that has been heard of has been called once."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._calls.keys() - self._found.keys():
+                    await self.change()
+
+    async def change(self) -> None:
+        self._changed.clear()
+        await self._changed.wait()
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator["Finder"]:
         browsing = asyncio.create_task(self.discovery.run())
@@ -85,7 +106,7 @@ class Finder:
         for advert in self.discovery.adverts.values():
             if advert not in self._calls:
                 self._calls[advert] = asyncio.create_task(self._keep_calling(advert))
-        self.changed.set()
+        self._changed.set()
 
     async def _keep_calling(self, advert: Advert) -> None:
         while advert in self.discovery.adverts.values():
@@ -96,10 +117,10 @@ class Finder:
                         found = await visit(self._interfaces, advert.addresses, advert.key)
             except calls.OtherVersion as error:
                 found = error.mismatch
-            if found != self._found.get(advert):
+            if advert not in self._found or found != self._found[advert]:
                 self._found[advert] = found
-                self.changed.set()
+                self._changed.set()
             await asyncio.sleep(REFRESH)
         self._found.pop(advert, None)
         del self._calls[advert]
-        self.changed.set()
+        self._changed.set()

@@ -15,7 +15,8 @@ from p2pgame.net.discovery import Discovery
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.node.frames import Address
 from p2pgame.node.limits import MAX_FRAME
-from p2pgame.node.notices import Mismatch
+from p2pgame.node.lobby import Lobby
+from p2pgame.node.notices import LobbyChanged, Mismatch
 from p2pgame.node.table import TICK, Table
 from p2pgame.node.visitor import Visitor
 from p2pgame_protocol.wire import pack
@@ -40,7 +41,7 @@ class Mesh:
         """With no sockets the table stays off the network."""
         self.port: int = sockets[0].getsockname()[1] if sockets else 0
         self.interfaces = interfaces
-        self.discovery = Discovery(interfaces, self._dial_all)
+        self.discovery = Discovery(interfaces, self._discovered)
         self._table = table
         self._sockets = sockets
         self._context = context
@@ -50,6 +51,7 @@ class Mesh:
         self._dialing: set[tuple[bytes, Address]] = set()
         self._introducing: set[bytes] = set()
         self._mismatch: Mismatch | None = None
+        self._way_in = self.discovery.failure, interfaces.reachable_at()
         self._is_woken = False
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[None] = self._loop.create_future()
@@ -103,6 +105,14 @@ class Mesh:
             self._table.tick()
             self._dial_all()
             await asyncio.sleep(TICK)
+
+    def _discovered(self) -> None:
+        """The lobby shows how others get in, so it changes with this machine's addresses."""
+        if isinstance(self._table.phase, Lobby):
+            before, self._way_in = self._way_in, (self.discovery.failure, self.interfaces.reachable_at())
+            if self._way_in != before:
+                self._table.post.tell(LobbyChanged())
+        self._dial_all()
 
     def _dial_all(self) -> None:
         post, phase = self._table.post, self._table.phase

@@ -33,7 +33,7 @@ class Save:
             if writable:
                 held.callback(_lock(path).release)
             try:
-                self._db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={'rw' if writable else 'ro'}", uri=True)
+                self._db = sqlite3.connect(f"{path.absolute().as_uri()}?{_access(path, writable=writable)}", uri=True)
             except sqlite3.Error as error:
                 raise self._failure(error) from None
             held.callback(self._db.close)
@@ -96,7 +96,8 @@ class Save:
         return value
 
     def put(self, name: str, value: bytes) -> None:
-        self._run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, _wrap(value))
+        if self._run("SELECT data FROM facts WHERE name = ?", name) != [(_wrap(value),)]:
+            self._run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, _wrap(value))
 
     def put_alone(self, name: str, value: bytes) -> None:
         """Stores one value, and none of what a step that broke off has left uncommitted."""
@@ -133,6 +134,11 @@ class Save:
         if not isinstance(data, bytes) or _wrap(data[4:]) != data:
             raise StoreError(Trouble.DAMAGED, self.path, "a checksum does not match")
         return data[4:]
+
+
+def _access(path: Path, *, writable: bool) -> str:
+    """A save that is put away is read without making SQLite's side files, which a full disk would refuse."""
+    return "mode=rw" if writable else "mode=ro" if path.with_suffix(".db-wal").exists() else "mode=ro&immutable=1"
 
 
 def _wrap(value: bytes) -> bytes:

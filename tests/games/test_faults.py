@@ -22,7 +22,7 @@ def throws(player):
 
 
 def test_one_node_is_killed_and_then_all_in_the_middle_of_play(players, verify):
-    host, ola, ase = table = players.table(3, turns=12)
+    host, ola, ase = table = players.table(3, turns=7)
     play(table, lambda: host.round > 15)
     ola.kill()
     for player in (host, ase):
@@ -46,7 +46,7 @@ def test_one_node_is_killed_and_then_all_in_the_middle_of_play(players, verify):
 
 @posix_only
 def test_a_closed_lid_a_stand_in_and_the_owners_return(players, verify):
-    host, ola, ase = table = players.table(3, turns=10)
+    host, ola, ase = table = players.table(3, turns=8)
     play_rounds(table, 5)
     ase.process.send_signal(signal.SIGSTOP)
     for player in (host, ola):

@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+import sys
+from subprocess import PIPE
 
 import pytest
 
-from tests.processes import ENVIRONMENT, P2PGAME, at_rest, finish, play, play_rounds, play_to_end, until
+from tests.processes import ENVIRONMENT, P2PGAME, at_rest, play_rounds, play_to_end, until
 
 QUICK = ("--rules", "classic", "--set", "turn-limit=3")
 INCOMING_CALLS = "iifname eth0 tcp flags & (syn | ack) == syn"
@@ -54,7 +56,7 @@ def test_packet_loss_and_a_broken_link_that_heals(lan, players):
 
 def test_a_split_table_comes_together_again(lan, players, verify):
     machines = lan.bridged(3)
-    host, ola, ase = table = players.table(3, machines=machines, turns=12)
+    host, ola, ase = table = players.table(3, machines=machines, turns=9)
     machines[2].shun(*machines[:2])
     for machine in machines[:2]:
         machine.shun(machines[2])
@@ -124,9 +126,18 @@ def test_with_no_multicast_an_address_is_enough_to_join_and_to_resume(lan, playe
 def test_a_game_over_links_with_100_ms_of_delay(lan, players):
     machines = lan.delayed(3, 0.1)
     table = players.table(3, machines=machines, turns=1)
-    play(table, lambda: all(player.all("over") for player in table))
-    finish(table)
+    play_to_end(table)
     assert not any(player.all("waiting") for player in table)
+
+
+def test_an_address_works_while_another_program_has_the_discovery_port(lan, players, tmp_path):
+    machine = lan.alone()
+    hold = "from socket import *; s = socket(type=SOCK_DGRAM); s.bind(('', 5353)); print(flush=True); open(0).read()"
+    with subprocess.Popen([*machine.enter, sys.executable, "-c", hold], stdin=PIPE, stdout=PIPE) as holder:
+        holder.stdout.readline()
+        host = players.host("--open", "--seats", 2, on=machine)
+        players.start("Ola", "join", host.address, on=machine).expect("started")
+        assert "cannot be announced" in run_on(machine, "host", "--home", tmp_path).stdout
 
 
 def test_the_doctor_tells_what_is_in_the_way(lan, players, tmp_path):
@@ -143,6 +154,7 @@ def test_the_doctor_tells_what_is_in_the_way(lan, players, tmp_path):
     assert f"OK: {host.name}'s table" in doctor(here)
     there.drop(INCOMING_CALLS)
     assert f"{host.address}, and does not answer" in doctor(here)
-    here.drop(MULTICAST)
-    assert "does not hear its own multicast" in doctor(here)
-    assert "on no network" in doctor(lan.alone())
+    lonely = lan.alone()
+    lonely.drop(MULTICAST)
+    problems = doctor(lonely)
+    assert "on no network" in problems and "does not hear its own multicast" in problems

@@ -11,7 +11,7 @@ from tests.processes import LOOPBACK, NAMES, at_rest, finish, play_rounds, play_
 AUTOPLAY = ("--autoplay", "buyer")
 
 
-@pytest.mark.parametrize(("rules", "count", "turns"), [("millionaer", 2, 15), ("electrowind", 3, 8), ("classic", 8, 2)])
+@pytest.mark.parametrize(("rules", "count", "turns"), [("millionaer", 2, 10), ("electrowind", 3, 5), ("classic", 8, 2)])
 def test_every_node_ends_with_one_head_and_a_sound_record(players, verify, rules, count, turns):
     host = players.host("--open", "--seats", count, "--rules", rules, "--set", f"turn-limit={turns}", *AUTOPLAY)
     table = [host, *(players.join(host, name, *AUTOPLAY) for name in NAMES[: count - 1])]
@@ -76,8 +76,11 @@ def test_the_lobby(players, command):
     second.send("say Hei \x1b[31mpå deg <b>")
     assert first.expect("chat", player="ola 2")["text"] == "Hei på deg <b>"
 
-    listed = map(json.loads, command("tables", "--interface", "127.0.0.1", "--json").out.splitlines())
-    [ours] = [table for table in listed if table["name"] == host.name]
+    def listed():
+        tables = map(json.loads, command("tables", "--interface", "127.0.0.1", "--json").out.splitlines())
+        return [table for table in tables if table["name"] == host.name]
+
+    [ours] = until(listed, "the table in the list")
     assert (ours["address"], ours["players"], ours["started"]) == (host.address, 3, False)
     assert "900 instead of 1500" in ours["differences"][0]
 

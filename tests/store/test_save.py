@@ -44,6 +44,13 @@ def test_a_reader_sees_one_moment_while_the_game_changes_line(save):
     assert b"third" in save.path.with_suffix(".db-wal").read_bytes()
 
 
+def test_reading_a_save_that_is_put_away_writes_nothing(save):
+    save.close()
+    files = set(save.path.parent.iterdir())
+    with closing(Save(save.path, writable=False)) as reader:
+        assert list(reader.rounds()) == ROUNDS and set(save.path.parent.iterdir()) == files
+
+
 def test_a_changed_byte_is_noticed(save):
     save.close()
     save.path.write_bytes(save.path.read_bytes().replace(b"second", b"secant"))

@@ -1,0 +1,17 @@
+"""docs/json.md names every event with exactly its keys."""
+
+import re
+from pathlib import Path
+from typing import get_args
+
+from p2pgame.engine import Event
+from p2pgame_protocol.seating import Change
+
+MANUAL = Path(__file__).parents[2] / "docs" / "json.md"
+
+
+def test_the_table_of_events_is_true():
+    rows = re.findall(r"^\| (`.*?) \| (`.*?) \|", MANUAL.read_text("utf-8").partition("## Events")[2], re.MULTILINE)
+    told = {kind: tuple(re.findall("`(.+?)`", keys)) for kinds, keys in rows for kind in re.findall("`(.+?)`", kinds)}
+    events = {event.__struct_config__.tag: event.__struct_fields__ for event in get_args(Event)}
+    assert told == events | dict.fromkeys(Change, ("players",))
