@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from p2pgame.bots.advice import cheaper_tax, debt_step, may_claim
+from p2pgame.bots.deals import cash_gain
 from p2pgame.engine import (
     Accept,
     Action,
@@ -175,9 +176,11 @@ class Strategist(Bot):
         return ROLL_DICE
 
     def cash(self) -> int:
-        """Less the rent that is about to be claimed."""
-        cash = self.me.cash
-        for claim in self.game.claims:
+        """Less the rent that is about to be claimed, and what its open offer promises."""
+        game, cash = self.game, self.me.cash
+        for claim in game.claims:
             if claim.payer == self.seat:
                 cash -= claim.amount
+        if self.seat in game.offers:
+            cash += min(0, cash_gain(game.offers[self.seat].legs, self.seat))
         return cash

@@ -3,6 +3,7 @@
 from p2pgame.bots.advice import AVERAGE_THROW
 from p2pgame.bots.bot import Strategist
 from p2pgame.bots.deals import Legs, cash_gain
+from p2pgame.bots.expert.odds import SURE
 from p2pgame.bots.expert.outlook import Outlook
 from p2pgame.bots.expert.style import Style
 from p2pgame.bots.expert.trading import Trader
@@ -21,7 +22,7 @@ class Expert(Strategist):
         self.trader = Trader(self.treasury)
 
     def means(self) -> int:
-        return self.cash() + self.treasury.credit()
+        return self.cash() + self.treasury.credit(self.treasury.loose())
 
     def rivals(self) -> list[int]:
         """Those who could bid against it."""
@@ -57,7 +58,7 @@ class Expert(Strategist):
         assert game.auction
         square, note = game.auction.square, game.board.note
         amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.style.step))
-        if amount > self.means() or self.gain(square, amount) < amount * self.style.shade // 100:
+        if amount > self.means() or self.gain(square, amount) < 0:
             return Pass()
         return self.treasury.fund(self.cash(), amount, Bid(amount))
 
@@ -70,8 +71,9 @@ class Expert(Strategist):
         projects = treasury.projects()
         if action := treasury.build(self.cash(), projects):
             return action
-        # Cash is saved for the next buildings, so that it does not pay interest to borrow the same sum again.
-        return treasury.redeem(self.cash() - treasury.saving(projects)) if me.loans else None
+        # Cash is saved for the next building, so that it does not pay interest to borrow the same sum again.
+        saved = projects[0].cost // SURE if projects else 0
+        return treasury.redeem(self.cash() - saved) if me.loans else None
 
     def buy_afar(self) -> Action | None:
         """It buys after its roll, so that a deed landed on and one from afar can complete a group unopposed."""
@@ -117,5 +119,4 @@ class Expert(Strategist):
         return self.trader.objection(offer.legs)
 
     def regrets(self, offer: OpenOffer) -> bool:
-        """Only when it would lose by it: a small change is no reason to snatch an offer from someone who reads it."""
-        return self.outlook.lead(offer.legs) < self.outlook.lead()
+        return self.trader.regrets(offer.legs)

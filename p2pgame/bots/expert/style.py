@@ -7,31 +7,31 @@ from dataclasses import dataclass
 class Style:
     """Percentages, unless a comment says otherwise. Sums of money are percentages of the start cash."""
 
-    horizon: int = 20  # rounds to look ahead
+    # Looking ahead:
+    horizon: int = 20  # rounds
     rivalry: int = 45  # the weight of the strongest rival, beside the average one
-    liquidity: int = 10  # the premium on ready money, up to the start cash
-    their_nerve: int = 40  # how much of their credit rivals are expected to build with
+    liquidity: int = 15  # the premium on ready money, up to the start cash
+    their_nerve: int = 25  # how much of their credit rivals are expected to build with
 
     # The odds of one day building on a group that is not yet whole:
     draw: int = 15  # for each street that is still free
     swap: int = 4  # when one other player holds a part
-    ripe: int = 20  # when that player and this one could swap
-    crowd: int = 1  # when several do
+    ripe: int = 20  # when that player and the expert could swap
+    crowd: int = 1  # when several others hold parts
 
+    # Cash:
     caution: int = 100  # the weight of a forced sale, beside a round's rent
-    cushion: int = 3  # never spent
-    deed_fund: int = 5  # not built with while deeds are free
-    comfort: int = 15  # cash kept when redeeming loose deeds
-    saving: int = 3  # and the number of buildings saved up for
-    bargain: int = 130  # decline, and bid, if no rival has this much of the price
+    cushion: int = 3  # never built with
+    deed_fund: int = 5  # nor this, while deeds are free
+    comfort: int = 15  # kept when redeeming loose deeds
+    bargain: int = 130  # it declines a deed, and bids for it, if no rival has this much of its price
     step: int = 5  # of the price, by which to raise a bid
-    wanderlust: int = 50  # of its price: what the chance to buy a free deed is worth, against staying in jail
-    extras: int = 3  # groups of loose deeds that may be added to a swap
-    sequel: int = 60
-    charity: int = 20
-    counter: int = 1000
-    bundles: int = 2
-    borrow: int = 0
-    shade: int = 0
-    margin: int = 5  # the least that a trade must gain
-    patience: int = 15  # and what a swap that gives a rival a group must gain besides
+    wanderlust: int = 100  # of its price: what the chance to buy a free deed is worth, against staying in jail
+
+    # What a trade must gain:
+    margin: int = 5  # always
+    patience: int = 15  # besides, if both sides get a group
+    charity: int = 20  # besides, if only a rival does
+    sequel: int = 60  # or else together with a swap that it opens up
+    counter: int = 15  # and an offer of its own, beyond another's that it would have taken
+    extras: int = 3  # parts of other groups that it may add to a deal

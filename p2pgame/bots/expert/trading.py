@@ -15,10 +15,12 @@ from p2pgame.bots.expert.treasury import Treasury
 from p2pgame.engine import Objection
 
 MOST_CORES = 16  # looked at in one decision
+MOST_BUNDLES = 2
 MOST_SEQUELS = 2
 MOST_TRIES = 3  # at handing over the same deeds: in a bundle, at even list prices, and at a haggled price
 SWEETENERS = (-40, -25, -12, 12, 25, 40)  # cash beyond even list prices, in percent of the start cash
 PREMIUMS = (200, 350)  # the first and the last bid for the missing street of a group, in percent of its price
+REGRET = 60  # percent of the start cash that its open offer may come to lose it
 LEFT_TO_PARTNER = 10  # percent of the start cash: nobody likes to be asked for their last
 
 
@@ -74,9 +76,13 @@ class Trader:
             return best
         return self._best([*self._haggles([core for core in cores if core.taken]), *self._purchases()])
 
+    def regrets(self, legs: Legs) -> bool:
+        """A small change is no reason to snatch an offer from someone who is reading it."""
+        return self._worth(legs) + self.treasury.share(REGRET) < self.outlook.lead()
+
     def collateral(self, legs: Legs) -> list[int]:
         """The deeds that it would mortgage to pay for this deal. Out of turn there is no time for that."""
-        if not (self.game.switches.offers_in_turn and self.style.borrow):
+        if not self.game.switches.offers_in_turn:
             return []
         group = self.game.board.group
         touched = [group[leg.value] for leg in legs if leg.item == "deed"]
@@ -85,7 +91,7 @@ class Trader:
     def _lacking(self, legs: Legs, price: int) -> int:
         lacking = price - self.me.cash
         if lacking > 0:
-            lacking -= sum([self.game.board.mortgage[square] for square in self.collateral(legs)])
+            lacking -= self.treasury.credit(self.collateral(legs))
         return max(0, lacking)
 
     def _best(self, offers: list[Deal]) -> Legs | None:
@@ -126,7 +132,7 @@ class Trader:
                 deal = self._even(partner, given + taken)
                 plain += [deal] if taken else []
                 untried += [] if self.manners.tries_with(given) else [deal]
-        return plain + [self._bundle(deal) for deal in _best_first(untried)[: self.style.bundles]]
+        return plain + [self._bundle(deal) for deal in _best_first(untried)[:MOST_BUNDLES]]
 
     def _bundle(self, deal: Deal) -> Deal:
         """Add the loose deeds that help most, either way: to block a swap between rivals, or to pay in kind."""

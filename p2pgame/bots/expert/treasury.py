@@ -20,13 +20,14 @@ class Treasury:
         return self.game.switches.start_cash * percent // 100
 
     def loose(self) -> list[int]:
-        """The deeds to borrow against, best first: never those of a whole group."""
-        game = self.game
-        return [n for n in mortgageable(game, self.seat) if game.board.group[n] not in self.me.whole_groups]
+        """The deeds to borrow against, best first: never those of a whole group, nor those that it has on offer."""
+        game, offer = self.game, self.game.offers.get(self.seat)
+        offered = [leg.value for leg in offer.legs if leg.item == "deed"] if offer else []
+        deeds = mortgageable(game, self.seat)
+        return [n for n in deeds if game.board.group[n] not in self.me.whole_groups and n not in offered]
 
-    def credit(self) -> int:
-        game, board, whole = self.game, self.game.board, self.me.whole_groups
-        return sum([board.mortgage[n] for n in self.me.deeds if not (game.mortgaged[n] or board.group[n] in whole)])
+    def credit(self, deeds: list[int]) -> int:
+        return sum([self.game.board.mortgage[square] for square in deeds])
 
     def fund(self, cash: int, price: int, action: Action) -> Action:
         """The action, or a mortgage towards it. The caller has seen that the credit is enough."""
@@ -92,10 +93,11 @@ class Treasury:
     def _affords(self, cash: int, price: int, step: Step) -> bool:
         """Whether a round's rent from the building outweighs the risk of having to sell it at half its cost."""
         game, style = self.game, self.style
-        left = cash + self.credit() - price
+        loose = self.loose()
+        left = cash + self.credit(loose) - price
         if left < self.share(style.deed_fund if game.free_deeds else style.cushion):
             return False
-        if cash < price and cash + sum(game.board.mortgage[n] for n in self._idle(step)) < price:
+        if cash < price and cash + self.credit([n for n in loose if self._is_idle(n, step)]) < price:
             return False
         risk = sum([odds for rent, odds in self.dangers() if rent > left])
         coming = sum(
@@ -105,16 +107,10 @@ class Treasury:
         rent = _earning(step) * (coming + usual * (len(game.in_game()) - 1)) // (2 * usual or 1)
         return rent * 100 >= risk * (step.cost // SURE) // 2 * style.caution
 
-    def _idle(self, step: Step) -> list[int]:
-        """The loose deeds whose loan would earn more in this building."""
-        game, visits = self.game, self.odds.visits
-        return [
-            n for n in self.loose() if visits[n] * game.rent(n, AVERAGE_THROW) < -step.rank * game.board.mortgage[n]
-        ]
-
-    def saving(self, projects: list[Step]) -> int:
-        """What the best project will take in the next rounds."""
-        return projects[0].cost // SURE * self.style.saving if projects else 0
+    def _is_idle(self, square: int, step: Step) -> bool:
+        """Whether a loan on this deed would earn more in the building."""
+        game = self.game
+        return self.odds.visits[square] * game.rent(square, AVERAGE_THROW) < -step.rank * game.board.mortgage[square]
 
     def redeem(self, cash: int) -> Action | None:
         """Lift the loan that costs the most rent, with cash that has no better use."""
