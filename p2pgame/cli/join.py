@@ -9,7 +9,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from p2pgame.cli.sitting import Sitting, run_to_end
-from p2pgame.cli.tables import rule_changes, table_line, troubles
+from p2pgame.cli.tables import main_changes, table_line, troubles
 from p2pgame.errors import CheckFailed, UserError
 from p2pgame.net import calls
 from p2pgame.net.finder import Finder, Listing, resolve, visit
@@ -101,7 +101,7 @@ async def _choose(found: list[Listing], args: Namespace) -> Listing:
     title = _("There are several tables. Choose one:")
     if args.json or not has_terminal():
         raise UserError("\n".join([title, *map(_way_to, found)]))
-    entries = [Entry(table_line(table), table, rule_changes(table), table.table) for table in found]
+    entries = [Entry(table_line(table), table, main_changes(table), table.table) for table in found]
     return await new_picker(plain=args.plain).pick(title, lambda: entries)
 
 

@@ -1,6 +1,7 @@
 """Fetching the rounds that a peer has and this node lacks, and serving them in turn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from math import inf
 
 from p2pgame.node.frames import Fetch, Rounds
 from p2pgame.node.ledger import Ledger
@@ -26,18 +27,26 @@ class CatchUp:
         self._advance = advance
         self._is_sure = not resumed
         self._asked: dict[bytes, float] = {}
-        self._compared: dict[bytes, float] = {}
+        self._feeding: set[bytes] = set()
+        self._compared: dict[bytes, float] = {}  # when each owner last answered, or was given up on
+        self._first_compared = inf
         self._not_before: dict[bytes, float] = {}
 
     @property
-    def is_fetching(self) -> bool:
-        return any(map(self._peers.is_member, self._asked))
+    def is_behind(self) -> bool:
+        """Whether new rounds are coming in, with more to follow. Only sound rounds can keep this true."""
+        return any(peer in self._asked for peer in self._feeding)
+
+    def has_compared(self, peers: Iterable[bytes], since: float) -> bool:
+        """Whether these have answered a fetch since then, or have had the time to."""
+        has_all = all(self._compared.get(peer, -inf) >= since for peer in peers)
+        return not self.is_behind and (has_all or self._post.now > since + PATIENCE)
 
     def is_sure(self) -> bool:
         """Whether this node knows all that it has signed. A disk can lose its last writes without a sign."""
-        if not self._is_sure and not self.is_fetching:
+        if not self._is_sure and not self.is_behind:
             others = [key for key in self._ledger.seating.signers if key != self._post.me]
-            has_waited = any(self._post.now - at > GRACE for at in self._compared.values())
+            has_waited = self._post.now > self._first_compared + GRACE
             self._is_sure = has_waited or all(key in self._compared for key in others)
         return self._is_sure
 
@@ -46,6 +55,7 @@ class CatchUp:
 
     def fetch(self, peer: bytes) -> None:
         if peer not in self._asked and self._post.now >= self._not_before.get(peer, 0):
+            self._asked[peer] = self._post.now
             self._ask(peer, self._ledger.chain.height)
 
     def fetch_from_all(self) -> None:
@@ -60,11 +70,12 @@ class CatchUp:
 
     def forget(self, peer: bytes) -> None:
         self._asked.pop(peer, None)
+        self._feeding.discard(peer)
 
     def expire(self) -> None:
         now = self._post.now
         for peer in [peer for peer, at in self._asked.items() if now - at > PATIENCE]:
-            self._settle(peer)
+            self._settle(peer, has_answered=False)
         self._not_before = {peer: at for peer, at in self._not_before.items() if at > now}
 
     def serve(self, peer: bytes, fetch: Fetch) -> None:
@@ -103,19 +114,24 @@ class CatchUp:
         else:
             self._lines.branches.pop(peer, None)
             if answer.more and answer.rounds:
-                self._ask(peer, answer.start + len(answer.rounds), progress=chain.height > height)
+                if chain.height > height:  # else a peer could hold this node up by repeating what it has
+                    self._asked[peer] = self._post.now
+                    self._feeding.add(peer)
+                self._ask(peer, answer.start + len(answer.rounds))
                 return
-        self._settle(peer)
+        self._settle(peer, has_answered=True)
 
-    def _ask(self, peer: bytes, top: int, *, progress: bool = True) -> None:
+    def _ask(self, peer: bytes, top: int) -> None:
         """Names heads ever further back, so that the peer can find the last one that both have."""
         heads = self._ledger.chain.heads
         heights = [top - 2**power + 1 for power in range((top + 1).bit_length())]
         self._post.send([peer], Fetch(tuple((height, heads[height]) for height in heights)))
-        if progress:  # else a peer could hold this node up by repeating what it has
-            self._asked[peer] = self._post.now
 
-    def _settle(self, peer: bytes) -> None:
+    def _settle(self, peer: bytes, *, has_answered: bool) -> None:
+        """A signer that will not answer must not keep this node silent. Anyone else counts by relaying for one."""
         self.forget(peer)
-        if not self._is_sure and self._peers.is_member(peer):
-            self._compared.setdefault(peer, self._post.now)
+        others, status = set(self._ledger.seating.signers) - {self._post.me}, self._peers.statuses.get(peer)
+        if peer in self._ledger.seating.owners:
+            self._compared[peer] = self._post.now
+        if peer in others or (has_answered and status and others.intersection(status.links)):
+            self._first_compared = min(self._first_compared, self._post.now)

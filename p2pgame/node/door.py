@@ -12,6 +12,7 @@ from p2pgame_protocol.messages import Request, read_request
 
 REPEAT = 1.0  # seconds between a node's requests
 LIFETIME = 3.0  # seconds after which a request that was not repeated is forgotten
+KEPT_OUT = 10.0  # seconds of asking for one's own seat, after which one may go on without those who do not give it
 
 
 class Door:
@@ -25,6 +26,7 @@ class Door:
         self._requests: dict[bytes, tuple[Signed[Request], float]] = {}
         self._consents: dict[bytes, bool] = {}  # what this node's players have said to each newcomer
         self._asked_at = -REPEAT
+        self._asking_since = post.now
 
     def knock(self, peer: bytes, knock: Knock) -> None:
         ledger = self._ledger
@@ -81,6 +83,9 @@ class Door:
             raise Hindered(Hindrance.NO_SEAT_TO_TAKE)
         self.wants_seat = True
 
+    def is_kept_out(self) -> bool:
+        return self._post.me in self._ledger.seating.away and self._post.now > self._asking_since + KEPT_OUT
+
     def update(self, *, is_caught_up: bool) -> None:
         post, seating = self._post, self._ledger.seating
         self._requests = {key: entry for key, entry in self._requests.items() if post.now - entry[1] < LIFETIME}
@@ -91,6 +96,8 @@ class Door:
             elif self._habits.autoplay and key in seating.welcomes.values():
                 self.judge(key, admit=True)
         self.applicants.sweep(self._peers.linked())
+        if not (post.me in seating.away and self.wants_seat and is_caught_up):
+            self._asking_since = post.now
         ticket = seating.ticket(post.me)
         if ticket and self.wants_seat and is_caught_up and post.now >= self._asked_at + REPEAT:
             self._asked_at = post.now

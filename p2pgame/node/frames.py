@@ -16,7 +16,7 @@ from p2pgame_protocol.wire import MAX_SEATS, Hash, Key, Keys, Name, Number, Pack
 MAX_MEMBERS = MAX_SEATS + MAX_GUESTS
 
 _OCTET = r"(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
-Count = Annotated[int, Meta(ge=0, le=MAX_SEATS)]
+SeatCount = Annotated[int, Meta(ge=0, le=MAX_SEATS)]
 
 
 class Address(Packed, frozen=True):
@@ -31,9 +31,10 @@ class Poster(Packed, frozen=True):
     """What a table tells anyone who connects. A game under way keeps its rules to itself."""
 
     title: Name
-    players: Count
-    free: Count  # seats that a newcomer could take
+    players: SeatCount
+    free: SeatCount  # seats that a newcomer could take
     setup: SetupBytes | None
+    game: Hash | None  # once it has started
 
 
 class Guest(Packed, frozen=True):
@@ -68,7 +69,7 @@ class Room(Packed, frozen=True, tag="room"):
     seats: Annotated[tuple[Seat, ...], Meta(min_length=1, max_length=MAX_SEATS)]
     guests: Annotated[tuple[Guest, ...], Meta(max_length=MAX_GUESTS)]
     applicants: Annotated[tuple[Applicant, ...], Meta(max_length=MAX_APPLICANTS)]
-    start_at: Count  # 0 if someone has to say `start`
+    start_at: SeatCount  # 0 if someone has to say `start`
 
 
 class Verdict(Packed, frozen=True, tag="verdict"):

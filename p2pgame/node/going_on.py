@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from p2pgame.node.catchup import CatchUp
+from p2pgame.node.door import Door
 from p2pgame.node.ledger import Ledger
 from p2pgame.node.notices import Hindered, Hindrance, Plan, Proposed
 from p2pgame.node.post import Post
@@ -17,23 +18,27 @@ IDLE = 10.0  # seconds that a connected player has for a move before `continue` 
 class Decision:
     without: set[bytes]
     may_close: frozenset[bytes]
+    taken_at: float
     idle_at: bytes | None  # the head at which they were only slow; the decision lapses with it
 
 
 class GoingOn:
-    def __init__(self, post: Post, ledger: Ledger, presence: Presence, catch_up: CatchUp, habits: Habits) -> None:
+    def __init__(
+        self, post: Post, ledger: Ledger, presence: Presence, catch_up: CatchUp, door: Door, habits: Habits
+    ) -> None:
         self.decision: Decision | None = None
         self.proposal: Proposed | None = None
         self._post = post
         self._ledger = ledger
         self._presence = presence
         self._catch_up = catch_up
+        self._door = door
         self._habits = habits
 
     def plan(self) -> Plan:
         """What `continue` would do now. Raises Hindered if nothing."""
         ledger, me = self._ledger, self._post.me
-        missing = set(self._presence.missing)
+        missing = self._droppable(with_idle=False)
         if ledger.chain.is_over:
             raise Hindered(Hindrance.OVER)
         if not ledger.replica.is_signer:
@@ -49,7 +54,8 @@ class GoingOn:
         return self._plan(without)
 
     def decide(self, plan: Plan) -> None:
-        self.decision = Decision(set(plan.keys), plan.closing, self._ledger.chain.head if plan.idle else None)
+        idle_at = self._ledger.chain.head if plan.idle else None
+        self.decision = Decision(set(plan.keys), plan.closing, self._post.now, idle_at)
         self.proposal = None
         self._catch_up.fetch_from_all()  # the message that is missing here may be with someone else
 
@@ -94,7 +100,8 @@ class GoingOn:
         """Whom a decision drops now. Nobody, while it is not known that they are still gone."""
         chain = self._ledger.chain
         is_early = decision.idle_at == chain.head and self._post.now < self._ledger.reached_at + IDLE
-        if is_early or self._catch_up.is_fetching:
+        staying = (self._post.links.keys() & chain.seating.signers) - decision.without
+        if is_early or not self._catch_up.has_compared(staying, since=decision.taken_at):
             return set()
         return decision.without & self._droppable(with_idle=decision.idle_at == chain.head)
 
@@ -105,7 +112,7 @@ class GoingOn:
             without=story.names_of(without),
             closes=story.names_of(closing),
             alone=set(story.seating.signers) - without <= {self._post.me},
-            idle=not without <= self._presence.missing.keys(),
+            idle=not without <= self._droppable(with_idle=False),
             keys=without,
             closing=closing,
         )
@@ -123,6 +130,8 @@ class GoingOn:
         return {key for key in seating.signers if key in keys and key != self._post.me}
 
     def _droppable(self, *, with_idle: bool) -> set[bytes]:
+        if self._door.is_kept_out():
+            return set(self._ledger.seating.signers)
         missing = self._presence.missing.keys() & self._ledger.seating.signers
         return missing | self._awaited() if with_idle else missing
 

@@ -22,9 +22,10 @@ class Hand:
         self._post = post
         self._ledger = ledger
         self._habits = habits
-        self._thought: tuple[object, list[Move], list[Move]] = None, [], []
-        self._saved = ledger.replica.journal.get("queue") or pack(())
-        moves = list(_read_moves(self._saved))
+        self._thought_at: object = None
+        self._own_moves: list[Move] = []
+        self._bot_moves: list[Move] = []
+        moves = list(_read_moves(ledger.replica.journal.get("queue") or pack(())))
         if (signed := ledger.replica.pool.answers.get(post.me)) and isinstance(signed.body, Act):
             moves += signed.body.moves
         self.queue: dict[int, Move] = {move.seat: move for move in moves}  # until each is applied or refused
@@ -75,7 +76,7 @@ class Hand:
     def automatic(self) -> tuple[list[Move], list[Move]]:
         """What the autoplayer and the bots would do at this head."""
         chain = self._ledger.chain
-        if self._thought[0] != (moment := (chain.head, self._habits.autoplay)):
+        if self._thought_at != (moment := (chain.head, self._habits.autoplay)):
             seats = [] if chain.machine.chance() else self._in_game(range(len(chain.seating.seats)))
             people = [seat for seat in seats if not chain.seating.is_automatic(seat)]
             votes = [self._ledger.story.game.players[seat].votes_finish for seat in people]
@@ -86,8 +87,8 @@ class Hand:
                     bots += self._decide(level or STAND_IN, seat, trades=bool(level), finish=bool(votes) and all(votes))
                 elif self._habits.autoplay and chain.seating.seats[seat].key == self._post.me:
                     own += self._decide(self._habits.autoplay, seat, trades=True, finish=any(votes))
-            self._thought = moment, own, bots
-        return [move for move in self._thought[1] if move.seat not in self.queue], self._thought[2]
+            self._thought_at, self._own_moves, self._bot_moves = moment, own, bots
+        return [move for move in self._own_moves if move.seat not in self.queue], self._bot_moves
 
     def needs_time_to_claim(self) -> bool:
         """Whether the next round could cost a player here a claim that they have not yet made."""
@@ -121,6 +122,4 @@ class Hand:
 
     def _save(self) -> None:
         """A move that has outlived a round is no longer in a stored message, so it is stored here."""
-        if (raw := pack(tuple(self.queue.values()))) != self._saved:
-            self._saved = raw
-            self._ledger.replica.journal.put("queue", raw)
+        self._ledger.replica.journal.put("queue", pack(tuple(self.queue.values())))

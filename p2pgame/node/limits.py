@@ -27,12 +27,13 @@ class Allowance:
 
 
 def frames() -> Allowance:
-    """Spent at 1 for a member's frame, and at STRANGER_COST for anyone else's."""
+    """A player's frame costs 1 for each 4 KiB begun."""
     return Allowance(per_second=10_000, burst=40_000)
 
 
+GUEST_COST = 10
 STRANGER_COST = 500
-FETCH_COST = 100  # since a few bytes ask for a whole batch
+LABOUR_COST = 100  # on top, where a few bytes ask for a batch of rounds or for a proof to be judged
 
 
 def chat_lines(*, own: bool) -> Allowance:

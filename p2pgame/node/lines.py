@@ -7,7 +7,7 @@ from p2pgame.node.ledger import Ledger
 from p2pgame.node.notices import Split
 from p2pgame.node.peers import Peers
 from p2pgame.node.post import Post
-from p2pgame_protocol.messages import Drop, Round, round_hash
+from p2pgame_protocol.messages import Drop, Round, recall_round, round_hash
 
 STEADY_LINK = 5.0  # seconds after which a link counts as having stayed up
 
@@ -70,15 +70,22 @@ class Lines:
             advised=self._should_yield(theirs, branch),
         )
 
-    def _should_yield(self, theirs: set[bytes], branch: Branch) -> bool:
+    def _should_yield(self, claimants: set[bytes], branch: Branch) -> bool:
         """Both sides work this out from the same facts, so that they do not swap lines."""
-        chain = self._ledger.chain
-        mine = set(chain.seating.signers) - theirs - self._ledger.replica.cheats_at_table()
-        waits_for_them = not theirs.isdisjoint(chain.seating.signers)
-        they_wait = any(not mine.isdisjoint(self._peers.statuses[peer].signers) for peer in theirs)
-        if branch.number == chain.height or (waits_for_them and not they_wait):
+        chain, seating = self._ledger.chain, self._ledger.seating
+        could_sign = {*seating.signers, *seating.away, *_signers(branch.messages)}
+        theirs = claimants & could_sign or {min(claimants)}  # those who cannot be placed count as one in all
+        mine = set(seating.signers) - theirs - self._ledger.replica.cheats_at_table()
+        if branch.number == chain.height:  # their line only goes on from this one
             return not self._outnumbers(theirs)
-        if they_wait and not waits_for_them:
+        after = recall_round(next(self._ledger.replica.journal.rounds(branch.number + 1), ()))
+        if chain.is_over or (theirs <= _signers(after) and len(theirs) <= len(mine)):
+            return False  # nobody is told to give up a result, or to follow those who went back on their own moves
+        waits_for_them = not theirs.isdisjoint(seating.signers)
+        they_wait = any(not mine.isdisjoint(self._peers.statuses[peer].signers) for peer in theirs)
+        if waits_for_them and not they_wait:  # they went on, and this side never did
+            return not self._outnumbers(theirs)
+        if they_wait and not waits_for_them:  # the same, seen from the other side
             return len(mine) < len(theirs)
         return (len(mine), chain.heads[branch.number + 1]) < (len(theirs), branch.hash)
 
@@ -92,3 +99,7 @@ class Lines:
             and (key == post.me or (self._peers.is_on_my_line(key) and post.now - post.links[key].since > STEADY_LINK))
         ]
         return len(together) > len(theirs)
+
+
+def _signers(messages: Round) -> set[bytes]:
+    return {message.body.signer for message in messages}

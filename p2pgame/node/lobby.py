@@ -75,7 +75,7 @@ class Lobby:
         self._applicants = Applicants(post)
         self._parties = {post.me: Knock(tuple(names), wants_seat=True)}  # those who are in, in the order that they came
         self._knocks: dict[bytes, Knock] = {}
-        self._known: list[bytes] = []  # admitted, and free to come back if their link breaks
+        self._known: list[tuple[bytes, Knock]] = []  # admitted, and free to come back so if their link breaks
         self._bots = list(bots)
         self._packed = pack_setup(setup)
         self.room = self._arrange()
@@ -128,7 +128,7 @@ class Lobby:
     # What the network asks and brings.
 
     def poster(self) -> Poster:
-        return Poster(self.room.seats[0].name, self._taken(), self._capacity() - self._taken(), self._packed)
+        return Poster(self.room.seats[0].name, self._taken(), self._capacity() - self._taken(), self._packed, None)
 
     def is_member(self, key: bytes) -> bool:
         return key in self._parties
@@ -177,7 +177,7 @@ class Lobby:
                 self._post.cut(key)  # they come back, and knock at the game
 
     def _knock(self, peer: bytes, knock: Knock) -> None:
-        if peer in self._known or self.setup.is_open or not self._fits(knock):
+        if (peer, knock) in self._known or self.setup.is_open or not self._fits(knock):
             self._let_in(peer, knock)
         elif applicant := self._applicants.add(peer, knock, (seat.name for seat in self.room.seats)):
             self._knocks[peer] = knock
@@ -186,7 +186,7 @@ class Lobby:
     def _let_in(self, key: bytes, knock: Knock) -> None:
         if self._fits(knock):
             self._parties[key] = knock
-            self._known = [*self._known[-MAX_GUESTS:], key]
+            self._known = [*self._known[-MAX_GUESTS:], (key, knock)]
         else:
             self._applicants.turn_away(key, Rebuff.FULL)
 

@@ -40,15 +40,16 @@ class Node:
         self.catch_up = CatchUp(post, ledger, self.peers, self.lines, self._advance, resumed=resumed)
         self.hand = Hand(post, ledger, habits)
         self.presence = Presence(post, ledger, self.peers, self.lines)
-        self.going_on = GoingOn(post, ledger, self.presence, self.catch_up, habits)
         self.door = Door(post, ledger, self.peers, habits)
+        self.going_on = GoingOn(post, ledger, self.presence, self.catch_up, self.door, habits)
         self.split: notices.Split | None = None
         self.is_leaving = False
         self._post = post
         self._talk = talk
         self._habits = habits
         self._early: dict[bytes, deque[Message]] = {}
-        self._countdown = -1, 0.0  # the turn in which a claim was last given time, and until when
+        self._held_in_turn = -1  # a claim is given time once a turn
+        self._held_until = 0.0
         self._status_at = post.now
         self._ended_at: float | None = None
         self._opened_ended = ledger.chain.is_over
@@ -94,7 +95,7 @@ class Node:
     def poster(self) -> Poster:
         story = self.story
         free = sum(bool(seat.bot) and story.match.in_game(index) for index, seat in enumerate(story.seating.seats))
-        return Poster(story.names[0], len(story.names), free, None)
+        return Poster(story.names[0], len(story.names), free, None, story.chain.game)
 
     def is_member(self, key: bytes) -> bool:
         return self.peers.is_member(key)
@@ -102,6 +103,9 @@ class Node:
     def is_seeking(self) -> bool:
         """Whether it is worth looking for more nodes of this table."""
         return any(key not in self._post.links for key in self.ledger.seating.signers if key != self._post.me)
+
+    def is_guest(self, key: bytes) -> bool:
+        return key not in self.ledger.seating.owners
 
     def addresses(self) -> dict[bytes, list[Address]]:
         return self.peers.addresses
@@ -153,7 +157,7 @@ class Node:
                     self._post.tell(notices.TurnedAway(why))
 
     def blame(self, peer: bytes, why: str) -> None:
-        if names := self.peers.names_of(peer):
+        if names := self.story.names_of([peer]):
             self._tell_once(notices.BadPeer(names[0], why), key=peer)
 
     def tick(self) -> None:
@@ -161,7 +165,7 @@ class Node:
         self.catch_up.expire()
         self.presence.update()
         self.going_on.update()
-        self.door.update(is_caught_up=not self.catch_up.is_fetching and bool(self.peers.statuses))
+        self.door.update(is_caught_up=not self.catch_up.is_behind and bool(self.peers.statuses))
         self._watch_lines()
         if self._post.now >= self._status_at + STATUS_EVERY:
             self._status_at = self._post.now
@@ -172,8 +176,7 @@ class Node:
         for _ in range(ROUNDS_A_STEP):
             if not self.ledger.chain.is_over and (message := self._sign()):
                 self.peers.publish(Carry(message.raw))
-            messages = self.replica.complete()
-            if not messages or not self.lines.may_follow(messages):
+            if not (messages := self.replica.complete()):
                 break
             self._advance(messages)
         else:
@@ -192,7 +195,7 @@ class Node:
     def _hear(self, note: Note, source: bytes) -> None:
         body, height = note.body, self.ledger.chain.height
         names = self.peers.names_of(body.signer)
-        if self._talk.hear(note, source, names, height, is_guest=body.signer not in self.ledger.seating.owners):
+        if self._talk.hear(note, source, names, height, is_guest=self.is_guest(body.signer)):
             self.peers.relay(Tell(note.raw), body.signer, source)
             if isinstance(body, Hold) and body.number >= height:
                 self.presence.hold(body.signer, body.seconds)
@@ -218,10 +221,10 @@ class Node:
         if not (urgent or requests or leaving or is_due or not ledger.chain.height or ledger.round_is_open()):
             return None
         if self.hand.needs_time_to_claim():
-            if self._countdown[0] != self.story.game.turn:
-                self._countdown = self.story.game.turn, now + self._habits.claim_seconds
+            if self._held_in_turn != self.story.game.turn:
+                self._held_in_turn, self._held_until = self.story.game.turn, now + self._habits.claim_seconds
                 self._hear(self._talk.hold(self._habits.claim_seconds, ledger.chain.height), self._post.me)
-            if now < self._countdown[1]:
+            if now < self._held_until:
                 return None
         return self.replica.act([*urgent, *(move for move in own if move not in urgent)], bots, requests, leaving)
 

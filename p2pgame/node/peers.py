@@ -18,9 +18,8 @@ class Peers:
         self.addresses: dict[bytes, list[Address]] = {}  # where each was last reached from here, and by others
         self._post = post
         self._ledger = ledger
-        self._saved = ledger.replica.journal.get("directory")
-        if self._saved:
-            self.learn(read_directory(self._saved))
+        if saved := ledger.replica.journal.get("directory"):
+            self.learn(read_directory(saved))
 
     def is_member(self, key: bytes) -> bool:
         return key in self._ledger.seating.owners or key in self.guests
@@ -103,10 +102,8 @@ class Peers:
     def _save(self) -> None:
         self.addresses = {key: known for key, known in self.addresses.items() if self.is_member(key)}
         addresses = tuple((key, address) for key, known in self.addresses.items() for address in known)
-        raw = pack(Directory(addresses, tuple(Guest(*guest) for guest in self.guests.items())))
-        if raw != self._saved:
-            self._saved = raw
-            self._ledger.replica.journal.put("directory", raw)
+        guests = tuple(Guest(*guest) for guest in self.guests.items())
+        self._ledger.replica.journal.put("directory", pack(Directory(addresses, guests)))
 
 
 def _fingerprint(raw: bytes) -> bytes:

@@ -28,7 +28,8 @@ class Presence:
         self._seen_at: dict[bytes, float] = {}
         self._back_at: dict[bytes, float] = {}
         self._opened_at: float | None = None
-        self._proposed_at: tuple[object, float] = None, post.now
+        self._proposed = b""  # the slot of this node's latest drop
+        self._proposed_at = post.now
 
     def new_round(self) -> None:
         self.holds = {}
@@ -87,9 +88,9 @@ class Presence:
         if self._post.me not in drops:
             return set()
         place = next(reversed(drops[self._post.me]))
-        if place != self._proposed_at[0]:
-            self._proposed_at = place, self._post.now
-        if self._post.now < self._proposed_at[1] + DELIBERATION or not self.is_going_on:
+        if place != self._proposed:
+            self._proposed, self._proposed_at = place, self._post.now
+        if self._post.now < self._proposed_at + DELIBERATION or not self.is_going_on:
             return set()
         [mine] = [drop for drop in self._ledger.replica.pool.proposals() if drop.signer == self._post.me]
         return {key for key in mine.roster if place not in drops.get(key, ())}

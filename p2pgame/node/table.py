@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from p2pgame.engine import Refused
+from p2pgame.errors import UserError
 from p2pgame.node import limits
-from p2pgame.node.frames import Address, Fetch, Knock, Room, read_frame
+from p2pgame.node.frames import Accuse, Address, Fetch, Frame, Knock, Room, read_frame
 from p2pgame.node.lobby import Lobby
 from p2pgame.node.match import Founding
 from p2pgame.node.node import Node
@@ -49,8 +50,8 @@ class Table:
     def open(self, names: Sequence[str], setup: Setup, bots: Sequence[str] = (), start_at: int = 0) -> None:
         self.phase = Lobby(self.post, self._talk, names, setup, bots, start_at)
 
-    def join(self, knock: Knock, contact: bytes, at: Address, *, is_lobby: bool) -> None:
-        self.phase = Visitor(self.post, self._talk, knock, contact, at, is_lobby=is_lobby)
+    def join(self, knock: Knock, contact: bytes, at: Address, game: bytes | None) -> None:
+        self.phase = Visitor(self.post, self._talk, knock, contact, at, game)
 
     def resume(self, founding: Founding, journal: Journal) -> None:
         self._play(founding, journal, resumed=True)
@@ -73,7 +74,7 @@ class Table:
         was_broken, self._is_broken = self._is_broken, True  # it stays so if the disk fails, with memory ahead of it
         try:
             yield
-        except (Hindered, Refused):
+        except (Hindered, Refused, UserError):
             self._is_broken = was_broken
             raise
         if was_broken:
@@ -111,9 +112,7 @@ class Table:
     def _receive(self, peer: bytes, data: bytes) -> bool:
         try:
             frame = read_frame(data)
-            cost = limits.FETCH_COST if isinstance(frame, Fetch) else 1
-            cost = (cost if self.phase.is_member(peer) else limits.STRANGER_COST) * (1 + len(data) // 4096)
-            if not self.post.links[peer].allowance.spend(self.post.now, cost):
+            if not self.post.links[peer].allowance.spend(self.post.now, self._cost(peer, frame, len(data))):
                 raise Malformed("too many frames")
             self.phase.received(peer, frame)
         except Malformed as error:
@@ -122,6 +121,14 @@ class Table:
                 self.phase.blame(peer, str(error))
             return False
         return True
+
+    def _cost(self, peer: bytes, frame: Frame, size: int) -> int:
+        rate = 1
+        if not self.phase.is_member(peer):
+            rate = limits.STRANGER_COST
+        elif isinstance(self.phase, Node) and self.phase.is_guest(peer):
+            rate = limits.GUEST_COST
+        return rate * (1 + size // 4096) + (limits.LABOUR_COST if isinstance(frame, Fetch | Accuse) else 0)
 
     def _unlink(self, peer: bytes) -> None:
         del self.post.links[peer]

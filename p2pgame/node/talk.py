@@ -46,7 +46,9 @@ class Talk:
         self._heard.pop(kind, None)
         self._heard[kind] = body.serial
         if len(self._heard) > MAX_HEARD:
-            del self._heard[next(iter(self._heard))]
+            oldest = next(iter(self._heard))
+            del self._heard[oldest]
+            self._lines.pop(oldest[0], None)
         if isinstance(body, Chat):
             if not self._lines[None if is_guest else body.signer].spend(self._post.now):  # guests share one allowance
                 return False

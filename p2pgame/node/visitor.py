@@ -26,12 +26,15 @@ from p2pgame.node.talk import Talk
 from p2pgame_protocol.notes import read_note
 from p2pgame_protocol.wire import Malformed
 
-PATIENCE = 30.0  # seconds without a link before the table counts as closed
+GIVE_UP_AFTER = 30.0  # seconds without a link before the table counts as closed
 
 
 class Visitor:
-    def __init__(self, post: Post, talk: Talk, knock: Knock, contact: bytes, at: Address, *, is_lobby: bool) -> None:
-        """`contact` is the node that was found. In a lobby nobody else is listened to; in a game any member will do."""
+    def __init__(self, post: Post, talk: Talk, knock: Knock, contact: bytes, at: Address, game: bytes | None) -> None:
+        """`contact` is the node that was found, and `game` the game that it plays, if it has left its lobby.
+
+        In a lobby nobody else is listened to. At a game any player can open the door, but only to that game.
+        """
         self.knock = knock
         self.room: Room | None = None
         self.setup: Setup | None = None
@@ -40,7 +43,7 @@ class Visitor:
         self._talk = talk
         self._contact = contact
         self._at = at
-        self._is_lobby = is_lobby
+        self._game = game
         self._heard_at = post.now
 
     # What players ask for. Each raises Hindered if it does nothing.
@@ -72,10 +75,10 @@ class Visitor:
         return None
 
     def is_member(self, key: bytes) -> bool:
-        return key == self._contact or not self._is_lobby
+        return key == self._contact or self._game is not None
 
     def is_seeking(self) -> bool:
-        return not self._is_lobby or self._contact not in self._post.links
+        return self._game is not None or self._contact not in self._post.links
 
     def addresses(self) -> dict[bytes, list[Address]]:
         return {self._contact: [self._at]}
@@ -83,8 +86,7 @@ class Visitor:
     def connected(self, peer: bytes) -> None:
         if self.is_member(peer):
             self._post.send([peer], self.knock)
-            if peer == self._contact:
-                self._post.tell(AtTheDoor(self._post.links[peer].code))
+            self._post.tell(AtTheDoor(self._post.links[peer].code))
 
     def disconnected(self, peer: bytes) -> None:
         """The network dials again."""
@@ -93,7 +95,7 @@ class Visitor:
         if not self.is_member(peer):
             return
         match frame:
-            case Room():
+            case Room() if self._game is None:
                 self._enter(frame)
             case Welcome(charter):
                 self._accept(Founding(charter))
@@ -106,7 +108,7 @@ class Visitor:
     def tick(self) -> None:
         if any(map(self.is_member, self._post.links)):
             self._heard_at = self._post.now
-        elif self._post.now > self._heard_at + PATIENCE:
+        elif self._post.now > self._heard_at + GIVE_UP_AFTER:
             self._heard_at = self._post.now
             self._post.tell(TurnedAway(Rebuff.CLOSED))
 
@@ -133,7 +135,8 @@ class Visitor:
         _check_bots([seat.bot for seat in charter.seats])
         mine = sum(seat.key == self._post.me for seat in charter.seats)
         is_as_shown = self.room and self.room.setup == charter.setup and self.knock.wants_seat
-        if charter.table != self._post.table or (mine and not (is_as_shown and mine == len(self.knock.names))):
+        is_this_table = charter.table == self._post.table and self._game in (None, founding.id)
+        if not is_this_table or (mine and not (is_as_shown and mine == len(self.knock.names))):
             raise Malformed("the charter is not what the lobby showed")
         self.founding = founding
 

@@ -95,6 +95,8 @@ def describe(event: Event, names: Sequence[str], rules: Rules) -> str:
 
 
 def victory(winners: Sequence[int], names: Sequence[str]) -> str:
+    if not winners:
+        return _("The game has grown past the limit of its log, and ends with no winner.")
     message = ngettext("{winners} wins!", "{winners} share the win!", len(winners))
     return message.format(winners=all_of(names[seat] for seat in winners))
 

@@ -10,6 +10,8 @@ from p2pgame_protocol.messages import Act, Drop, Move, Reveal, Round, requests_i
 from p2pgame_protocol.seating import Change, SeatChange, Seating
 from p2pgame_protocol.wire import MAX_ROUNDS, Malformed, digest
 
+MAX_LOG = 256 * 1024 * 1024  # bytes of messages, so that not even a lone signer can fill the disk of one who follows
+
 Step = TypeVar("Step")
 Step_co = TypeVar("Step_co", covariant=True)
 
@@ -59,6 +61,7 @@ class Chain(Generic[Step]):
         self.seating = Seating(game, charter.seats, machine.in_game)
         self.heads = [game]  # heads[n] is the head after n rounds
         self.last: Round = ()
+        self._size = 0
         self._state: bytes | None = None
 
     @property
@@ -82,7 +85,7 @@ class Chain(Generic[Step]):
 
     @property
     def is_over(self) -> bool:
-        return self.machine.is_over() or self.height >= MAX_ROUNDS
+        return self.machine.is_over() or self.height >= MAX_ROUNDS or self._size >= MAX_LOG
 
     def has(self, height: int, head: bytes) -> bool:
         return height <= self.height and self.heads[height] == head
@@ -122,7 +125,9 @@ class Chain(Generic[Step]):
 
     def apply(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a round that has passed `check`, and returns what happened."""
-        head = round_hash([message.raw for message in messages])
+        raws = [message.raw for message in messages]
+        head = round_hash(raws)
+        self._size += sum(map(len, raws))
         first = messages[0].body
         steps: list[Step | SeatChange] = []
         if isinstance(first, Drop):

@@ -56,12 +56,9 @@ class Pool:
         messages = tuple([self.answers[signer] for signer in signers])
         return messages if agree([message.body for message in messages]) else None
 
-    def whole_drop(self, me: bytes) -> Round | None:
-        """For a signer, only one that holds the signer's own message."""
-        for signer, drops in self.drops.items():
-            if signer != me and me in self._chain.seating.signers:
-                continue
-            for place, (_, body) in drops.items():
-                if isinstance(body, Drop) and all(place in self.drops.get(key, ()) for key in body.roster):
-                    return tuple(self.drops[key][place] for key in body.roster)
+    def whole_drop(self, signer: bytes) -> Round | None:
+        """One that holds this signer's message."""
+        for place, (_, body) in self.drops.get(signer, {}).items():
+            if isinstance(body, Drop) and all(place in self.drops.get(key, ()) for key in body.roster):
+                return tuple(self.drops[key][place] for key in body.roster)
         return None

@@ -84,9 +84,14 @@ class Replica(Generic[Step]):
         return self.convictions.keys() & self.chain.seating.signers
 
     def complete(self) -> Round | None:
-        """The next round, if the pool has all of one. With a cheat at the table, that can only be a drop."""
-        ordinary = None if self.cheats_at_table() else self.pool.whole_round()
-        return ordinary or self.pool.whole_drop(self.me)
+        """The next round, if the pool has all of one. With a cheat at the table, that can only be a drop.
+
+        A signer takes only a drop that it has signed. Anyone else prefers its own, and takes any but a cheat's.
+        """
+        if not self.cheats_at_table() and (ordinary := self.pool.whole_round()):
+            return ordinary
+        others = [] if self.is_signer else [key for key in self.pool.drops if key not in self.convictions]
+        return next(filter(None, map(self.pool.whole_drop, [self.me, *others])), None)
 
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a round from the pool, or one that has passed the chain's check."""

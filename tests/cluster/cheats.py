@@ -140,6 +140,24 @@ def rewrite_history(laptop, rng):
     laptop.tamper = tamper
 
 
+def boast(laptop, rng):
+    """Lies about who signs on its line, and whom it can reach."""
+    keys = [other.key for other in laptop.world.laptops]
+    signers, links = (tuple(key for key in keys[:8] if rng.random() < 0.6) for _ in range(2))
+    rewrite(
+        laptop, lambda frame: [replace(frame, signers=signers, links=links) if isinstance(frame, Status) else frame]
+    )
+
+
+def keep_the_door_shut(laptop, _rng):
+    laptop.node.door.carried = list
+
+
+def rewrite(laptop, change):
+    laptop.is_honest = False
+    laptop.tamper = lambda _, data: [pack(frame) for frame in change(read_frame(data))]
+
+
 def babble(laptop, rng):
     laptop.tamper = lambda _, data: [
         data[: rng.randrange(len(data))] + rng.randbytes(3) if rng.random() < 0.05 else data
@@ -158,5 +176,5 @@ def behave(laptop, _rng):
 CHEATS = [
     sign_twice, reveal_falsely, withhold, withhold, withhold, puppet, lie_about_state, forge, replay,
     visit_from_another_game, change_the_roster, change_the_roster, walk_off, rewrite_history, babble, play_nonsense,
-    ask_for_a_redo, behave, behave,
+    ask_for_a_redo, boast, keep_the_door_shut, behave, behave,
 ]  # fmt: skip

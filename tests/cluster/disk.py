@@ -14,6 +14,7 @@ class Disk:
         self.stored = set()  # own messages that would survive a crash
         self.stored_height = 0
         self.before_write = lambda: None
+        self.before_abandoning = lambda _: None
         self._undo, self._new = [], []
 
     def rounds(self, start=0):
@@ -25,6 +26,7 @@ class Disk:
         self.log.append(tuple(messages))
 
     def abandon(self, number):
+        self.before_abandoning(number)
         tail = self.log[number:]
         self._write(lambda: self.log.extend(self.abandoned.pop()))
         self.abandoned.append(tail)
@@ -44,8 +46,9 @@ class Disk:
 
     def put(self, name, value):
         old = self.facts.get(name)
-        self._write(lambda: self.facts.update({name: old}))
-        self.facts[name] = value
+        if value != old:
+            self._write(lambda: self.facts.update({name: old}))
+            self.facts[name] = value
 
     def commit(self):
         if self._undo:

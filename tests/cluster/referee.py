@@ -37,6 +37,11 @@ class Referee:
     def agreed(self, laptop):
         self.on_screen.pop(laptop, None)
 
+    def abandoning(self, laptop, number):
+        """An autoplayer agrees by itself, and rounds in which nothing was shown need no agreement."""
+        if laptop.habits.autoplay or self.last_event.get(laptop, -1) < number:
+            self.agreed(laptop)
+
     def restarted(self, laptop):
         """A move that was typed and never stored dies with the process, as a half-typed line does."""
         pending = self.pending[laptop]
@@ -79,8 +84,6 @@ class Referee:
         chain = laptop.chain
         for notice in news:
             if isinstance(notice, notices.Rewound):
-                if laptop.habits.autoplay or self.last_event.get(laptop, -1) < notice.round:
-                    self.agreed(laptop)
                 self.last_event[laptop] = laptop.node.story.log[-1].round if laptop.node.story.log else -1
             elif isinstance(notice, notices.MoveRefused):
                 self.pending[laptop].pop(notice.seat, None)

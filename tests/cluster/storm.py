@@ -22,6 +22,7 @@ from tests.cluster.referee import require
 from tests.cluster.world import World
 
 RECOVERY = 150  # seconds in which a healed table must be whole and playing again
+TALK = 50  # seconds after which players settle a split on which no screen has advice
 
 
 @contextmanager
@@ -45,7 +46,9 @@ _read_setup = lru_cache(maxsize=64)(match.read_setup)
 
 
 class Storm:
-    def __init__(self, seed):
+    def __init__(self, seed, tricks=CHEATS):
+        self.tricks = tricks
+        self.stalemates = 0
         self.world = world = World(seed)
         self.rng = rng = world.rng
         people = [*"ABCDE"[: rng.choice([2, 2, 3, 3, 3, 4, 4, 5])]]
@@ -155,7 +158,7 @@ class Storm:
 
     def cheat(self):
         for laptop in self.some(laptop for laptop in self.cheats if laptop.node):
-            self.rng.choice(CHEATS)(laptop, self.rng)
+            self.rng.choice(self.tricks)(laptop, self.rng)
 
     def recover(self):
         """The cheats go home, and so may any of the others but one."""
@@ -172,15 +175,24 @@ class Storm:
             if laptop in staying and not laptop.table:
                 laptop.restart()
         self.staying, heights = staying, None
-        for _ in range(RECOVERY):
+        for second in range(1, RECOVERY):
             if not self.is_whole():
                 heights = None
+                if second % TALK == 0:
+                    self.talk_it_over()
             elif heights is None:
                 heights = [laptop.chain.height for laptop in staying]
             elif all(self.has_gone_on(*pair) for pair in zip(staying, heights, strict=True)):
                 return
             world.run(1)
         require(False, f"P8: the table did not go on: {[self.describe(laptop) for laptop in staying]}")
+
+    def talk_it_over(self):
+        self.stalemates = 1
+        first, *others = self.with_seats()
+        for laptop in others:
+            if laptop.node.split and not laptop.node.peers.is_on_my_line(first.key):
+                laptop.rejoin()
 
     def with_seats(self):
         """Those who have a seat to play on their own line."""
@@ -221,13 +233,13 @@ class Storm:
         told = Counter(type(notice).__name__ for each in self.laptops for notice in each.notices)
         return Counter(
             set(seen) | told.keys() & {"Split", "Rewound", "Cheated", "StaleFolder", "BadPeer", "Over"}
-        ) + Counter(seeds=1, rounds=laptop.chain.height)
+        ) + Counter(seeds=1, stalemates=self.stalemates, rounds=laptop.chain.height)
 
 
-def weather(seed):
+def weather(seed, tricks=CHEATS):
     """Runs one seed, and counts the kinds of thing that happened in it."""
     with shortcuts():
-        return Storm(seed).run()
+        return Storm(seed, tricks).run()
 
 
 def _report(seed):

@@ -5,9 +5,9 @@ from unittest.mock import patch
 
 import pytest
 
+from p2pgame.node.door import Door
 from p2pgame.node.frames import Carry
 from p2pgame.node.hand import Hand
-from p2pgame.node.lines import Lines
 from p2pgame.node.node import Node
 from p2pgame.node.post import Post
 from p2pgame_protocol import messages
@@ -15,6 +15,7 @@ from p2pgame_protocol.chain import Chain, Fault
 from p2pgame_protocol.keys import SIGNATURE_SIZE, Signed
 from p2pgame_protocol.messages import Drop, Reveal
 from p2pgame_protocol.replica import Replica
+from tests.cluster.cheats import ask_for_a_redo, behave, forge
 from tests.cluster.referee import Broken
 from tests.cluster.storm import weather
 
@@ -97,24 +98,24 @@ def lose_the_queue_in_a_crash():
     return patch.object(Hand, "__init__", empty)
 
 
-def never_give_way():
-    return patch.object(Lines, "_should_yield", lambda *_: False)
+def let_nobody_back():
+    return patch.object(Door, "carried", lambda _: [])
 
 
 @pytest.mark.parametrize(
-    ("plant", "promise"),
+    ("plant", "trick", "promise"),
     [
-        (send_before_store, "P5: a message was sent before"),
-        (reveal_early, "P3: a secret was revealed before"),
-        (skip_a_signature_check, "P2|P7"),
-        (forget_what_was_signed, "P7|P4"),
-        (allow_a_free_redo, "P3: a draw was redone|P5: a shown move"),
-        (leave_out_a_move, "P4"),
-        (lose_the_queue_in_a_crash, "P4"),
-        (never_give_way, "P8"),
+        (send_before_store, behave, "P5: a message was sent before"),
+        (reveal_early, behave, "P3: a secret was revealed before"),
+        (skip_a_signature_check, forge, "P2|P7"),
+        (forget_what_was_signed, behave, "P7|P4"),
+        (allow_a_free_redo, ask_for_a_redo, "P3: a draw was redone"),
+        (leave_out_a_move, behave, "P4"),
+        (lose_the_queue_in_a_crash, behave, "P4"),
+        (let_nobody_back, behave, "P8"),
     ],
 )
-def test_a_planted_fault_is_caught(plant, promise):
+def test_a_planted_fault_is_caught(plant, trick, promise):
     with plant(), pytest.raises(Broken, match=promise):
-        for seed in range(400):
-            weather(seed)
+        for seed in range(200):
+            weather(seed, [trick])

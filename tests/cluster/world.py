@@ -76,7 +76,6 @@ class Laptop:
         return self.table
 
     def restart(self):
-        self.disk.before_write = self._burn
         self.boot().resume(Founding(self.disk.charter), self.disk)
         self.world.referee.restarted(self)
 
@@ -160,6 +159,7 @@ class Laptop:
     def _new_disk(self, _identity, founding):
         self.disk = Disk(founding.raw)
         self.disk.before_write = self._burn
+        self.disk.before_abandoning = lambda number: self.world.referee.abandoning(self, number)
         return self.disk
 
     def _burn(self):
@@ -205,7 +205,9 @@ class World:
         return laptops
 
     def visit(self, laptop, contact, *, wants_seat=True):
-        laptop.boot().join(Knock(tuple(laptop.name), wants_seat), contact.key, NOWHERE, is_lobby=not contact.node)
+        laptop.boot().join(
+            Knock(tuple(laptop.name), wants_seat), contact.key, NOWHERE, contact.table.phase.poster().game
+        )
         self.connect(laptop, contact)
 
     def later(self, delay, function, *arguments):
