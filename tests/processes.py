@@ -95,11 +95,11 @@ class Player:
         self.process.stdin.write("".join(f"{line}\n" for line in lines).encode())
         self.process.stdin.flush()
 
-    def move(self):
-        """Makes Enter's move, if one is asked for."""
+    def move(self, line=None):
+        """Answers the prompt, if there is one: with Enter's move, unless told."""
         if prompt := self.prompt:
             self._answered = prompt
-            self.send(prompt["actions"][0])
+            self.send(prompt["actions"][0] if line is None else line)
 
     def wait(self):
         """Waits for the exit status."""

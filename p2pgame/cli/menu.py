@@ -12,7 +12,7 @@ from p2pgame.cli.host import host
 from p2pgame.cli.join import ADDRESS, call, join
 from p2pgame.cli.resume import resume
 from p2pgame.cli.sitting import Sitting, read_name, run_to_end
-from p2pgame.cli.tables import rule_changes, table_line, troubles
+from p2pgame.cli.tables import main_changes, table_line, troubles
 from p2pgame.data import load_rules, with_settings
 from p2pgame.engine import Rules
 from p2pgame.errors import UserError
@@ -86,7 +86,7 @@ class Menu:
 
     def _table(self, table: Listing, *, watch: bool) -> Choice:
         label = _("Watch {table}") if watch else _("Join {table}") if table.setup else _("Take a bot's seat at {table}")
-        notes = [] if watch else rule_changes(table)
+        notes = [] if watch else main_changes(table)
         visit = partial(self._join, table, watch=watch)
         return Entry(label.format(table=table_line(table)), visit, notes, (table.table, watch))
 

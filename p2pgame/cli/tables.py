@@ -15,6 +15,8 @@ from p2pgame.text.notices import tell_table
 from p2pgame.text.rulesheet import difference_lines
 from p2pgame.ui.invocation import command_line
 
+MAX_CHANGES = 4  # lines under a table
+
 
 def run(args: Namespace) -> int:
     with new_runner() as runner:
@@ -49,6 +51,14 @@ def table_line(table: Listing) -> str:
 
 def rule_changes(table: Listing) -> list[str]:
     return _changes(table.setup.rules) if table.setup else []
+
+
+def main_changes(table: Listing) -> list[str]:
+    """For a list to choose from. The lobby shows them all."""
+    changes = rule_changes(table)
+    if len(changes) <= MAX_CHANGES:
+        return changes
+    return [*changes[: MAX_CHANGES - 1], _("… and {count} more changes").format(count=len(changes) - MAX_CHANGES + 1)]
 
 
 @lru_cache(maxsize=32)  # the menu asks at each redraw

@@ -1,10 +1,12 @@
 """The picker on a terminal: arrow keys or a number, then Enter."""
 
 import asyncio
+import textwrap
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic
 
 from prompt_toolkit import Application, PromptSession
+from prompt_toolkit.application import get_app
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
@@ -22,12 +24,7 @@ class KeyPicker:
         hint = _("Choose with the arrow keys or a number, then press Enter. Esc goes back.")
         windows = [
             Window(FormattedTextControl([("bold", title)]), wrap_lines=True, dont_extend_height=True),
-            Window(
-                FormattedTextControl(cursor.lines, focusable=True),
-                wrap_lines=True,
-                dont_extend_height=True,
-                get_line_prefix=lambda _line, wraps: " " * 6 * bool(wraps),
-            ),
+            Window(FormattedTextControl(cursor.lines, focusable=True), wrap_lines=True, dont_extend_height=True),
             Window(FormattedTextControl([("", hint)]), wrap_lines=True, dont_extend_height=True),
         ]
         app: Application[Value] = Application(Layout(HSplit(windows)), key_bindings=cursor.keys(), erase_when_done=True)
@@ -72,10 +69,10 @@ class _Cursor(Generic[Value]):
         text: StyleAndTextTuples = []
         for place, entry in enumerate(self._shown):
             if place == self.place:
-                text += [("[SetCursorPosition]", ""), ("reverse", f">{place + 1:>3}. {entry.label}")]
+                text += [("[SetCursorPosition]", ""), ("reverse", _wrapped(f">{place + 1:>3}. ", entry.label))]
             else:
-                text.append(("", f"{place + 1:>4}. {entry.label}"))
-            text.append(("", "".join(f"\n        {note}" for note in entry.notes) + "\n"))
+                text.append(("", _wrapped(f"{place + 1:>4}. ", entry.label)))
+            text += [("", _wrapped(" " * 8, note)) for note in entry.notes]
         return text
 
     def keys(self) -> KeyBindings:
@@ -95,6 +92,11 @@ class _Cursor(Generic[Value]):
             if 0 < int(digits) <= len(self._shown):
                 self._key, self._digits = self._shown[int(digits) - 1].key, digits
                 return
+
+
+def _wrapped(lead: str, text: str) -> str:
+    width = max(20, get_app().output.get_size().columns - 2)
+    return textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * 10, break_on_hyphens=False) + "\n"
 
 
 def _ways_out() -> KeyBindings:

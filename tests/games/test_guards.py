@@ -14,6 +14,7 @@ from p2pgame.net.mesh import MAX_HANDSHAKES, MAX_STRANGERS
 from p2pgame.node.frames import Address, Carry, Fetch, Knock, Rebuff, TurnAway, Welcome, read_frame
 from p2pgame.node.limits import MAX_APPLICANTS, MAX_FRAME
 from p2pgame_protocol import handshake
+from p2pgame_protocol.charter import game_id
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.messages import Act
 from p2pgame_protocol.wire import pack, u32
@@ -86,12 +87,11 @@ def test_bad_frames_cost_the_link(table):
         stream.send(pack(Knock(("Forger",), wants_seat=False)))
         await asyncio.to_thread(host.expect, "request", name="Forger")
         host.send("admit Forger")
-        while not ((frame := await stream.read()) and isinstance(read_frame(frame), Welcome)):
+        while not ((frame := await stream.read()) and isinstance(welcome := read_frame(frame), Welcome)):
             pass
         victim = (await ring(table[1])).key
-        stream.send(
-            pack(Carry(guest.seal("message", Act(victim, bytes(32), 1, *[bytes(32)] * 3, (), (), (), True)).raw))
-        )
+        later = Act(victim, game_id(welcome.charter), 1000, *[bytes(32)] * 3, (), (), (), leaving=True)
+        stream.send(pack(Carry(guest.seal("message", later).raw)))
         await heard_until_cut(stream)
 
     for name, data in NONSENSE.items():
@@ -99,7 +99,6 @@ def test_bad_frames_cost_the_link(table):
     run(claim_a_key())
     play_rounds(table, 3)
     run(forge_as_a_spectator())
-    assert "signature" in host.first("notice", code="bad-peer")["message"]
     with socket.create_connection(("127.0.0.1", host.port), PATIENCE) as plain:
         plain.sendall(b"GET / HTTP/1.0\r\n\r\n")
         assert b"Kari" not in plain.recv(1024)

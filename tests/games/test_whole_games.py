@@ -9,6 +9,7 @@ import pytest
 from tests.processes import LOOPBACK, NAMES, at_rest, finish, play_rounds, play_to_end, until
 
 AUTOPLAY = ("--autoplay", "buyer")
+PLAIN_MOVES = ("roll", "end", "pass", "decline", "tax")
 
 
 @pytest.mark.parametrize(("rules", "count", "turns"), [("millionaer", 2, 10), ("electrowind", 3, 5), ("classic", 8, 2)])
@@ -128,6 +129,20 @@ def test_spectators_a_newcomer_and_a_player_who_leaves(players, verify, command,
     play_to_end([host, newcomer, early, late])
     assert newcomer.all("prompt", player="Liv") and not late.all("prompt") and not host.all("waiting")
     assert "Liv took over" in verify(late)
+
+
+def test_a_round_is_held_for_a_claim(players):
+    rules = ("--set", "dealt-deeds=9", "--set", "target=0", "--set", "start-cash=100000000")
+    host = players.host("--bots", "buyer,buyer", "--seats", 3, *rules)
+
+    def never_claim():
+        if (prompt := host.prompt) and not host.all("countdown"):
+            host.move(next((action for action in prompt["actions"] if action.split()[0] in PLAIN_MOVES), ""))
+        return host.all("countdown", seconds=5)
+
+    assert until(never_claim, lambda: host)[0]["for"] == [host.name]
+    host.send("claim")
+    host.expect("event", kind="paid", payee=host.name, reason="rent")
 
 
 def test_another_version_is_told_who_must_update(players, command):
