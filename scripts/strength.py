@@ -95,7 +95,7 @@ TRIALS: dict[str, tuple[Maker, ...]] = {
 
 
 def decision_times(rules: Rules, games: int, seed: int) -> list[float]:
-    """CPU seconds for each move of an expert among three `steady`, decided afresh as at a table."""
+    """CPU seconds for each decision of an expert among three `steady`, decided afresh as at a table."""
     times = []
     for number in range(games):
         game, dice = Game(rules, 4), Random(f"{seed}/{number}")
@@ -104,7 +104,7 @@ def decision_times(rules: Rules, games: int, seed: int) -> list[float]:
             for seat in movers(game):
                 began = time.process_time()
                 action = decide("steady" if seat else "expert", game, seat)
-                if action and not seat:
+                if not seat:
                     times.append(time.process_time() - began)
                 if action:
                     game.apply(seat, action)
