@@ -41,7 +41,7 @@ def _turns(audit: Audit) -> Iterator[list[str]]:
                 lines = []
             lines += filter(None, [tell(happened, story.names, story.game.rules)])
     yield lines
-    unfinished = [] if story.game.winners else [_("The game is not finished.")]
+    unfinished = [] if story.chain.is_over else [_("The game is not finished.")]
     yield [*unfinished, *standings_lines(story.game, story.names)]
 
 

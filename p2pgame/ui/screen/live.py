@@ -8,6 +8,7 @@ from p2pgame.node.node import Node
 from p2pgame.text import moment
 from p2pgame.text import notices as words
 from p2pgame.text.commands import Command, Verb
+from p2pgame.text.events import victory
 from p2pgame.text.i18n import _, pgettext
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.guidance import enter_line
@@ -71,6 +72,8 @@ def state_line(session: Session, width: int) -> list[Line]:
     if node.presence.waiting.missing:
         return wrap(words.missing(node.presence.waiting), width, style.TROUBLE)
     game, names, seat = node.story.game, node.story.names, session.seat
+    if node.story.chain.is_over:
+        return wrap(victory(game.winners, names), width, style.STRONG)
     look = style.ACCENT if seat in game.awaited() else style.STRONG
     if game.auction and not game.chance:  # its panel has the rest
         bidders = ", ".join(names[seat] for seat in game.awaited())
@@ -84,10 +87,10 @@ def advice(session: Session, *, has_enter: bool) -> str:
     what = session.suggestion.what if session.suggestion and has_enter else None
     if isinstance(what, Command):
         return _("Enter: {move}.").format(move=enter_line(session))
+    if node and node.story.chain.is_over:
+        return _("Enter: {move}.").format(move=word(Verb.QUIT)) if has_enter and session.is_done else ""
     if node is None or node.story.game.chance or seat in node.hand.queue:
         return ""
-    if node.story.game.winners:
-        return _("Enter: {move}.").format(move=word(Verb.QUIT)) if has_enter and session.is_done else ""
     if seat is not None and node.story.game.players[seat].out:
         return _('You are out. Watch the rest, or type "quit".')
     if seat is None or not node.replica.is_signer:

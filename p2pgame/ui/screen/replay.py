@@ -114,7 +114,7 @@ class Replay:
             *wrap(self._message or f"{place} {_('The whole record has been checked.')}", width),
         ]
         body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
-        if still.game.winners and self._shows_ending:
+        if still is self._stills[-1] and story.chain.is_over and self._shows_ending:
             ending = Ending([dice_verdict(story)])
             body = layout.in_the_middle(body, ending.lines(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]

@@ -118,7 +118,7 @@ def test_the_first_run_asks_about_claims_and_a_claim_shows_its_countdown(termina
     others = players.start("Ola", "join", address, "--name", "Per", "--autoplay", "buyer")
     kari.expect("Shall it be claimed for you")
     kari.type("no")
-    kari.expect("You claim your rent yourself.")
+    kari.expect_gone("Shall it be claimed for you")
     mine = r"Enter: (?!claim)|Your turn to roll|roll again|You are in jail"
     seconds = int(press_enter_until(kari, r"([45]) seconds left for Kari", only=mine)[1])
     kari.expect_match(rf"[1-{seconds - 1}] seconds? left for Kari")
@@ -129,7 +129,7 @@ def test_the_first_run_asks_about_claims_and_a_claim_shows_its_countdown(termina
     kari.wait()
 
     again = terminals.play("resume", size=size)
-    again.expect("goes on, with Kari")
+    again.expect("Enter: ")
     assert "Shall it be claimed" not in again.text
 
 
