@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, as_completed, wait
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, as_completed, wait
 from random import Random
 from typing import NamedTuple
 
@@ -63,8 +63,13 @@ def _in_workers(series: Series, starts: range, jobs: int) -> Iterator[Tally]:
     """Only a few batches are handed out ahead, so that a billion games need no more memory than a hundred."""
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent)
     try:
-        pending: set[Future[Tally]] = set()
-        for start in starts:
+        # The first batches start the workers, which inherit this deafness until they can see to it themselves.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            pending = {pool.submit(play_batch, series, start) for start in starts[:jobs]}
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
+        for start in starts[jobs:]:
             pending.add(pool.submit(play_batch, series, start))
             if len(pending) > 2 * jobs:
                 done, pending = wait(pending, return_when=FIRST_COMPLETED)
