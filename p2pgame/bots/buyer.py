@@ -26,7 +26,7 @@ class Buyer(Strategist):
     def bid(self) -> Action:
         board, auction = self.game.board, self.game.auction
         assert auction
-        _, square, _, _, top, _ = auction
+        square, top = auction.square, auction.top
         price = board.price[square]
         amount = top + board.percent(price, 10)
         if amount > price:
@@ -45,7 +45,8 @@ class Buyer(Strategist):
         me = self.me
         if self.buys_afar and (action := self.buy_afar()):
             return action
-        self.content_at, self.wanted = -1 if self.buys_afar else me.revision, self.reserve
+        self.content_at = -1 if self.buys_afar else me.revision
+        self.wanted = self.reserve
         spare = self.cash() - self.reserve
         if spare <= 0:
             return None
@@ -88,6 +89,7 @@ class Buyer(Strategist):
         return None
 
     def _affords(self, cost: int, spare: int) -> bool:
+        """Notes the cost too, as cash that will make it worth looking again."""
         if cost + self.reserve < self.wanted:
             self.wanted = cost + self.reserve
         return cost <= spare

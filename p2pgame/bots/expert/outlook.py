@@ -5,7 +5,7 @@ Playing the money forward is what tells a group that its owner can afford to bui
 
 from dataclasses import dataclass, field
 
-from p2pgame.bots.deals import Legs, owners_after
+from p2pgame.bots.deals import Legs, Owners, owners_after
 from p2pgame.bots.expert.appraisal import Appraiser, Holding, Step
 from p2pgame.bots.expert.odds import SURE, odds_of
 from p2pgame.bots.expert.style import Style
@@ -47,7 +47,7 @@ class Outlook:
             self._holdings = [self._appraise(group, game.owner) for group in range(len(game.board.members))]
         return self._holdings
 
-    def _appraise(self, group: int, owner: list[int | None]) -> list[Holding]:
+    def _appraise(self, group: int, owner: Owners) -> list[Holding]:
         game = self.game
         members = game.board.members[group]
         key = (group, *[(owner[n], game.mortgaged[n], game.pledged[n] and game.level[n]) for n in members])
@@ -102,7 +102,7 @@ class Outlook:
             cash[debt.debtor] -= debt.amount
         return cash
 
-    def _project(self, owner: list[int | None], moved: list[int], cash: list[int]) -> dict[int, int]:
+    def _project(self, owner: Owners, moved: list[int], cash: list[int]) -> dict[int, int]:
         """The fortunes at the horizon, by seat."""
         game, style = self.game, self.style
         purses = self._purses(owner, moved, cash)
@@ -115,7 +115,7 @@ class Outlook:
         self._play_forward(list(purses.values()), rounds)
         return {seat: (purse.funds + purse.worth) // SURE for seat, purse in purses.items()}
 
-    def _purses(self, owner: list[int | None], moved: list[int], cash: list[int]) -> dict[int, Purse]:
+    def _purses(self, owner: Owners, moved: list[int], cash: list[int]) -> dict[int, Purse]:
         game, level = self.game, self.game.level
         by_group = self.holdings()[:]
         for square in moved:
@@ -148,7 +148,7 @@ class Outlook:
             purse.planned.sort(reverse=True)
         return purses
 
-    def _foresee_swaps(self, by_group: list[list[Holding]], owner: list[int | None], cash: list[int]) -> list[Pair]:
+    def _foresee_swaps(self, by_group: list[list[Holding]], owner: Owners, cash: list[int]) -> list[Pair]:
         """Make the swaps that rivals can make with each other. Returns the pairs that could swap with this seat."""
         board = self.game.board
         first: dict[Pair, int] = {}
@@ -163,17 +163,19 @@ class Outlook:
             elif self.seat in pair:
                 ripe += [(one, other), (other, one)]
             else:
-                dearer = first.pop(pair)
-                if sum(owner[n] == one for n in board.members[dearer]) > sum(
-                    owner[n] == one for n in board.members[group]
-                ):
-                    one, other = other, one
-                for whole, taker, giver in ((group, one, other), (dearer, other, one)):
-                    price = sum(board.price[n] for n in board.members[whole] if owner[n] == giver)
-                    cash[taker] -= price
-                    cash[giver] += price
-                    by_group[whole] = self._appraise(whole, [taker] * len(owner))
+                self._swap(by_group, owner, cash, (one, other), (group, first.pop(pair)))
         return ripe
+
+    def _swap(self, by_group: list[list[Holding]], owner: Owners, cash: list[int], seats: Pair, groups: Pair) -> None:
+        """At list prices, and the way round that moves the fewest deeds."""
+        board = self.game.board
+        held = [[owner[square] for square in board.members[group]].count(seats[0]) for group in groups]
+        one, other = seats[::-1] if held[1] > held[0] else seats
+        for group, taker, giver in ((groups[0], one, other), (groups[1], other, one)):
+            price = sum(board.price[square] for square in board.members[group] if owner[square] == giver)
+            cash[taker] -= price
+            cash[giver] += price
+            by_group[group] = self._appraise(group, [taker] * len(owner))
 
     def _play_forward(self, purses: list[Purse], rounds: int) -> None:
         game = self.game
