@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
                 count=story.lone_draws
             )
         )
-    print(victory(game.winners, names) if game.winners else _("The game is not finished."))
+    print(victory(game.winners, names) if chain.is_over else _("The game is not finished."))
     draws = sum(isinstance(happened.event, Rolled | CardDrawn) for happened in story.log)
     summary = _("The record is sound. Rounds: {rounds}. Throws and cards: {draws}. Head: {head}")
     print(summary.format(rounds=chain.height, draws=draws, head=chain.head.hex()))
