@@ -27,6 +27,7 @@ class Referee:
         self.pending = defaultdict(dict)  # each laptop's moves that are neither applied nor refused, by seat
         self.signed_moves = defaultdict(set)
         self.last_event = {}  # the round of each laptop's last shown event
+        self.old_messages = set()  # signed before a restart, and perhaps first sent after it
         self.checked = set()  # rounds
         self._last_frame = None
 
@@ -44,6 +45,7 @@ class Referee:
 
     def restarted(self, laptop):
         """A move that was typed and never stored dies with the process, as a half-typed line does."""
+        self.old_messages |= laptop.disk.stored
         pending = self.pending[laptop]
         self.pending[laptop] = {seat: move for seat, move in pending.items() if move in self.signed_moves[laptop]}
         for seat, move in self.pending[laptop].items() if laptop.is_honest else ():
@@ -72,7 +74,7 @@ class Referee:
             is_complete = laptop.chain.has(body.number, body.parent) and laptop.disk.stored_height >= body.number
             require(is_complete, "P3: a secret was revealed before its round was complete")
         require(frame.raw in laptop.disk.stored, "P5: a message was sent before it was stored")
-        is_new = (laptop.key, slot(body)) not in self.bodies
+        is_new = (laptop.key, slot(body)) not in self.bodies and frame.raw not in self.old_messages
         first = self.bodies.setdefault((laptop.key, slot(body)), message.content)
         require(first == message.content, "P7: an honest node signed twice")
         if is_new and isinstance(body, Act) and body.number == laptop.chain.height:
