@@ -204,7 +204,7 @@ def _spelt(action: Action, names: Sequence[str], game: Game) -> str:
             argument = f"#{action.square}"
         case a.Bid(amount):
             argument = str(amount)
-        case a.Tax(option):
+        case a.Tax(option) if option < len(game.tax_options):  # a refused move can outlive its choice
             argument = _spelt_tax(game.tax_options[option])
         case a.Accept(maker) | a.Reject(maker, Objection.UNSAID):
             argument = names[maker]

@@ -247,3 +247,7 @@ def test_any_line_is_read_or_cleanly_refused(word, rest):
         assert isinstance(read(split_speaker(f"{word} {rest}", NAMES)[1]), a.Action | Command)
     except CommandError as error:
         assert error.code and str(error)
+
+
+def test_a_tax_that_is_no_longer_open_can_still_be_named():
+    assert spell(a.Tax(1), NAMES, GAME) == "tax"
