@@ -80,6 +80,18 @@ async def introduce(greeted: Greeted, identity: Identity, port: int) -> Call:
         return Call(stream, greeted.key, greeted.address, code, identity.key)
 
 
+async def next_caller(listener: socket.socket) -> tuple[socket.socket, str]:
+    """The loop's own `sock_accept` prints a traceback if it is cancelled just as someone calls."""
+    loop, ringing = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(listener, ringing.set)
+    try:
+        await ringing.wait()
+    finally:
+        loop.remove_reader(listener)
+    sock, (host, _) = listener.accept()
+    return sock, host
+
+
 async def pick_up(
     sock: socket.socket, host: str, context: ssl.SSLContext, me: bytes, table: bytes, poster: bytes
 ) -> Call:

@@ -156,7 +156,7 @@ class Mesh:
     async def _accept(self, listener: socket.socket) -> None:
         while True:
             try:
-                sock, (host, _) = await self._loop.sock_accept(listener)
+                sock, host = await calls.next_caller(listener)
             except OSError:  # the caller gave up, or there is no file descriptor to spare
                 await asyncio.sleep(TICK)
                 continue

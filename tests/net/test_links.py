@@ -2,6 +2,7 @@ import asyncio
 import os
 import socket
 
+from p2pgame.cli.network import new_runner
 from p2pgame.net import calls, tls
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.net.stream import MAX_UNSENT
@@ -9,11 +10,16 @@ from p2pgame.node.frames import Address
 from p2pgame_protocol.keys import Identity
 
 
+def run(work):
+    with new_runner() as runner:
+        runner.run(work)
+
+
 async def both_ends(scratch):
     interfaces, listener, dialer = Interfaces(["127.0.0.1"]), Identity(os.urandom(32)), Identity(os.urandom(32))
 
     async def pick_up():
-        sock, (host, _) = await asyncio.get_running_loop().sock_accept(server)
+        sock, host = await calls.next_caller(server)
         return await calls.pick_up(sock, host, tls.listening_context(listener, scratch), listener.key, bytes(16), b"")
 
     async def dial():
@@ -34,8 +40,22 @@ def test_neither_end_holds_small_frames_back(tmp_path):
         for stream in streams:
             stream.abort()
 
-    asyncio.run(delays())
+    run(delays())
     assert not list(tmp_path.iterdir())  # the key's file is gone
+
+
+def test_a_node_may_stop_just_as_someone_calls(caplog):
+    async def stop_listening(server):
+        listening = asyncio.create_task(calls.next_caller(server))
+        await asyncio.sleep(0)
+        with socket.create_connection(server.getsockname()):
+            asyncio.get_running_loop().call_soon(listening.cancel)
+            await asyncio.wait([listening])
+
+    [server] = Interfaces(["127.0.0.1"]).listen(0)
+    with server:
+        run(stop_listening(server))
+    assert not caplog.records
 
 
 def test_a_peer_that_does_not_read_is_cut_off(tmp_path):
@@ -48,4 +68,4 @@ def test_a_peer_that_does_not_read_is_cut_off(tmp_path):
         assert sender.closed.is_set()
         deaf.abort()
 
-    asyncio.run(flood())
+    run(flood())
