@@ -21,6 +21,7 @@ BENCHMARKS = {
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("only", nargs="*", metavar="NAME", help=f"default: all of {', '.join(BENCHMARKS)}")
 parser.add_argument("--peer", metavar="COMMAND", help='another simulator, which prints {"turns": N, "seconds": CPU}')
+parser.add_argument("--dice-peer", metavar="COMMAND", help='four peers\' dice, printing {"throws": N, "seconds": CPU}')
 parser.add_argument("--folder", help="where the nodes save their games; its disk is part of what is timed")
 options = parser.parse_args()
 if unknown := set(options.only) - set(BENCHMARKS):

@@ -1,6 +1,8 @@
 """Timing, and the floors that figures are compared with."""
 
+import json
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -32,6 +34,12 @@ def timed(work: Callable[[], object]) -> float:
 
 def run(*command: str | Path) -> bytes:
     return subprocess.run(command, check=True, capture_output=True, env=ENVIRONMENT).stdout
+
+
+def ask_peer(command: str, unit: str) -> float:
+    """How many of something another program does in a CPU second, by its own count."""
+    result = json.loads(run(*shlex.split(command)))
+    return float(result[unit] / result["seconds"])
 
 
 def wall(*command: str | Path, runs: int) -> float:

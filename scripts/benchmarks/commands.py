@@ -1,12 +1,11 @@
 """The commands that need no table."""
 
 import json
-import shlex
 import sys
 from argparse import Namespace
 from statistics import median
 
-from benchmarks.clock import P2PGAME, Rows, ms, run, wall
+from benchmarks.clock import P2PGAME, Rows, ask_peer, ms, run, wall
 
 
 def start_up(_: Namespace) -> Rows:
@@ -23,7 +22,6 @@ def simulate(options: Namespace) -> Rows:
         result = json.loads(run(P2PGAME, "simulate", "--rules", "classic", "--jobs", "1", "--games", "2000", "--json"))
         ours.append(result["turns"] / result["cpu_seconds"])
         if options.peer:
-            result = json.loads(run(*shlex.split(options.peer)))
-            theirs.append(result["turns"] / result["seconds"])
+            theirs.append(ask_peer(options.peer, "turns"))
     peer = f"{median(ours) / median(theirs):.1f} × the peer's {median(theirs):,.0f}" if theirs else "no peer given"
     yield "`simulate`, `classic`, four `steady`", f"{median(ours):,.0f} turns a CPU second", peer

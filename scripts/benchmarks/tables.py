@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from time import sleep
 
-from benchmarks.clock import Rows, fsync_cost, ms, signature_costs, spread, wall
+from benchmarks.clock import Rows, ask_peer, fsync_cost, ms, signature_costs, spread, wall
 from benchmarks.nodes import PATIENCE, Node, listen, table, until, until_quiet
 
 USUAL_GAME = ("--rules", "classic", "--set", "turn-limit=100")
@@ -46,7 +46,11 @@ def cpu_for_a_throw(options: Namespace) -> Rows:
     after = os.times()
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     floor = rounds * 4 * (sign + 3 * verify)
-    yield "CPU of four nodes for a throw", ms(cpu / throws), f"their signatures alone, {ms(floor / throws)}"
+    beside = f"their signatures alone, {ms(floor / throws)}"
+    if options.dice_peer:
+        peer = ask_peer(options.dice_peer, "throws")
+        beside += f"; the peer, {ms(1 / peer)}, which is {throws / cpu / peer:.1f} × as much"
+    yield "CPU of four nodes for a throw", ms(cpu / throws), beside
 
 
 def enter_to_dice(options: Namespace) -> Rows:
