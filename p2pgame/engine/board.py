@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import accumulate
 
-from p2pgame.engine.rules import CASTLE, DEED_KINDS, HOTEL, SQUARES, MoveBack, MoveTo, MoveToNext, Rules
+from p2pgame.engine.rules import CASTLE, DEED_KINDS, HOTEL, SQUARES, MoveBack, MoveTo, MovingCard, Rules
 
 INTEREST_PERCENT = 10
 CASTLE_HOUSE_PRICES = 5
@@ -63,7 +63,7 @@ class Board:
     def with_interest(self, loan: int) -> int:
         return loan + self.percent(loan, INTEREST_PERCENT)
 
-    def destination(self, card: MoveTo | MoveToNext | MoveBack, origin: int) -> int:
+    def destination(self, card: MovingCard, origin: int) -> int:
         if isinstance(card, MoveTo):
             return card.square
         if isinstance(card, MoveBack):

@@ -138,6 +138,7 @@ Card = (
     | Repairs
     | Levy
 )
+MovingCard = MoveTo | MoveToNext | MoveBack  # those that lead to a square, which `Board.destination` knows
 
 
 class Deck(Part, frozen=True):

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 import msgspec
 
 from p2pgame.engine.board import Board
-from p2pgame.engine.rules import HOTEL, BadRules, Deck, JailFree, MoveBack, MoveTo, MoveToNext, Rules, Square
+from p2pgame.engine.rules import HOTEL, BadRules, Deck, JailFree, MoveToNext, MovingCard, Rules, Square
 
 # What each kind of square has, beside its name and kind.
 SQUARE_KEYS = {
@@ -131,9 +131,7 @@ def _check_card_loops(rules: Rules) -> None:
     board = Board(rules)
     moves = {
         origin: {
-            board.destination(card, origin): card.id
-            for card in rules.decks[deck].cards
-            if isinstance(card, MoveTo | MoveToNext | MoveBack)
+            board.destination(card, origin): card.id for card in rules.decks[deck].cards if isinstance(card, MovingCard)
         }
         for origin, deck in board.deck.items()
     }
