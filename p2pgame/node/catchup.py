@@ -45,9 +45,8 @@ class CatchUp:
     def is_sure(self) -> bool:
         """Whether this node knows all that it has signed. A disk can lose its last writes without a sign."""
         if not self._is_sure and not self.is_behind:
-            others = [key for key in self._ledger.seating.signers if key != self._post.me]
             has_waited = self._post.now > self._first_compared + GRACE
-            self._is_sure = has_waited or all(key in self._compared for key in others)
+            self._is_sure = has_waited or all(key in self._compared for key in self._ledger.other_signers)
         return self._is_sure
 
     def make_sure(self) -> None:
@@ -130,7 +129,7 @@ class CatchUp:
     def _settle(self, peer: bytes, *, has_answered: bool) -> None:
         """A signer that will not answer must not keep this node silent. Anyone else counts by relaying for one."""
         self.forget(peer)
-        others, status = set(self._ledger.seating.signers) - {self._post.me}, self._peers.statuses.get(peer)
+        others, status = set(self._ledger.other_signers), self._peers.statuses.get(peer)
         if peer in self._ledger.seating.owners:
             self._compared[peer] = self._post.now
         if peer in others or (has_answered and status and others.intersection(status.links)):

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from p2pgame.node.limits import BATCH_ROUNDS, MAX_APPLICANTS, MAX_GUESTS
 from p2pgame_protocol.charter import MAX_SETUP, Seat, SetupBytes
+from p2pgame_protocol.handshake import Port
 from p2pgame_protocol.messages import RawMessage, RawRequest, RawRound
 from p2pgame_protocol.notes import RawNote
 from p2pgame_protocol.pool import MAX_DROPS
@@ -21,7 +22,7 @@ SeatCount = Annotated[int, Meta(ge=0, le=MAX_SEATS)]
 
 class Address(Packed, frozen=True):
     host: Annotated[str, Meta(pattern=rf"^({_OCTET}\.){{3}}{_OCTET}\Z")]
-    port: Annotated[int, Meta(ge=0, le=65535)]
+    port: Port
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"

@@ -127,7 +127,7 @@ class GoingOn:
         """The other signers whose move the game waits for."""
         seating = self._ledger.seating
         keys = {seating.seats[seat].key for seat in self._ledger.story.game.awaited()}
-        return {key for key in seating.signers if key in keys and key != self._post.me}
+        return {key for key in self._ledger.other_signers if key in keys}
 
     def _droppable(self, *, with_idle: bool) -> set[bytes]:
         if self._door.is_kept_out():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from p2pgame.bots import decide
+from p2pgame.bots.advice import may_claim
 from p2pgame.engine import Action, Claim, Finish, Refused
 from p2pgame.node.ledger import Ledger
 from p2pgame.node.match import Played, read_move
@@ -75,11 +76,11 @@ class Hand:
 
     def automatic(self) -> tuple[list[Move], list[Move]]:
         """What the autoplayer and the bots would do at this head."""
-        chain = self._ledger.chain
+        chain, game = self._ledger.chain, self._ledger.story.game
         if self._thought_at != (moment := (chain.head, self._habits.autoplay)):
-            seats = [] if chain.machine.chance() else self._in_game(range(len(chain.seating.seats)))
+            seats = [] if game.chance else game.in_game()
             people = [seat for seat in seats if not chain.seating.is_automatic(seat)]
-            votes = [self._ledger.story.game.players[seat].votes_finish for seat in people]
+            votes = [game.players[seat].votes_finish for seat in people]
             own, bots = [], []
             for seat in seats:
                 level = chain.seating.seats[seat].bot
@@ -103,11 +104,7 @@ class Hand:
         )
 
     def _claimants(self) -> list[int]:
-        game = self._ledger.story.game
-        return [seat for seat in self.seats if game.has_claim(seat) and not game.refusal(seat, Claim())]
-
-    def _in_game(self, seats: Iterable[int]) -> list[int]:
-        return list(filter(self._ledger.story.match.in_game, seats))
+        return [seat for seat in self.seats if may_claim(self._ledger.story.game, seat)]
 
     def _decide(self, level: str, seat: int, *, trades: bool, finish: bool) -> list[Move]:
         game = self._ledger.story.game

@@ -32,6 +32,10 @@ class Ledger:
     def seating(self) -> Seating:
         return self.story.seating
 
+    @property
+    def other_signers(self) -> list[bytes]:
+        return [key for key in self.seating.signers if key != self._post.me]
+
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         steps = self.replica.advance(messages)
         self._was_void = all(isinstance(step, Played) and step.refusal for step in steps) and self.chain.height > 1

@@ -7,6 +7,12 @@ MAX_EARLY = 96  # messages from one peer for rounds that are not yet reached
 BATCH_ROUNDS = 128  # in one answer to a node that catches up
 BATCH_BYTES = 192 * 1024
 
+# What a frame costs of its link's allowance, for each COST_BYTES begun. A player's costs 1.
+COST_BYTES = 4096
+GUEST_COST = 10
+STRANGER_COST = 500
+LABOUR_COST = 100  # on top, where a few bytes ask for a batch of rounds or for a proof to be judged
+
 
 class Allowance:
     """A token bucket."""
@@ -27,13 +33,7 @@ class Allowance:
 
 
 def frames() -> Allowance:
-    """A player's frame costs 1 for each 4 KiB begun."""
     return Allowance(per_second=10_000, burst=40_000)
-
-
-GUEST_COST = 10
-STRANGER_COST = 500
-LABOUR_COST = 100  # on top, where a few bytes ask for a batch of rounds or for a proof to be judged
 
 
 def chat_lines(*, own: bool) -> Allowance:

@@ -102,7 +102,7 @@ class Node:
 
     def is_seeking(self) -> bool:
         """Whether it is worth looking for more nodes of this table."""
-        return any(key not in self._post.links for key in self.ledger.seating.signers if key != self._post.me)
+        return any(key not in self._post.links for key in self.ledger.other_signers)
 
     def is_guest(self, key: bytes) -> bool:
         return key not in self.ledger.seating.owners

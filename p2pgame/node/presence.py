@@ -44,7 +44,7 @@ class Presence:
         ledger, now = self._ledger, self._post.now
         if self._opened_at is None and ledger.round_is_open():
             self._opened_at = now
-        others = [] if ledger.chain.is_over else [key for key in ledger.seating.signers if key != self._post.me]
+        others = [] if ledger.chain.is_over else ledger.other_signers
         holdouts = self._holdouts()
         self.missing = {key: why for key in others if (why := self._absence(key, holdouts))}
         self.missing_since = {key: self.missing_since.get(key, now) for key in self.missing}

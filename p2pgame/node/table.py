@@ -128,7 +128,8 @@ class Table:
             rate = limits.STRANGER_COST
         elif isinstance(self.phase, Node) and self.phase.is_guest(peer):
             rate = limits.GUEST_COST
-        return rate * (1 + size // 4096) + (limits.LABOUR_COST if isinstance(frame, Fetch | Accuse) else 0)
+        labour = limits.LABOUR_COST if isinstance(frame, Fetch | Accuse) else 0
+        return rate * (1 + size // limits.COST_BYTES) + labour
 
     def _unlink(self, peer: bytes) -> None:
         del self.post.links[peer]

@@ -1,14 +1,15 @@
-"""What the two ends of a link say once TLS has shown the listener's key: Greeting, Answer, Opening."""
+"""What the two ends of a link say once TLS has shown the listener's key: a Greeting, an Answer, and a nonce."""
 
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
-from p2pgame_protocol.keys import Identity, check_signature
+from p2pgame_protocol.keys import SIGNATURE_SIZE, Identity, check_signature
 from p2pgame_protocol.wire import Hash, Key, Malformed, Packed, TableId, digest, pack, reader
 
 Count = Annotated[int, Meta(ge=0, lt=2**32)]
+Port = Annotated[int, Meta(ge=0, le=65535)]
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -33,8 +34,8 @@ class Greeting(Packed, frozen=True):
 class Answer(Packed, frozen=True):
     key: Key
     nonce: Hash
-    port: Annotated[int, Meta(ge=0, le=65535)]  # where the dialer listens
-    signature: Annotated[bytes, Meta(min_length=64, max_length=64)]
+    port: Port  # where the dialer listens
+    signature: Annotated[bytes, Meta(min_length=SIGNATURE_SIZE, max_length=SIGNATURE_SIZE)]
 
 
 read_version = reader(Version)
