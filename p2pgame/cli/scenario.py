@@ -9,6 +9,7 @@ from p2pgame.data.files import read_lines
 from p2pgame.engine import Rules
 from p2pgame.engine.validation import is_plain
 from p2pgame.errors import UserError
+from p2pgame.store.files import typed_path
 from p2pgame.text.i18n import use_language
 from p2pgame.text.scenario import Case, read_cases, run_case
 
@@ -17,7 +18,7 @@ MAX_FILE = 2_000_000  # characters
 
 def run(args: Namespace) -> int:
     use_language(args.lang or "en")  # so that a scenario means the same on every machine
-    cases = [(path, case) for path in map(Path, args.files) for case in _cases(path)]
+    cases = [(path, case) for path in map(typed_path, args.files) for case in _cases(path)]
     failed = 0
     for path, case in cases:
         if fault := run_case(case, partial(_load, path.parent)):

@@ -16,6 +16,7 @@ from p2pgame.data.values import choose, fields_of, read_fields, read_table, show
 from p2pgame.engine import BadRules, Difference, Rules, Switches, read_rules
 from p2pgame.engine.differences import compare
 from p2pgame.engine.validation import is_plain
+from p2pgame.store.files import typed_path
 
 BUILT_IN = ("millionaer", "electrowind", "classic")
 DEFAULT = BUILT_IN[0]
@@ -25,8 +26,9 @@ MAX_FILE = 200_000  # characters; a whole built-in set takes about 10,000
 def load_rules(name_or_path: str | Path, settings: Sequence[str] = ()) -> Rules:
     """A built-in set or a rule file, with any "switch=value" settings."""
     text = str(name_or_path)
+    path = typed_path(text)  # the lobby's `rules FILE` passes through no shell
     is_file = _set_name(text) not in BUILT_IN and (exists(text) or re.search(r"[./\\]", text))
-    rules = _load_file(Path(text)) if is_file else _built_in(choose(_set_name(text), BUILT_IN, "rule set"))
+    rules = _load_file(path) if is_file else _built_in(choose(_set_name(text), BUILT_IN, "rule set"))
     return with_settings(rules, settings) if settings else rules
 
 

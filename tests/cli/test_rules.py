@@ -27,3 +27,12 @@ def test_a_printed_file_keeps_its_settings_and_shows_them_first(tmp_path, capsys
 def test_a_folder_is_no_rule_file(tmp_path, capsys):
     assert main(["rules", str(tmp_path)]) == 2
     assert "cannot read" in capsys.readouterr().err
+
+
+def test_a_tilde_is_the_home_folder_without_a_shell(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "ours.toml").write_text('base = "classic"\nbail = 75', encoding="utf-8")
+    (tmp_path / "case.txt").write_text("case Bail\nplayers A B\nexpect turn A", encoding="utf-8")
+    assert load_rules("~/ours.toml").switches.bail == 75
+    assert main(["scenario", "~/case.txt"]) == 0
