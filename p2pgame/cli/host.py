@@ -31,10 +31,10 @@ async def host(sitting: Sitting, setup: Setup, bots: Sequence[str], seats: int, 
 
 
 def read_bots(text: str) -> list[str]:
-    """A count, or levels with commas between."""
+    """A count, or levels with commas or spaces between."""
     text = text.strip()
     if not text.lstrip("+-").isdecimal():
-        return [read_level(level.strip()) for level in text.split(",")]
+        return [read_level(level) for level in text.replace(",", " ").split() or [text]]
     if text not in [str(count) for count in range(MAX_SEATS)]:
         raise UserError(_("A table has from 0 to {most} bots.").format(most=MAX_SEATS - 1))
     return [USUAL_BOT] * int(text)
