@@ -5,11 +5,14 @@ import sys
 
 from environment import BIN, ROOT, prepare
 
+PRODUCT = ["p2pgame", "protocol/p2pgame_protocol"]  # the benchmarks in scripts/ are for Linux only
+
 prepare("[dev]")
 for tool, *arguments in (
     ["ruff", "check"],
     ["ruff", "format", "--check"],
-    ["mypy"],
+    ["mypy", "--platform=linux"],
+    *(["mypy", f"--platform={name}", f"--cache-dir=.mypy_cache/{name}", *PRODUCT] for name in ("win32", "darwin")),
     ["lint-imports"],
     ["pytest", "--quiet", "--numprocesses=auto", *sys.argv[1:]],
 ):
