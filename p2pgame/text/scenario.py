@@ -135,6 +135,8 @@ def _read_move(table: Table, text: str) -> tuple[int, Action, str]:
         raise Unreadable(f"expected two dice from 1 to 6, found {split(command)[1]}")
     action = parse(command, table.names, table.game, seat)
     if isinstance(action, Command):
+        if action.verb in ("admit", "deny", "start"):
+            raise Unreadable(f"expected a move in the game, found the lobby's {action.verb}")
         raise mismatch("a move in the game", action.verb)
     return seat, action, throw
 

@@ -2,9 +2,9 @@
 
 from bisect import insort
 
-from p2pgame.engine import CASTLE, Phase, deeds
+from p2pgame.engine import CASTLE, Game, Phase, deeds, turns
 from p2pgame.engine.rules import JailFree
-from p2pgame.text.scenario_table import Failure, Table, mismatch, split
+from p2pgame.text.scenario_table import Table, mismatch, split
 
 
 def cash(table: Table, text: str) -> None:
@@ -46,6 +46,7 @@ def give(table: Table, text: str) -> None:
     seat = _playing(table, name)
     for square in _deeds(table, squares):
         deeds.set_owner(table.game, square, seat)
+        _call_off_sale(table.game, square)
 
 
 def mortgaged(table: Table, text: str) -> None:
@@ -88,25 +89,33 @@ def _playing(table: Table, name: str) -> int:
 
 
 def _place(table: Table, name: str, square: int, jailed: bool) -> None:
+    """A purchase, draw or throw that the player's square was waiting for is left behind with it."""
     game, seat = table.game, _playing(table, name)
-    if seat == game.active and (game.choice is Phase.BUY or game.phase in (Phase.CARD, Phase.UTILITY)):
-        raise Failure(f"{name} cannot be moved until the square is resolved")
     player = game.players[seat]
+    moved = square != player.position
     player.position, player.jailed, player.misses = square, jailed, 0
+    if moved and seat == game.active and (game.choice is Phase.BUY or game.phase in (Phase.CARD, Phase.UTILITY)):
+        game.choice, game.chance, game.throw_factor = None, (), 0
+        turns.settle(game)
+
+
+def _call_off_sale(game: Game, square: int) -> None:
+    """A deed that has been given away is no longer on offer, at auction, or waiting for one."""
+    game.estates = tuple(
+        estate._replace(deeds=rest)
+        for estate in game.estates
+        if (rest := tuple(deed for deed in estate.deeds if deed != square))
+    )
+    if game.auction and game.auction.square == square:
+        game.auction, game.contest, game.chance = None, None, ()
+        turns.settle(game)
+    elif game.choice is Phase.BUY and game.players[game.active].position == square:
+        game.choice = None
+        turns.settle(game)
 
 
 def _deeds(table: Table, text: str) -> list[int]:
-    game = table.game
-    squares = [table.deed(word) for word in text.replace(",", " ").split() or [""]]
-    for_sale = [square for estate in game.estates for square in estate.deeds]
-    if game.auction:
-        for_sale.append(game.auction.square)
-    if game.choice is Phase.BUY:
-        for_sale.append(game.players[game.active].position)
-    for square in squares:
-        if square in for_sale or game.phase is Phase.DEAL:
-            raise Failure(f"#{square} is being sold or dealt, and cannot be set up now")
-    return squares
+    return [table.deed(word) for word in text.replace(",", " ").split() or [""]]
 
 
 SET_UP = {line.__name__: line for line in (cash, put, jail, jailcard, give, mortgaged, level)}

@@ -72,8 +72,6 @@ def test_a_case_stops_at_its_first_failing_line_and_the_rest_run(run):
         ("level #1 6", "stock"),
         ("level #1 7", "a level from 0 to 6"),
         ("jailcard A; jailcard A; jailcard B", "found none"),
-        ("A roll 1 2; put A #4", "until the square is resolved"),
-        ("A roll 1 2; give B #3", "being sold"),
         ("cash A 1; opening", "top of its case"),
         ("players A a", "taken"),
         ("players A", "2 to 8 players"),
