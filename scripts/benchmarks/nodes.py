@@ -7,7 +7,7 @@ import select
 import subprocess
 import termios
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -35,7 +35,7 @@ class Node:
             (self._out, theirs), (stdin, self._in) = os.pipe(), os.pipe()
         command = [P2PGAME, *arguments, "--home", str(home), "--interface", "127.0.0.1", "--auto-claim"]
         self.process = subprocess.Popen(
-            command + ["--json"] * (not screen), stdin=stdin, stdout=theirs, stderr=subprocess.DEVNULL, env=ENVIRONMENT
+            command + ["--json"] * (not screen), stdin=stdin, stdout=theirs, stderr=subprocess.PIPE, env=ENVIRONMENT
         )
         os.close(stdin)
         os.close(theirs)
@@ -45,7 +45,7 @@ class Node:
 
     def __exit__(self, *_: object) -> None:
         self.process.kill()
-        self.process.wait()
+        self.process.communicate()
         os.close(self._in)
         os.close(self._out)
 
@@ -59,11 +59,13 @@ class Node:
 
     def read(self) -> None:
         """Only notes the time. Decoding is left until nothing is being timed."""
-        if data := os.read(self._out, 1 << 20):
-            self._unread += data
-            self.heard_at = perf_counter()
-        elif self.process.wait():
-            raise RuntimeError(f"a node ended with status {self.process.returncode}")
+        with suppress(OSError):  # which is how a terminal says that its program has ended
+            if data := os.read(self._out, 1 << 20):
+                self._unread += data
+                self.heard_at = perf_counter()
+                return
+        if self.process.wait():
+            raise RuntimeError(f"a node failed: {self.process.communicate()[1].decode()}")
 
     def text(self) -> str:
         self._stream.feed(self._unread)
