@@ -80,4 +80,5 @@ def mortgageable(game: Game, seat: int) -> list[int]:
         if not (mortgaged[square] or game.built[group := board.group[square]]):
             earning = game.rent(square, AVERAGE_THROW) * 1000 // board.mortgage[square]
             deeds.append((group in player.whole_groups, earning, square))
-    return [deed[2] for deed in sorted(deeds)] if deeds else []
+    deeds.sort()
+    return [deed[2] for deed in deeds] if deeds else []

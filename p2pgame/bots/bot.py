@@ -146,8 +146,8 @@ class Strategist(Bot):
                 return self.buy_or_decline()
             if phase is TAX:
                 return cheaper_tax(game)
-        if game.auction:
-            return self.bid() if seat in game.auction.bidders and seat not in game.auction.leaders[-1:] else None
+        if auction := game.auction:
+            return self.bid() if seat in auction.bidders and seat not in auction.leaders[-1:] else None
         if game.debts:
             return (debt_step(game, seat) or Bankrupt()) if game.debts[0].debtor == seat else None
         return self.offer()

@@ -55,8 +55,9 @@ class Buyer(Strategist):
             return self._build(spare) if me.whole_groups else None
         game, whole = self.game, me.whole_groups
         later = None
+        mortgaged, pledged = game.mortgaged, game.pledged
         for square in reversed(me.deeds):
-            if game.mortgaged[square] or game.pledged[square]:
+            if mortgaged[square] or pledged[square]:
                 urgent = game.board.group[square] in whole
                 if (urgent or later is None) and self._affords(game.redemption(square), spare):
                     if urgent:

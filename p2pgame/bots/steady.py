@@ -26,7 +26,10 @@ class Steady(Buyer):
     def leaves_jail(self) -> bool:
         """Until others have built."""
         built = self.game.built
-        return sum(built) == sum([built[group] for group in self.me.whole_groups])
+        own = 0
+        for group in self.me.whole_groups:
+            own += built[group]
+        return sum(built) == own
 
     def buy_afar(self) -> Action | None:
         game, board, held = self.game, self.game.board, self.me.held

@@ -38,10 +38,10 @@ def _obey(game: State, seat: int, card: Card, deck: int) -> None:
     match card:
         case rules.Collect():
             transfer(game, None, seat, card.amount, "card")
-        case rules.PayBank():
-            charge(game, seat, None, card.amount, "card")
         case rules.MoveTo():
             advance(game, (card.square - player.position) % SQUARES)
+        case rules.PayBank():
+            charge(game, seat, None, card.amount, "card")
         case rules.MoveToNext():
             steps = (board.destination(card, player.position) - player.position) % SQUARES
             advance(game, steps, card.rent_factor, card.throw_factor)

@@ -27,10 +27,10 @@ def check_unbuilt(game: State, square: int) -> Refused | None:
 def set_owner(game: State, square: int, seat: int | None) -> None:
     board, before = game.board, game.owner[square]
     group = board.group[square]
-    _tally(game, square, -1)
     if before is None:
         game.free_deeds -= 1
     else:
+        _tally(game, square, -1)
         player = game.players[before]
         player.deeds.remove(square)
         player.held[group] -= 1

@@ -68,13 +68,13 @@ def is_last_turn(game: State) -> bool:
 
 def start_turn(game: State, seat: int) -> None:
     game.active = seat
-    game.turn += 1
+    game.turn = turn = game.turn + 1
     game.players[seat].turns += 1
     game.phase = game.step = ROLL
     game.rolls = 0
     game.bought_afar = False
     game.built_now = ()
-    game.events.append(TurnStarted(seat, game.turn))
+    game.events.append(TurnStarted(seat, turn))
 
 
 def settle(game: State) -> None:

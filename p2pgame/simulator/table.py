@@ -6,14 +6,15 @@ from math import floor
 from random import Random
 
 from p2pgame.bots.bot import END_TURN, ROLL_DICE, Bot, movers
-from p2pgame.engine import SQUARES, Action, Event, Game
-from p2pgame.engine.cards import resolve_card
+from p2pgame.engine import SQUARES, Event, Game
 from p2pgame.engine.events import GameEnded, Paid
-from p2pgame.engine.state import CARD, END, ROLL, THROW
+from p2pgame.engine.game import RESOLVERS
+from p2pgame.engine.moves import MOVES
+from p2pgame.engine.state import BUY, END, ROLL, THROW
 from p2pgame.engine.turns import end, resolve_throw, roll, settle
 
 THROWS = [(first, second) for first in range(6) for second in range(6)]
-STEPS_A_LOG = 2000
+STEPS_A_LOG = 100  # few enough events to stay in the processor's cache
 INVESTMENTS = ("purchase", "auction", "building")
 
 Maker = Callable[[Game, int], Bot]
@@ -49,40 +50,36 @@ def open_game(game: Game, dice: Random) -> None:
 def play(game: Game, makers: Sequence[Maker], dice: Random, ledger: Ledger) -> None:
     """Play an opened game to its end.
 
-    A simulation spends its time here. So the commonest steps, where `Game` has nothing to check, go straight to
-    the engine's own functions for them, and their events pile up for a while before the ledger reads them.
+    A simulation spends its time here. A bot's move is legal when it is decided, so it goes straight to the engine's own
+    function for it, without the checks of `Game.apply`, and events pile up for a while before the ledger reads them.
     """
-    bots = [maker(game, seat).decide for seat, maker in enumerate(makers)]
+    bots = [maker(game, seat) for seat, maker in enumerate(makers)]
     players, offers, landings, random = game.players, game.offers, ledger.landings, dice.random
     ends_alone = game.switches.offers_in_turn  # otherwise the next player may make an offer just then
     roller = None
     while not game.winners:
-        log: list[Event] = []
-        game.events = log
+        game.events = []
         for _ in range(STEPS_A_LOG):
             phase = game.phase
-            if (phase is ROLL or (phase is END and ends_alone)) and not (game.claims or offers):
+            if (phase is ROLL or (phase is END and ends_alone) or phase is BUY) and not (game.claims or offers):
                 seat = game.active  # the only one of `movers`
-                action = bots[seat]()
+                action = bots[seat].decide()
                 if action is END_TURN:
                     end(game, seat)
                     continue
                 if action is not ROLL_DICE:
                     assert action
-                    log += game.apply(seat, action)
-                    game.events = log
+                    MOVES[type(action)].perform(game, seat, action)
+                    settle(game)
                     continue
                 roll(game, seat, action)
-            elif phase is CARD:
-                (cards,), game.chance = game.chance, ()
-                resolve_card(game, (floor(random() * cards),))
-                settle(game)
-                continue
             elif phase is not THROW:
                 if game.winners:
                     break
-                log += _play_round(game, bots, random)
-                game.events = log
+                if game.chance:
+                    _draw(game, random)
+                else:
+                    _play_round(game, bots)
                 continue
             if roller:  # only now is it sure that no card or bail moves them on
                 landings[roller.position] += 1
@@ -90,26 +87,32 @@ def play(game: Game, makers: Sequence[Maker], dice: Random, ledger: Ledger) -> N
             game.chance = ()
             resolve_throw(game, THROWS[floor(random() * 36)])
             settle(game)
-        ledger.note(log)
+        ledger.note(game.events)
     if roller:
         landings[roller.position] += 1
 
 
-def _play_round(game: Game, bots: list[Callable[[], Action | None]], random: Callable[[], float]) -> list[Event]:
-    if game.chance:
-        return game.resolve([floor(random() * size) for size in game.chance])
-    seats = movers(game)
-    if len(seats) == 1 and (action := bots[seats[0]]()):
-        return game.apply(seats[0], action)
+def _draw(game: Game, random: Callable[[], float]) -> None:
+    values = []
+    for size in game.chance:
+        values.append(floor(random() * size))
+    game.chance = ()
+    RESOLVERS[game.phase](game, values)
+    settle(game)
+
+
+def _play_round(game: Game, bots: list[Bot]) -> None:
+    """All decide from the same state, so an earlier move of the round may overtake a later one."""
     moves = []
-    for seat in seats:
-        if action := bots[seat]():
+    for seat in movers(game):
+        if action := bots[seat].decide():
             moves.append((seat, action))
-    events = game.apply(*moves[0])
-    for seat, action in moves[1:]:
-        if not game.refusal(seat, action):  # an earlier move of the round may have overtaken it
-            events += game.apply(seat, action)
-    return events
+    first = True
+    for seat, action in moves:
+        if first or not game.refusal(seat, action):
+            MOVES[type(action)].perform(game, seat, action)
+            settle(game)
+        first = False
 
 
 def hit_turn_limit(game: Game) -> bool:
