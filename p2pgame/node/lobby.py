@@ -107,8 +107,10 @@ class Lobby:
 
     def change_rules(self, rules: Rules) -> None:
         rules.check_players(max(self._taken(), self._start_at, rules.min_players))
-        setup = replace(self.setup, rules=rules)
-        self._packed, self.setup = pack_setup(setup), setup
+        self._set_up(replace(self.setup, rules=rules))
+
+    def change_stand_in_after(self, seconds: int) -> None:
+        self._set_up(replace(self.setup, stand_in_after=seconds))
 
     def add_bot(self, level: str) -> None:
         if not self._has_room(1):
@@ -175,6 +177,9 @@ class Lobby:
             self._post.send(self._visitors(), Welcome(self.founding.raw))
             for key in list(self._applicants.waiting):
                 self._post.cut(key)  # they come back, and knock at the game
+
+    def _set_up(self, setup: Setup) -> None:
+        self._packed, self.setup = pack_setup(setup), setup
 
     def _knock(self, peer: bytes, knock: Knock) -> None:
         if (peer, knock) in self._known or self.setup.is_open or not self._fits(knock):

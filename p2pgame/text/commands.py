@@ -18,6 +18,7 @@ from p2pgame.text.vocabulary import Verb, entries, spellings
 __all__ = ["MAX_LINE", "Command", "CommandError", "Verb", "find_deed", "find_player", "parse", "spell", "split_speaker"]
 
 MAX_LINE = 4000  # the largest offer between long names fits
+LONGEST_WAIT = 3600  # seconds, for `standin`
 
 _BARE: dict[str, Action] = {
     "roll": a.Roll(),
@@ -41,13 +42,15 @@ _ON_A_DEED: dict[str, type[a.Build | a.Sell | a.Mortgage | a.Pledge | a.Redeem |
     "redeem": a.Redeem,
     "buy": a.Buy,
 }
+_TIME_SPAN = re.compile(r"(?P<count>\d{1,9}) ?(?:s|se[ck]\w*|(?P<minutes>m|min\w*))?", re.IGNORECASE)
 _REASON = re.compile(rf"(?P<player>.*?) ?\bbecause (?P<reason>{'|'.join(Objection)})", re.IGNORECASE)
 
 
 class Command(NamedTuple):
     """Something asked of the table or the view, and not of the game.
 
-    The argument is the rest of the line, or "". For `autoclaim` it is "on" or "off", and for `help` an English word.
+    The argument is the rest of the line, or "". For `autoclaim` it is "on" or "off", for `standin` the seconds,
+    and for `help` an English word.
     """
 
     verb: Verb
@@ -59,15 +62,15 @@ def parse(line: str, names: Sequence[str], game: Game | None, seat: int | None) 
     line = _cleaned(line)
     if not line:
         raise Unreadable(_('Type "help" to see what you can do.'))
-    if game and game.auction and looks_like_amount(line, game.rules.currency):
-        line = f"bid {line}"
+    if game and looks_like_amount(line.removesuffix("%"), game.rules.currency):
+        line = f"{'tax' if game.tax_options else 'bid'} {line}"
     typed, argument = re.split(r" |(?=#)|$", line, maxsplit=1)
-    english = _english(typed)
+    english = _english(typed, may_be_talk=bool(argument))
     entry = entries()[english]
     if argument and not entry.argument:
         raise Unreadable(_('"{word}" stands alone, with nothing after it.').format(word=typed))
-    if not argument and entry.argument and not entry.argument.startswith("["):
-        raise Unreadable(_("Something is missing. Type: {usage}").format(usage=entry.usage))
+    if not argument and entry.needs_more:
+        raise Unreadable(_what_is_missing(english, game, seat))
     if english in _BARE:
         return _BARE[english]
     if english in list(Verb):
@@ -136,13 +139,26 @@ def _cleaned(line: str) -> str:
     return clean(line, MAX_LINE)  # since a message may repeat what was typed
 
 
-def _english(typed: str) -> str:
+def _what_is_missing(english: str, game: Game | None, seat: int | None) -> str:
+    entry = entries()[english]
+    if game is None or seat is None or english not in _ON_A_DEED:
+        return _("Something is missing. Type: {usage}").format(usage=entry.usage)
+    move = _ON_A_DEED[english]
+    deeds = [game.rules.squares[deed].name for deed in game.players[seat].deeds if not game.refusal(seat, move(deed))]
+    if deeds:
+        return _("Say which deed: {deeds}.").format(deeds=one_of(deeds))
+    return _("None of your deeds allows that now.") + f" ({entry.usage}: {entry.summary})"
+
+
+def _english(typed: str, *, may_be_talk: bool = False) -> str:
     if english := spellings().get(fold(typed)):
         return english
     words = [*(entry.word for entry in entries().values()), *entries()]
     begun = matches(typed, dict(zip(words, words, strict=True)), str.startswith)
     guess = begun[0] if len(begun) == 1 else nearest(typed, words)
-    advice = did_you_mean(guess) or " " + _('Type "help" to see what you can do.')
+    advice = did_you_mean(guess) or " " + (
+        _('Put "say" first to talk, or type "help".') if may_be_talk else _('Type "help" to see what you can do.')
+    )
     raise Unreadable(_('There is no command "{word}".').format(word=typed[:40]) + advice)
 
 
@@ -150,12 +166,28 @@ def _command(verb: Verb, argument: str) -> Command:
     if verb is Verb.HELP and argument:
         return Command(verb, _english(argument))
     if verb is Verb.AUTOCLAIM:
-        on, off = pgettext("a setting", "on"), pgettext("a setting", "off")
-        setting = {fold(on): "on", fold(off): "off", "on": "on", "off": "off"}.get(fold(argument))
-        if setting is None:
+        if not (setting := _on_or_off(argument)):
             raise Unreadable(_("Type: {usage}").format(usage=entries()[verb].usage))
         return Command(verb, setting)
+    if verb is Verb.STANDIN:
+        return Command(verb, str(_seconds(argument)))
     return Command(verb, argument)
+
+
+def _on_or_off(text: str) -> str | None:
+    on, off = pgettext("a setting", "on"), pgettext("a setting", "off")
+    return {fold(on): "on", fold(off): "off", "on": "on", "off": "off"}.get(fold(text))
+
+
+def _seconds(text: str) -> int:
+    if _on_or_off(text) == "off":
+        return 0
+    if span := _TIME_SPAN.fullmatch(text):
+        seconds = int(span["count"]) * (60 if span["minutes"] else 1)
+        if seconds <= LONGEST_WAIT:
+            return seconds
+    message = _('Give the seconds, {most} at most, as in "standin 60". With "standin off" the table waits.')
+    raise Unreadable(message.format(most=LONGEST_WAIT))
 
 
 def _action(english: str, argument: str, names: Sequence[str], game: Game, seat: int | None) -> Action:

@@ -39,6 +39,7 @@ _EXAMPLES = {
     ),
     "bid": N_('For example: "bid 2000", "bid 2 000" or "bid 2k". In an auction the amount alone is enough.'),
     "tax": N_('For example: "tax 200" or "tax 10%".'),
+    Verb.STANDIN: N_('For example: "standin 60", "standin 2 min" or "standin off".'),
     Verb.SET: N_('For example: "set parking-pot=true". Type "rules" to see every switch.'),
 }
 _LAST_RESORTS = ("finish", "resign")

@@ -7,7 +7,7 @@ from p2pgame.node import notices as n
 from p2pgame.node.frames import Applicant, Rebuff
 from p2pgame.node.notices import Absence, Hindered, Hindrance, Notice
 from p2pgame.text.events import describe
-from p2pgame.text.i18n import N_, _, all_of, ngettext
+from p2pgame.text.i18n import N_, _, all_of, ngettext, one_of
 from p2pgame.text.refusals import explain
 from p2pgame_protocol.handshake import Version
 from p2pgame_protocol.proofs import Offence
@@ -87,8 +87,6 @@ def tell_table(notice: Notice) -> str:
             return hindrance(code)
         case n.Knocked(applicant):
             return knock(applicant)
-        case n.AtTheDoor(code):
-            return _("Waiting to be let in. They should see the code {code} beside your name.").format(code=code)
         case n.TurnedAway(why):
             return _(REBUFFS[why])
         case n.Said(name, text):
@@ -131,6 +129,31 @@ def hindrance(code: Hindrance) -> str:
 def knock(applicant: Applicant) -> str:
     wish = _("{name} asks to play (code {code}).") if applicant.wants_seat else _("{name} asks to watch (code {code}).")
     return f"{wish.format(name=applicant.name, code=applicant.code)} " + _('Type "admit" or "deny".')
+
+
+def at_the_door(codes: Sequence[str]) -> str:
+    """At a game under way, each player's computer has a code of its own."""
+    message = ngettext(
+        "Waiting to be let in. They should see the code {codes} beside your name.",
+        "Waiting to be let in. Each player should see one of these codes beside your name: {codes}.",
+        len(codes),
+    )
+    return message.format(codes=one_of(codes))
+
+
+def stand_in_rule(seconds: int) -> str:
+    if not seconds:
+        return _("If someone drops out, the table waits.")
+    message = ngettext(
+        "If someone drops out, a stand-in plays after {count} second.",
+        "If someone drops out, a stand-in plays after {count} seconds.",
+        seconds,
+    )
+    return message.format(count=seconds)
+
+
+def going_on(names: Sequence[str]) -> str:
+    return _("The game goes on without {players} as soon as the rest agree.").format(players=all_of(names))
 
 
 def countdown(names: Sequence[str], seconds: int) -> str:

@@ -107,6 +107,8 @@ def _changes(seat: int, before: Game, after: Game) -> list[str]:
         for square in now.deeds
         if after.mortgaged[square] and square not in was.deeds
     ]
+    if now.cash < 0:
+        return [*changes, _("that is {amount} more than they have").format(amount=money(-now.cash, rules.currency))]
     totals = _("cash afterwards {cash}, fortune {fortune}").format(
         cash=money(now.cash, rules.currency), fortune=money(after.fortune(seat), rules.currency)
     )

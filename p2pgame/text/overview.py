@@ -117,6 +117,15 @@ def standings_lines(game: Game, names: Sequence[str]) -> list[str]:
     return [f"{place}. {names[seat]}: {result}" for place, seat, result in standings(game)]
 
 
+def fortune_lines(fortunes: Sequence[Sequence[int]], names: Sequence[str], currency: str) -> list[str]:
+    """What the screen has as a chart, in figures that can be read aloud."""
+    samples = [fortunes[quarter * (len(fortunes) - 1) // 4] for quarter in range(5)]
+    return [
+        _("The fortunes at the start, and after each quarter of the game:"),
+        *(f"  {name}: {'; '.join(money(each[seat], currency) for each in samples)}" for seat, name in enumerate(names)),
+    ]
+
+
 def _rents(square: int, rules: Rules) -> list[tuple[str, str]]:
     board, kind = board_of(rules), rules.squares[square].kind
     rents = board.rents[square]

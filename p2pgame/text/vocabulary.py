@@ -18,6 +18,7 @@ class Verb(StrEnum):
     BOT = "bot"
     UNBOT = "unbot"
     SHORT = "short"
+    STANDIN = "standin"
     SAY = "say"
     CONTINUE = "continue"
     LEAVE = "leave"
@@ -41,6 +42,9 @@ class Verb(StrEnum):
     NO = "no"
 
 
+_ALSO = {"?": "help", "y": "yes", "n": "no", "exit": "quit", "trade": "offer", "chat": "say", "stand-in": "standin"}
+
+
 class Entry(NamedTuple):
     words: str  # in the reader's language, with spaces between; the first is the one we show
     argument: str  # "" for none, and in brackets where it may be left out
@@ -49,6 +53,10 @@ class Entry(NamedTuple):
     @property
     def word(self) -> str:
         return self.words.split()[0]
+
+    @property
+    def needs_more(self) -> bool:
+        return bool(self.argument) and not self.argument.startswith("[")
 
     @property
     def usage(self) -> str:
@@ -73,7 +81,7 @@ def spellings() -> dict[str, str]:
 @cache
 def _spellings(_language: str) -> dict[str, str]:
     own = {fold(spelling): english for english, entry in entries().items() for spelling in entry.words.split()}
-    return own | {"?": "help", "y": "yes", "n": "no", "exit": "quit"} | {english: english for english in entries()}
+    return own | _ALSO | {english: english for english in entries()}
 
 
 @cache
@@ -110,13 +118,16 @@ def _entries(_language: str) -> dict[str, Entry]:
         Verb.BOT: Entry(pgettext("command", "bot"), _("[LEVEL]"), _("add a bot: buyer, steady or expert")),
         Verb.UNBOT: Entry(pgettext("command", "unbot"), f"[{name}]", _("remove a bot")),
         Verb.SHORT: Entry(pgettext("command", "short"), "", _("make it a short game")),
+        Verb.STANDIN: Entry(
+            pgettext("command", "standin"), _("SECONDS|off"), _("choose when a stand-in plays for someone missing")
+        ),
         Verb.SAY: Entry(pgettext("command", "say"), _("TEXT"), _("talk to the table")),
         Verb.CONTINUE: Entry(pgettext("command", "continue"), "", _("go on without those the table waits for")),
         Verb.LEAVE: Entry(pgettext("command", "leave"), "", _("leave your seat to a stand-in")),
         Verb.BACK: Entry(pgettext("command", "back"), "", _("take your seat again")),
         Verb.REJOIN: Entry(pgettext("command", "rejoin"), "", _("join the others, after the table has split")),
         Verb.SIT: Entry(pgettext("command", "sit"), "", _("ask for a bot's seat, as a spectator")),
-        Verb.QUIT: Entry(pgettext("command", "quit"), "", _("stop for now; the game is saved")),
+        Verb.QUIT: Entry(pgettext("command", "quit"), "", _("stop for now; a game under way is saved")),
         Verb.HELP: Entry(pgettext("command", "help"), _("[COMMAND]"), _("show what you can do")),
         Verb.BOARD: Entry(pgettext("command", "board"), "", _("show every square")),
         Verb.STATUS: Entry(pgettext("command", "status"), "", _("show every player's cash and deeds")),

@@ -5,6 +5,7 @@ from p2pgame.node.frames import Room
 from p2pgame.node.lobby import Lobby
 from p2pgame.simulator.length import typical_turns
 from p2pgame.text.i18n import _, all_of
+from p2pgame.text.notices import at_the_door, stand_in_rule
 from p2pgame.ui.invocation import command_line
 from p2pgame.ui.looks import rules_lines
 from p2pgame.ui.session import Session
@@ -14,15 +15,20 @@ PERSON_TURN = 20
 BOT_TURN = 4
 
 
-def lobby_lines(session: Session) -> list[str]:
-    """Empty until a visitor has heard from the lobby."""
+def lobby_lines(session: Session, *, has_list: bool = False) -> list[str]:
+    """A game under way shows a visitor nothing until they are let in. A view with a list needs no tips."""
     room, setup = session.table.room, session.setup
+    door = [at_the_door(codes)] if session.is_at_the_door and (codes := session.codes()) else []
     if room is None or setup is None:
-        return []
-    lines = [*rules_lines(setup.rules), *_people(room), *_length(room, setup.rules)]
+        return door
+    lines = [*rules_lines(setup.rules), stand_in_rule(setup.stand_in_after)]
+    lines += [*_people(room), *_length(room, setup.rules)]
+    if session.is_at_the_door:
+        return [*lines, *door]
     if isinstance(session.table.phase, Lobby):
         lines += _way_in(session)
-        lines.append(_('Type "bot" to add a bot, "short" for a short game, or "help" for more.'))
+        if not has_list:
+            lines.append(_('Type "bot" to add a bot, "short" for a short game, or "help" for more.'))
     if room.start_at:
         lines.append(_("The game starts by itself with {count} players.").format(count=room.start_at))
     elif len(room.seats) < setup.rules.min_players:
@@ -63,4 +69,4 @@ def _way_in(session: Session) -> list[str]:
         return []
     if failure := session.mesh.discovery.failure:
         return [_("This table cannot be announced ({why}), so others must type:").format(why=failure), *commands]
-    return [_("Others on this network just start p2pgame. If they do not see the table, they type:"), *commands]
+    return [_("Others just start p2pgame. If they do not see the table, they type:"), *commands]

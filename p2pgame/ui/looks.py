@@ -49,9 +49,10 @@ def verbs_now(session: Session) -> list[Verb]:
     if isinstance(phase, Node):
         useful |= _verbs_in_game(phase, session.table.post.me, session.seat)
     else:
-        useful[Verb.START] = True
-        useful |= dict.fromkeys((Verb.BOT, Verb.UNBOT, Verb.SHORT, Verb.SET), isinstance(phase, Lobby))
-    return [*(verb for verb, works in useful.items() if works), Verb.RULES, Verb.SAY, Verb.HELP, Verb.QUIT]
+        useful[Verb.START] = not session.is_at_the_door
+        useful |= dict.fromkeys((Verb.BOT, Verb.UNBOT, Verb.SHORT, Verb.SET, Verb.STANDIN), isinstance(phase, Lobby))
+    useful |= {Verb.RULES: session.setup is not None, Verb.SAY: not session.is_at_the_door}
+    return [*(verb for verb, works in useful.items() if works), Verb.HELP, Verb.QUIT]
 
 
 def rules_lines(rules: Rules) -> list[str]:

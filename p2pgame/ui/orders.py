@@ -11,7 +11,7 @@ from p2pgame.node.table import Table
 from p2pgame.store.home import Home
 from p2pgame.text import notices as words
 from p2pgame.text.commands import Command, Verb, parse, split_speaker
-from p2pgame.text.i18n import _
+from p2pgame.text.i18n import _, all_of
 from p2pgame.text.refusals import explain
 from p2pgame.ui import keyboard, verbs
 from p2pgame.ui.news import Look, News, Question, Rejected, Remark, Topic
@@ -102,6 +102,9 @@ class Orders:
                 if not (split := table.node.split):
                     raise Hindered(Hindrance.NO_OTHER_LINE)
                 self._confirm(Topic.REJOIN, f"{words.split(split)} {_('Join them?')}", table.node.rejoin)
+            case Verb.SIT:
+                table.node.door.ask_for_seat()
+                self._tell(Remark(_("You have asked for a seat. It is yours when the players agree.")))
             case Verb.FAST:
                 table.habits.pace = FAST_PACE if table.habits.pace != FAST_PACE else USUAL_PACE
                 is_fast = table.habits.pace == FAST_PACE
@@ -119,7 +122,8 @@ class Orders:
             self._confirm(Topic.CONTINUE, f"{words.consequence(plan)} {_('Go on?')}", decide)
         else:
             decide()
-            self._tell(Remark(words.consequence(plan)))
+            asked = _("You have asked to go on without {players}.").format(players=all_of(plan.without))
+            self._tell(Remark(f"{asked} {words.consequence(plan)}"))
 
     def _confirm(self, topic: Topic, text: str, then: Callable[[], None]) -> None:
         if self._asks_first:

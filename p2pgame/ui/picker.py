@@ -33,6 +33,16 @@ def usual_place(entries: Sequence[Entry[Value]]) -> int:
     return next((place for place, entry in enumerate(entries) if entry.is_usual), 0)
 
 
+class Numbering:
+    """An entry keeps its number, so what comes or goes never changes what a number means."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}
+
+    def of(self, entries: Sequence[Entry[Value]]) -> dict[int, Entry[Value]]:
+        return {self._numbers.setdefault(entry.key, len(self._numbers) + 1): entry for entry in entries}
+
+
 class Back(Exception):
     """The player wants none of this."""
 
@@ -55,7 +65,7 @@ def new_picker(*, plain: bool) -> Picker:
 
 
 class LinePicker:
-    """Numbered lines. An entry keeps its number, so what comes or goes never changes what a number means."""
+    """Numbered lines."""
 
     async def pick(self, title: str, entries: Callable[[], Sequence[Entry[Value]]]) -> Value:
         print(title)
@@ -79,14 +89,14 @@ class LinePicker:
 
 class _Numbered(Generic[Value]):
     def __init__(self) -> None:
-        self._numbers: dict[Hashable, int] = {}
+        self._numbering = Numbering()
         self._shown: dict[int, Entry[Value]] = {}
         self._usual = 0
 
     def show(self, entries: Sequence[Entry[Value]]) -> None:
         """Prints what is new."""
         before = self._shown
-        self._shown = {self._numbers.setdefault(entry.key, len(self._numbers) + 1): entry for entry in entries}
+        self._shown = self._numbering.of(entries)
         lines = [_("Number {number} is gone.").format(number=number) for number in before if number not in self._shown]
         for number, entry in self._shown.items():
             if entry != before.get(number):

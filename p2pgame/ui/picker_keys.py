@@ -13,7 +13,7 @@ from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.renderer import CPR_Support
 
 from p2pgame.text.i18n import _
-from p2pgame.ui.picker import REFRESH, Back, Entry, Value, usual_place
+from p2pgame.ui.picker import REFRESH, Back, Entry, Numbering, Value, usual_place
 
 ESCAPE_WAIT = 0.05  # seconds to tell Escape from the start of an arrow key
 
@@ -49,6 +49,7 @@ class _Cursor(Generic[Value]):
     def __init__(self, entries: Callable[[], Sequence[Entry[Value]]]) -> None:
         self._entries = entries
         self._shown = entries()  # keys act on what is on the screen
+        self._numbering = Numbering()
         self._key: Hashable = None
         self._digits = ""
 
@@ -67,11 +68,11 @@ class _Cursor(Generic[Value]):
 
     def lines(self) -> StyleAndTextTuples:
         text: StyleAndTextTuples = []
-        for place, entry in enumerate(self._shown):
+        for place, (number, entry) in enumerate(self._numbering.of(self._shown).items()):
             if place == self.place:
-                text += [("[SetCursorPosition]", ""), ("reverse", _wrapped(f">{place + 1:>3}. ", entry.label))]
+                text += [("[SetCursorPosition]", ""), ("reverse", _wrapped(f">{number:>3}. ", entry.label))]
             else:
-                text.append(("", _wrapped(f"{place + 1:>4}. ", entry.label)))
+                text.append(("", _wrapped(f"{number:>4}. ", entry.label)))
             text += [("", _wrapped(" " * 8, note)) for note in entry.notes]
         return text
 
@@ -89,8 +90,8 @@ class _Cursor(Generic[Value]):
 
     def _number(self, event: KeyPressEvent) -> None:
         for digits in (self._digits + event.data, event.data):
-            if 0 < int(digits) <= len(self._shown):
-                self._key, self._digits = self._shown[int(digits) - 1].key, digits
+            if entry := self._numbering.of(self._shown).get(int(digits)):
+                self._key, self._digits = entry.key, digits
                 return
 
 

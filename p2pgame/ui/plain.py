@@ -14,7 +14,7 @@ from p2pgame.text.commands import CommandError, Verb
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell, tell_table
 from p2pgame.text.offers import offer_effects
-from p2pgame.text.overview import status_lines
+from p2pgame.text.overview import fortune_lines, status_lines
 from p2pgame.ui.guidance import Bell, enter_line, guidance
 from p2pgame.ui.invocation import has_terminal
 from p2pgame.ui.lobby_lines import lobby_lines
@@ -89,7 +89,9 @@ class PlainView:
                     with suppress(CommandError):  # the lines above have said why
                         self._console.propose(counter_line(node.story, command.argument, seat))
             case Ended():
-                yield from ending_lines(session.table.node.story, item)
+                story = session.table.node.story
+                yield from fortune_lines(story.fortunes, story.names, story.game.rules.currency)
+                yield from ending_lines(story, item)
             case _ if node:
                 yield from _notice_lines(item, node)
             case _:

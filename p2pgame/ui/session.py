@@ -11,11 +11,12 @@ from p2pgame.engine import Accept, Claim
 from p2pgame.errors import CheckFailed, UserError
 from p2pgame.net.mesh import Mesh
 from p2pgame.node import notices
-from p2pgame.node.lobby import Lobby
+from p2pgame.node.lobby import Lobby, names_in
 from p2pgame.node.node import Node
 from p2pgame.node.notices import Notice
 from p2pgame.node.setup import Setup
 from p2pgame.node.table import Table
+from p2pgame.node.visitor import Visitor
 from p2pgame.store.home import Home, short_id
 from p2pgame.store.save import Save
 from p2pgame.text.commands import Command, Verb, spell
@@ -80,6 +81,16 @@ class Session:
     def game(self) -> str | None:
         """The name to resume it by."""
         return short_id(self.node.ledger.chain.game) if self.node else None
+
+    @property
+    def is_at_the_door(self) -> bool:
+        """Whether this is a visitor who has not been let in yet."""
+        room = self.table.room
+        return isinstance(self.table.phase, Visitor) and not (room and names_in(room, self.table.post.me))
+
+    def codes(self) -> list[str]:
+        """What those inside see beside this visitor's name."""
+        return [link.code for key, link in self.table.post.links.items() if self.table.phase.is_member(key)]
 
     def addresses(self) -> list[str]:
         """What others can give to `join`, the likeliest first. Empty off the network."""

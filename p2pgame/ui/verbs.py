@@ -35,13 +35,15 @@ def carry_out(table: Table, command: Command, speaker: int) -> bool:
             if isinstance(phase, Node):
                 raise Hindered(Hindrance.STARTED)
             phase.start()
-        case Verb.BACK | Verb.SIT:
+        case Verb.BACK:
             table.node.door.ask_for_seat()
         case Verb.RULES if argument:
             _lobby(table).change_rules(load_rules(argument))
         case Verb.SET | Verb.SHORT:
             lobby = _lobby(table)
             lobby.change_rules(with_settings(lobby.setup.rules, [argument] if argument else SHORT_GAME))
+        case Verb.STANDIN:
+            _lobby(table).change_stand_in_after(int(argument))
         case Verb.BOT:
             _lobby(table).add_bot(read_level(argument or USUAL_BOT))
         case Verb.UNBOT:

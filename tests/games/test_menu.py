@@ -49,17 +49,20 @@ def test_tables_come_and_go_and_a_name_is_remembered(machine, terminal_on, playe
     terminal.expect("Change my name (B&O <3)")
 
     gone = players.host(name="<b>\x1b[2J", on=machine)
-    terminal.expect(">  1. Join <b>")
-    terminal.send(DOWN, DOWN)
-    terminal.expect(">  3. Open a table")
+    terminal.expect_match(r">  \d\. Join <b>")
+    terminal.expect("   1. Play against bots")  # a table that opens changes no number
+    terminal.send("1", DOWN)
+    terminal.expect(">  2. Open a table")
     gone.kill()
+    terminal.expect_gone("Join <b>")
     terminal.expect(">  2. Open a table")
     terminal.send(ENTER)
     terminal.expect("Which rules?")
     terminal.send(ESCAPE)
 
     host = players.host("--rules", "classic", "--set", "start-cash=900", on=machine)
-    terminal.expect(f">  1. Join {host.name}'s table: Classic", "900 instead of 1500")
+    terminal.expect_match(rf">  \d\. Join {host.name}'s table: Classic")
+    terminal.expect("900 instead of 1500")
     terminal.send(ENTER)
     host.expect("request", name="B&O <3", seat=True)
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2pgame.data import BUILT_IN, load_rules
-from p2pgame.engine import MAX_LEGS, Leg, Objection
+from p2pgame.engine import MAX_LEGS, Code, Leg, Objection
 from p2pgame.engine import actions as a
 from p2pgame.node.names import MAX_NAME, distinct
 from p2pgame.text.commands import MAX_LINE, Command, Verb, find_deed, find_player, parse, spell, split_speaker
@@ -44,6 +44,10 @@ def cash(amount, giver, taker):
         ("say Hei, B&O <3 {x}", Command(Verb.SAY, "Hei, B&O <3 {x}")),
         ("AutoClaim OFF", Command(Verb.AUTOCLAIM, "off")),
         ("? Offer", Command(Verb.HELP, "offer")),
+        ("Trade 100 to Kari", a.Offer((cash(100, 0, 1),))),
+        ("standin 45", Command(Verb.STANDIN, "45")),
+        ("stand-in 2 Minutes", Command(Verb.STANDIN, "120")),
+        ("standin OFF", Command(Verb.STANDIN, "0")),
         ("y", Command(Verb.YES)),
     ],
 )
@@ -58,6 +62,10 @@ def test_a_line_means(line, meaning):
         ("rool", 'mean "roll"'),
         ("mort #3", 'mean "mortgage"'),
         ("xyzzy", "help"),
+        ("good evening", '"say"'),
+        ("sit Robo", "stands alone"),
+        ("standin 61 min", "3600 at most"),
+        ("standin soon", "seconds"),
         ("roll 6 6", "stands alone"),
         ("mortgage", "mortgage DEED"),
         ("mortgage #40", "#0 to #39"),
@@ -143,14 +151,15 @@ def test_a_tax_is_chosen_by_amount_or_percentage():
             read(f"tax {wrong}", game)
 
 
-def test_an_amount_alone_is_a_bid_only_in_an_auction():
+def test_an_amount_alone_is_a_bid_even_if_it_comes_too_late():
     game = started()
     roll(game, 1, 2)
     assert read("buy", game) == a.Buy(3)
-    with pytest.raises(Unreadable):
-        read("2k", game)
     game.apply(0, a.Decline())
     assert read("2k", game) == a.Bid(2000)
+    for seat in range(3):
+        game.apply(seat, a.Pass())
+    assert game.refusal(0, read("2k", game)).code is Code.NO_AUCTION
 
 
 def test_the_maker_may_be_left_out_while_there_is_one_offer():
@@ -251,3 +260,17 @@ def test_any_line_is_read_or_cleanly_refused(word, rest):
 
 def test_a_tax_that_is_no_longer_open_can_still_be_named():
     assert spell(a.Tax(1), NAMES, GAME) == "tax"
+
+
+def test_a_move_without_its_deed_names_the_deeds_that_would_do():
+    game = started(deeds={1: 0, 3: 0, 6: 0, 8: 1})
+    with pytest.raises(Unreadable, match=r"Say which deed: Frognerveien or Kirkeveien\."):
+        read("build", game)
+    with pytest.raises(Unreadable, match="None of your deeds allows that now"):
+        read("redeem", game)
+
+
+def test_an_amount_alone_chooses_the_tax():
+    game = started()
+    roll(game, 1, 3)
+    assert [read(line, game) for line in ("20 000", "10%")] == [a.Tax(0), a.Tax(1)]

@@ -9,7 +9,7 @@ from p2pgame.engine.events import TurnStarted
 from p2pgame.node import notices as n
 from p2pgame.node.frames import Applicant, Rebuff
 from p2pgame.text.i18n import LANGUAGES, use_language
-from p2pgame.text.notices import consequence, mismatch, tell
+from p2pgame.text.notices import at_the_door, consequence, mismatch, tell
 from p2pgame_protocol.handshake import Version
 from p2pgame_protocol.proofs import Offence
 from p2pgame_protocol.seating import Change
@@ -17,7 +17,7 @@ from tests.text.games import NAMES
 
 OLD, NEW = Version(1, 1, "1.0"), Version(1, 2, "1.1")
 PLAN = n.Plan(("Kari", "Per"), ("Per",), alone=True, idle=False, keys=frozenset(), closing=frozenset())
-UNSPOKEN = {n.LobbyChanged, n.Advanced, n.Over, n.Done}
+UNSPOKEN = {n.LobbyChanged, n.AtTheDoor, n.Advanced, n.Over, n.Done}
 EXAMPLES = [
     n.Happened(1, TurnStarted(0, 1)),
     *(n.Happened(1, n.SeatsChanged(change, (1,))) for change in Change),
@@ -30,7 +30,7 @@ EXAMPLES = [
     *(n.Knocked(Applicant(bytes(32), "Nils", "1234", wants_seat)) for wants_seat in (False, True)),
     *(n.Split(("Per",), 7, 3, flag, flag, flag) for flag in (False, True)),
     *(n.Started(resumed) for resumed in (False, True)),
-    *(n.AtTheDoor("1234"), n.Said("Per", "{hei}"), n.Holding(("Per",), 5), PLAN, n.Proposed(("Ola",), PLAN)),
+    *(n.Said("Per", "{hei}"), n.Holding(("Per",), 5), PLAN, n.Proposed(("Ola",), PLAN)),
     *(n.Rewound(7), n.Resting(), n.StaleFolder(), n.BadPeer("Per", "too long"), n.Mismatch(OLD, NEW)),
 ]
 
@@ -41,6 +41,11 @@ def test_every_notice_has_a_sentence(lang):
     rules = load_rules("classic")
     assert {type(notice) for notice in EXAMPLES} == set(get_args(n.Notice)) - UNSPOKEN
     assert [notice for notice in EXAMPLES if not tell(notice, NAMES, rules)] == []
+
+
+def test_a_visitor_reads_every_players_code_in_one_sentence():
+    assert "the code 1234 beside" in at_the_door(["1234"])
+    assert at_the_door(["1234", "0007", "9999"]).endswith("one of these codes beside your name: 1234, 0007 or 9999.")
 
 
 def test_the_older_version_is_told_to_update():

@@ -97,6 +97,7 @@ def test_without_a_terminal_enter_alone_plays_a_game_to_its_end(tmp_path):
         "about 5 minutes",
         "You owe nothing.",
         "An expert would",
+        "after each quarter of the game:\n  Kari: $1,500; ",
         "final standings",
     ):
         assert line in shown

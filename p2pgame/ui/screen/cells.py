@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 from typing import TypeAlias
 
 from prompt_toolkit.utils import get_cwidth
@@ -17,6 +17,8 @@ _STEADY: dict[int, str] = {
     **dict.fromkeys([0x200D, 0x20E3, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)], ""),
     **{0x1F1E6 + letter: chr(ord("A") + letter) for letter in range(26)},
 }
+_WORD = re.compile(r"( *)((?:[^ ]|(?<=\d) (?=\d{3}\b|kr\b|[$€£]))+)")
+_FIRST_COLUMN = re.compile(r" +[^ ]+  +")
 
 
 def steady(text: str) -> str:
@@ -72,13 +74,19 @@ def apart(left: Line, right: Line, width: int) -> Line:
 
 
 def wrap(text: str, width: int, style: str = "") -> list[Line]:
-    """Breaks at spaces where it can. An indent is kept on every row."""
+    """Breaks at spaces where it can, but not inside an amount. An indent, or a first column, is kept on every row."""
     if cells(text) <= width:
         return [[(style, text)]]
+    if (column := _FIRST_COLUMN.match(text)) and (size := cells(column[0])) <= width // 2:
+        leads = chain([column[0]], repeat(" " * size))
+        return [
+            [(style, lead + row)]
+            for lead, [(_style, row)] in zip(leads, wrap(text[column.end() :], width - size), strict=False)
+        ]
     indent = " " * min(len(text) - len(text.lstrip(" ")), width // 2)
     room = max(width - len(indent), 2)
     rows = [""]
-    for gap, word in re.findall(r"( *)([^ ]+)", text):
+    for gap, word in _WORD.findall(text):
         if rows[-1] and cells(rows[-1] + gap + word) <= room:
             rows[-1] += gap + word
             continue

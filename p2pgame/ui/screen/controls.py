@@ -11,10 +11,8 @@ from p2pgame.text.matching import fold
 from p2pgame.text.vocabulary import spellings
 from p2pgame.ui.keyboard import Suggestion, read_move
 from p2pgame.ui.news import Look, Question, Topic
-from p2pgame.ui.screen import style
 from p2pgame.ui.screen.desk import Desk
 from p2pgame.ui.screen.dialogs import Ending, History
-from p2pgame.ui.screen.log import Note
 from p2pgame.ui.screen.trade import Composer
 from p2pgame.ui.session import REACTION
 
@@ -132,6 +130,6 @@ class Controls:
                 offer = node.story.game.offers.get(what.maker) if isinstance(what, Accept) else None
                 seen = self._offers_seen.get(offer.maker) if offer else None
                 if offer and (seen is None or seen.serial != offer.serial):
-                    desk.message = Note(_("That offer came while you were typing. Look at it first."), style.TROUBLE)
+                    desk.answer(_("That offer came while you were typing. Look at it first."))
                     return
         self._session.submit(line)

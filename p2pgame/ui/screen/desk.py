@@ -1,6 +1,8 @@
 """What lies on this player's screen beside the game itself, and how news changes it."""
 
 from functools import partial
+from math import inf
+from time import monotonic
 
 from p2pgame.engine import Leg, Offer
 from p2pgame.node import notices as n
@@ -21,6 +23,7 @@ from p2pgame.ui.screen.trade import Composer
 from p2pgame.ui.session import Session
 
 SHORT_ANSWER = 2  # lines that need no page of their own
+READING_TIME = 8.0  # seconds after which an answer goes when the table moves on
 WARNINGS = (n.Cheated, n.BadPeer, n.Mismatch, n.StaleFolder, n.Plan, n.Rewound)
 
 
@@ -31,11 +34,12 @@ class Desk:
         self.log = Log()
         self.dialog: Dialog | None = None
         self.pointed: int | None = None  # the square whose card is being looked at
-        self.message: Note | None = None  # until the next key
+        self.message: Note | None = None  # until the next key, at the latest
         self.says_yes = False  # which button of a question is chosen
-        self.last_words: list[str] = []  # once the game is over
+        self.last_words: list[str] = []  # once the game is over, or this player has left it
         self._story: Story | None = None
         self._logged = 0
+        self._message_until = inf
 
     @property
     def is_covered(self) -> bool:
@@ -44,15 +48,22 @@ class Desk:
     def uncover(self) -> None:
         self.dialog = self.pointed = None
 
+    def answer(self, text: str, look: str = style.TROUBLE) -> None:
+        self.message, self._message_until = Note(text, look), monotonic() + READING_TIME
+
     def take(self, item: News) -> None:
         node = self.session.node
         if node:
             self._follow(node.story)
         match item:
-            case n.Happened() | n.Holding():
-                pass  # the story has the one, and a panel the other
+            case n.Happened():
+                pass  # the story has it
+            case n.Holding() | n.Knocked() | n.Proposed():
+                pass  # these are on screen for as long as they are true, and would go stale in the log
+            case n.Waiting(missing) if missing:
+                pass  # and so is this
             case Rejected(message=text):
-                self.message = Note(text, style.TROUBLE)
+                self.answer(text)
             case Remark(text):
                 self.log.entries.append(Note(text, style.STRONG))
             case Question():
@@ -62,9 +73,12 @@ class Desk:
             case Ended() if node:
                 self.last_words = ending_lines(node.story, item)
                 self.dialog, self.pointed = Ending(self.last_words[1 + len(node.story.names) :]), None
+            case n.Done() if node and node.is_leaving and not self.last_words:
+                self.last_words = [_("You have left the table. A stand-in keeps your seat until you are back.")]
             case n.Said():
                 self.log.chat(tell_table(item))
             case n.Advanced() | n.LobbyChanged():
+                self.message = self.message if monotonic() < self._message_until else None
                 self.prompt.drop_if_spent()
                 if isinstance(self.dialog, Sheet):
                     self.dialog.refresh()
@@ -86,17 +100,17 @@ class Desk:
             elif verb is Verb.LOG:
                 self.dialog = History(self.log)
             elif len(lines := self._read(wish)) <= SHORT_ANSWER or verb is Verb.HINT:
-                self.message = Note(" ".join(lines), style.CHAT)
+                self.answer(" ".join(lines), style.CHAT)
             else:
                 self.dialog = Sheet(word(verb).capitalize(), partial(self._read, wish))
         except CommandError as error:
-            self.message = Note(str(error), style.TROUBLE)
+            self.answer(str(error))
 
     def compose(self, node: Node, seat: int, maker: int | None = None) -> None:
         """Opens the lists for a new offer, or for a counter to that maker's."""
         game, names = node.story.game, node.story.names
         if game.winners or game.players[seat].out:
-            self.message = Note(hindrance(n.Hindrance.OVER if game.winners else n.Hindrance.NOT_SEATED), style.TROUBLE)
+            self.answer(hindrance(n.Hindrance.OVER if game.winners else n.Hindrance.NOT_SEATED))
             return
         legs: tuple[Leg, ...] = game.offers[maker].legs if maker is not None else ()
         partner = game.seats_after(seat)[0] if maker in (None, seat) else maker
@@ -116,6 +130,7 @@ class Desk:
         if story is not self._story:  # the game has begun, or gone back to where the table split
             self.log.entries[:] = [entry for entry in self.log.entries if isinstance(entry, Note)]
             self._story, self._logged, self.last_words = story, 0, []
+            self.message = self.message if self._message_until == inf else None
             self.prompt.menu.close()
             self.uncover()
         self.log.entries += story.log[self._logged :]
@@ -126,7 +141,8 @@ class Desk:
         if text:
             is_warning = isinstance(notice, WARNINGS)
             self.log.entries.append(note := Note(text, style.TROUBLE if is_warning else style.QUIET))
-            self.message = note if is_warning else self.message
+            if is_warning:
+                self.message, self._message_until = note, inf
 
 
 def _key_lines() -> list[str]:

@@ -13,10 +13,12 @@ from p2pgame.text.i18n import _, pgettext
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.guidance import enter_line
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, fit, wrap
+from p2pgame.ui.screen.cells import Line, fit, paragraphs, wrap
 from p2pgame.ui.screen.panels import Panel, Row, heading
 from p2pgame.ui.screen.scene import Scene
 from p2pgame.ui.session import Session
+
+KNOCKS_SHOWN = 3
 
 
 def scene_of(session: Session, node: Node, pointed: int | None) -> Scene:
@@ -67,8 +69,10 @@ def state_line(session: Session, width: int) -> list[Line]:
     """Who the game waits for."""
     node = session.node
     if node is None:
-        applicants = session.table.phase.applicants()
-        return wrap(words.knock(applicants[0]), width, style.ACCENT) if applicants else [[]]
+        knocks = map(words.knock, session.table.phase.applicants()[:KNOCKS_SHOWN])
+        return paragraphs(knocks, width, style.ACCENT) or [[]]
+    if node.presence.waiting.missing and (decision := node.going_on.decision):
+        return wrap(words.going_on(node.story.names_of(decision.without)), width, style.ACCENT)
     if node.presence.waiting.missing:
         return wrap(words.missing(node.presence.waiting), width, style.TROUBLE)
     game, names, seat = node.story.game, node.story.names, session.seat
@@ -93,6 +97,8 @@ def advice(session: Session, *, has_enter: bool) -> str:
         return ""
     if seat is not None and node.story.game.players[seat].out:
         return _('You are out. Watch the rest, or type "quit".')
+    if node.door.wants_seat and node.story.seating.ticket(session.table.post.me):
+        return _("You have asked for a seat, and watch until you get it.")
     if seat is None or not node.replica.is_signer:
         return _('You are watching. Type "say" to talk, or "help" for more.')
     return moment.can_do(node.story.game, node.story.names, seat, what)

@@ -11,8 +11,9 @@ from p2pgame.engine import Rules, Switches
 from p2pgame.engine.switches import SWITCH_DOCS
 from p2pgame.node.lobby import Lobby
 from p2pgame.text.choices import Completion
-from p2pgame.text.i18n import N_, _
+from p2pgame.text.i18n import N_, _, pgettext
 from p2pgame.text.matching import fold
+from p2pgame.text.notices import stand_in_rule
 from p2pgame.text.overview import goal
 from p2pgame.text.vocabulary import Verb, entries, spellings, word
 from p2pgame.ui.lobby_lines import lobby_lines
@@ -35,6 +36,7 @@ HOUSE_RULES = (  # the likeliest wishes come first
     "parking-pot", "double-salary", "auctions", "rent-claims", "unlimited-buildings", "sell-to-bank", "rent-in-jail",
     "start-cash", "target", "turn-limit", "dealt-deeds",
 )  # fmt: skip
+WAITS = (60, 30, 120, 300, 0)  # seconds before a stand-in plays
 MENU_ROWS = 7
 MIN_RULES = 3  # rows
 
@@ -45,15 +47,16 @@ def lobby(session: Session, log: Log, menu: Menu, width: int, height: int) -> li
     news = log.tail(None, width, max(height // 6, 2))
     news = [rule([], width), *news] if news else []
     rows = height - len(choices) - len(news) - 1
+    title = _("At the door") if session.is_at_the_door else _("The lobby")
     facts = [[("", " "), *line] for line in _facts(session, width - 1, rows)]
-    return block([rule(heading(_("The lobby")), width), *block(facts, width, rows), *news, *choices], width, height)
+    return block([rule(heading(title), width), *block(facts, width, rows), *news, *choices], width, height)
 
 
 def _facts(session: Session, width: int, rows: int) -> list[Line]:
     """A long list of changed rules gives way to who is here, and to the commands that let others in."""
-    texts = lobby_lines(session)
+    texts = lobby_lines(session, has_list=True)
     count = len(rules_lines(session.setup.rules)) if session.setup else 0
-    rules = [*paragraphs(texts[:1], width, style.STRONG), *paragraphs(texts[1:count], width)]
+    rules = [*paragraphs(texts[:count][:1], width, style.STRONG), *paragraphs(texts[1:count], width)]
     rest = [row for text in texts[count:] for row in wrap(text, width, style.CHAT if text.startswith(" ") else "")]
     room = max(rows - len(rest), MIN_RULES)
     if len(rules) > room:
@@ -78,6 +81,9 @@ def lobby_options(session: Session, line: str) -> list[Completion]:
             options = [(seat.name, seat.name, seat.bot) for seat in phase.room.seats if seat.bot]
         case Verb.SET:
             options = _switches(phase.setup.rules)
+        case Verb.STANDIN:
+            off = pgettext("a setting", "off")
+            options = [(str(seconds or off), str(seconds or off), stand_in_rule(seconds)) for seconds in WAITS]
         case _:
             options = []
     return [Completion(f"{typed} {text}", label, note) for text, label, note in options if fold(rest) in fold(text)]
@@ -94,7 +100,9 @@ def _first_options(session: Session) -> list[Completion]:
         lines += [(verb, f"{word(verb)} ") for verb in (Verb.BOT, Verb.RULES, Verb.SET)]
         lines.append((Verb.SHORT, word(Verb.SHORT)))
         lines += [(Verb.UNBOT, f"{word(Verb.UNBOT)} ")] if any(seat.bot for seat in room.seats) else []
-    lines.append((Verb.SAY, f"{word(Verb.SAY)} "))
+        lines.append((Verb.STANDIN, f"{word(Verb.STANDIN)} "))
+    if not session.is_at_the_door:
+        lines.append((Verb.SAY, f"{word(Verb.SAY)} "))
     return [Completion(line, line.strip(), entries()[verb].summary) for verb, line in lines]
 
 

@@ -5,12 +5,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from p2pgame.engine import Action, Auction, Debt, Game, Leg, Mortgage, OpenOffer, Phase, Pledge, Sell
+from p2pgame.engine.events import Offered, Rolled
 from p2pgame.text.amounts import money
 from p2pgame.text.cards import card_text
 from p2pgame.text.choices import typed
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.moment import debt_plan
-from p2pgame.text.offers import offer_effects, sides
+from p2pgame.text.offers import exchange, offer_effects, sides
 from p2pgame.text.overview import deed_card, goal, square_facts
 from p2pgame.text.phrases import fill
 from p2pgame.ui.screen import style
@@ -63,7 +64,7 @@ def _panels(scene: Scene, countdowns: Sequence[str]) -> Iterator[Panel]:
         yield _auction(scene, game.auction)
     else:
         yield from (_debt(scene, debt) for debt in game.debts[:1])
-        yield from (_offer(scene, offer) for offer in game.offers.values())
+        yield from (_offer(scene, offer) for offer in game.offers.values() if _is_pressing(scene, offer))
     square = game.auction.square if game.auction else game.players[game.active].position
     is_for_sale = game.phase is Phase.BUY and game.active == scene.seat
     if is_for_sale:
@@ -74,6 +75,8 @@ def _panels(scene: Scene, countdowns: Sequence[str]) -> Iterator[Panel]:
         yield Panel(heading(_("{player} draws").format(player=scene.names[card.player])), [Row(text, "", style.STRONG)])
     if game.claims:
         yield _claims(scene, countdowns)
+    if not game.auction:
+        yield from (_open_offer(scene, offer) for offer in game.offers.values() if not _is_pressing(scene, offer))
     if any(game.players[seat].votes_finish for seat in game.in_game()):
         yield _vote(scene)
     if not is_for_sale:
@@ -85,8 +88,10 @@ def deed(scene: Scene, square: int, *, is_brief: bool = False) -> Panel:
     name = game.rules.squares[square].name
     if square not in game.board.deeds:
         rows = [Row(fact) for fact in square_facts(square, game.rules)]
+        if rows or not is_brief:
+            return Panel([(style.STRONG, name)], rows)
         about = [goal(game.rules), *(table_facts(scene) if len(scene.names) > CROWD else [])]
-        return Panel([(style.STRONG, name)], [*rows, *(Row(fact, "", style.QUIET) for fact in about)])
+        return Panel([(style.STRONG, game.rules.title)], [Row(fact, "", style.QUIET) for fact in about])
     card = deed_card(square, game, scene.names)
     rows = [Row(*row) for row in card.rows]
     is_street = game.board.kind[square] == "street"
@@ -142,12 +147,33 @@ def _raised(game: Game, seat: int, move: Action) -> str:
     return "+" + money(after.players[seat].cash - game.players[seat].cash, game.rules.currency)
 
 
+def _is_pressing(scene: Scene, offer: OpenOffer) -> bool:
+    """It waits for someone here who has not played on since. Those who only press Enter never answer."""
+    asked = set(offer.waiting).intersection(scene.own)
+    if any(map(scene.game.debt_of, asked)):
+        return True  # it may be the way to pay
+    for happened in reversed(scene.log):
+        event = happened.event
+        if not asked or (isinstance(event, Offered) and event.maker == offer.maker):
+            break
+        if isinstance(event, Rolled):
+            asked.discard(event.player)
+    return bool(asked)
+
+
 def _offer(scene: Scene, offer: OpenOffer) -> Panel:
-    is_asked = not set(offer.waiting).isdisjoint(scene.own)
-    title = _('{maker} to {players}: "accept", "reject" or "counter"?') if is_asked else _("{maker} offers {players}")
+    title = _offer_title(_('{maker} to {players}: "accept", "reject" or "counter"?'), scene, offer)
+    return Panel(title, trade_rows(scene, offer.legs), is_urgent=True)
+
+
+def _open_offer(scene: Scene, offer: OpenOffer) -> Panel:
+    terms = Row(f"{exchange(offer.legs, scene.names, scene.game.rules)}.")
+    return Panel(_offer_title(_("{maker} offers {players}"), scene, offer), [terms])
+
+
+def _offer_title(message: str, scene: Scene, offer: OpenOffer) -> Line:
     waiting = all_of(scene.names[seat] for seat in offer.waiting)
-    title = title.format(maker=scene.names[offer.maker], players=waiting)
-    return Panel(heading(title), trade_rows(scene, offer.legs), is_urgent=is_asked)
+    return heading(message.format(maker=scene.names[offer.maker], players=waiting))
 
 
 def _claims(scene: Scene, countdowns: Sequence[str]) -> Panel:

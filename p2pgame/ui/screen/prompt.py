@@ -46,6 +46,8 @@ class Prompt:
     def enter(self) -> str | None:
         """The line to act on, or None if Enter only took a step towards one."""
         if not self.menu.is_open:
+            if self._list_what_is_missing():
+                return None
             line, is_untouched = self.text, self.text == self._left_open != ""
             self._clear()
             return None if is_untouched else line
@@ -61,7 +63,7 @@ class Prompt:
             return None
         if line.endswith(" ") and command and command not in ("offer", Verb.COUNTER):
             self.menu.step(1)
-            if self.menu.is_open or not entries()[command].argument.startswith("["):
+            if self.menu.is_open or entries()[command].needs_more:
                 return None
         self._clear()
         if command in REPEATED:
@@ -73,6 +75,16 @@ class Prompt:
         """A list that was left open goes when there is nothing left on it."""
         if self.text == self._left_open != "" and not self.menu.options():
             self._clear(is_remembered=False)
+
+    def _list_what_is_missing(self) -> bool:
+        """A word that cannot stand alone opens the list of what may follow it, if anything may."""
+        text, command = self.text, self.command
+        is_bare = " " not in text.strip() and text != self._left_open
+        if not (is_bare and command and command != "offer" and entries()[command].needs_more):
+            return False
+        self.put(f"{text.strip()} ")
+        self.menu.step(1)
+        return self.menu.is_open
 
     def _clear(self, *, is_remembered: bool = True) -> None:
         self.editor.reset(append_to_history=is_remembered)

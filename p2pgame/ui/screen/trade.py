@@ -30,6 +30,7 @@ class Composer:
         self._legs = list(legs)
         self._send = send
         self._side = 0
+        self._is_typing = False  # the first digit begins a new amount
         self._cursor: Leg | None = self._things(0)[0]  # None is the button
 
     def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
@@ -71,7 +72,8 @@ class Composer:
             case "k":
                 self._set_cash(self._cash(self._side) * 1000)
             case _ if key.isdecimal():
-                self._set_cash(self._cash(self._side) * 10 + int(key))
+                self._set_cash((self._cash(self._side) * 10 if self._is_typing else 0) + int(key))
+        self._is_typing = key.isdecimal() or key == "backspace"
         return key != "escape"
 
     def _parties(self, side: int) -> tuple[int, int]:

@@ -59,6 +59,44 @@ def test_the_opener_picks_rules_switches_and_bots_from_lists(terminals, players)
     kari.expect("Pot: $0")
 
 
+def test_a_joiner_sees_the_stand_in_rule_and_nothing_stale_once_let_in(terminals):
+    kari, address = open_table(terminals)
+    ola = terminals.play("join", address, "--name", "Ola", home="ola")
+    code = ola.expect_match(r"see the code (\d{4})")[1]
+    ola.expect("At the door", "If someone drops out, the table waits.")
+    assert "talk to the table" not in ola.text
+    kari.expect(f"Ola asks to play (code {code})")
+    kari.type("standin")
+    kari.expect("► 60")
+    kari.send(ENTER)
+    ola.expect("a stand-in plays after 60 seconds.")
+    kari.type("admit")
+    ola.expect("At the table: Kari and Ola.", "talk to the table")
+    ola.expect_gone(code)
+    kari.expect_gone("asks to play")
+
+
+def test_a_visitor_at_a_game_sees_every_code_and_is_told_of_sitting_and_leaving(terminals, players):
+    kari = players.host("--seats", 3, "--bots", 1, *CLASSIC)
+    ola = players.start("Ola", "join", kari.address)
+    kari.first("request")
+    kari.send("admit")
+    ola.first("event", kind="turn-started")
+    liv = terminals.play("join", kari.address, "--watch", "--name", "Liv")
+    codes = [player.first("request", name="Liv")["code"] for player in (kari, ola)]
+    liv.expect("At the door", "one of these codes", *codes)
+    kari.send("admit Liv")
+    liv.expect("You are watching.")
+    liv.type("sit")
+    liv.expect("You have asked for a seat, and watch until you get it.")
+    for player in (kari, ola):
+        player.first("request", name="Liv", seat=True)
+        player.send("admit Liv")
+    liv.expect("Liv>")
+    liv.type("leave")
+    liv.expect("A stand-in keeps your seat until you are back.", "The game is saved.")
+
+
 @pytest.mark.parametrize("rules", ["millionaer", "electrowind", "classic"])
 def test_enter_alone_gets_through_a_game(terminals, rules):
     table = terminals.play("host", "--name", "Kari", "--name", "Ola", "--rules", rules, "--set", "turn-limit=3")
@@ -89,6 +127,10 @@ def test_the_prompt_completes_suggests_and_helps(terminals, size):
     table.expect(f"{first}> mortgage", "××××")
     table.send(ENTER)
     table.expect(f"{first} mortgages", f"{price}.", "Enter: roll")
+    table.type("redeem")
+    table.expect_match(r"► .* costs \$")
+    table.send(ESCAPE)
+    table.expect("Enter: roll")
     table.send(F1)
     table.expect("Your moves now:", "redeem DEED")
     table.type("deed boardw")

@@ -1,24 +1,28 @@
 """The parts of the screen, drawn without a terminal."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2pgame.engine import CASTLE, HOTEL
+from p2pgame.engine import CASTLE, HOTEL, Leg, Offer
 from p2pgame.engine.events import Moved
 from p2pgame.node.names import distinct
-from p2pgame.node.notices import Happened
+from p2pgame.node.notices import BadPeer, Happened, LobbyChanged
 from p2pgame.text.i18n import LANGUAGES, use_language
+from p2pgame.ui.news import Rejected
 from p2pgame.ui.screen import layout
 from p2pgame.ui.screen import log as log_module
 from p2pgame.ui.screen.cells import cells, cut, fit, length, steady, wrap
 from p2pgame.ui.screen.chart import chart
+from p2pgame.ui.screen.desk import READING_TIME, Desk
 from p2pgame.ui.screen.dialogs import Ending, History
 from p2pgame.ui.screen.log import Log
-from p2pgame.ui.screen.panels import deed, panels
+from p2pgame.ui.screen.panels import deed, panels, trade_rows
 from p2pgame.ui.screen.scene import Scene
 from p2pgame.ui.screen.trade import Composer
-from tests.text.games import started, wander
+from tests.text.games import NAMES, roll, started, wander
 
 SIZES = [(80, 24), (81, 33), (117, 25), (118, 24), (200, 60), (79, 24), (78, 24), (40, 12), (12, 4), (4, 30)]
 TEXT = st.text("ab é漢🎲\u0301\u200d\ufe0f\u00a0🇳", max_size=30)
@@ -143,3 +147,53 @@ def test_a_trade_moves_to_the_next_player_or_grows_to_three():
 
     assert legs("down", "enter", "tab", "right", "2", "k") == [("deed", 0, 2, 1), ("cash", 2, 0, 2000)]
     assert legs("right", "down", " ", "tab", "down", " ", "up") == [("deed", 1, 0, 3), ("deed", 2, 0, 5)]
+
+
+def test_an_amount_is_not_broken_and_a_first_column_is_kept():
+    assert plain(wrap("Först till 1 000 000 kr vinner.", 18)) == ["Först till", "1 000 000 kr", "vinner."]
+    assert plain(wrap("  bail=50  The price of leaving jail", 26)) == [
+        "  bail=50  The price of",
+        " " * 11 + "leaving jail",
+    ]
+
+
+def test_an_offer_that_is_played_past_gives_way_to_the_log_and_the_deed():
+    game = started(deeds={1: 0})
+    log = [Happened(1, event) for event in game.apply(1, Offer((Leg("deed", 0, 1, 1), Leg("cash", 1, 0, 100))))]
+
+    def shown():
+        return "\n".join(plain(table(Scene(game, NAMES, log, [], 0, [0]))))
+
+    assert 'Kari to Ola: "accept"' in shown()
+    log += [Happened(2, event) for event in roll(game, 1, 2)]
+    assert '"accept"' not in shown()
+    assert "Ola rolls 1 and 2." in shown() and "Rent with the whole group" in shown()
+
+
+def test_the_first_digit_replaces_the_cash_of_a_counter_offer():
+    game, sent = started(), []
+    composer = Composer(game, 0, 1, [Leg("cash", 1, 0, 7000)], sent.append)
+    for key in ("right", *"9000", "down", "enter"):
+        composer.press(key)
+    assert sent == [Offer((Leg("cash", 1, 0, 9000),))]
+
+
+def test_cash_that_a_player_lacks_is_not_shown_as_a_balance():
+    game = started("classic")
+    [giver, _taker] = trade_rows(Scene(game, NAMES, [], []), [Leg("cash", 0, 1, 1600)])
+    assert giver.text.endswith("that is $100 more than they have.")
+
+
+def test_an_answer_goes_once_there_has_been_time_to_read_it_and_a_warning_stays(monkeypatch):
+    desk, now = Desk(SimpleNamespace(node=None)), 0
+    monkeypatch.setattr("p2pgame.ui.screen.desk.monotonic", lambda: now)
+    desk.take(Rejected("rol", "unreadable", "No such command."))
+    desk.take(LobbyChanged())
+    assert desk.message.text == "No such command."
+    now += READING_TIME
+    desk.take(LobbyChanged())
+    assert desk.message is None
+    desk.take(BadPeer("Per", "too long"))
+    now += READING_TIME
+    desk.take(LobbyChanged())
+    assert "Per sent something invalid" in desk.message.text

@@ -162,6 +162,19 @@ def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, p
     kari.press_until(ENTER, lambda: ola.all("event", kind="dropped", players=["Per"]))
 
 
+def test_whoever_proposed_to_go_on_is_not_told_to_propose_it(terminals, players):
+    kari, address = open_table(terminals, "--open", "--seats", 3, *CLASSIC)
+    ola, per = (players.start(name, "join", address) for name in ("Ola", "Per"))
+    per.first("event", kind="turn-started")
+    kari.expect("fortune")
+    per.kill()
+    kari.expect('Type "continue"')
+    kari.type("continue")
+    kari.expect("The game goes on without Per as soon as the rest agree.")
+    assert 'Type "continue"' not in kari.text
+    assert ola.first("proposal")["without"] == ["Per"]
+
+
 def test_a_player_who_walked_away_takes_the_seat_back_with_enter(terminals, players, tmp_path):
     kari, ola = against_ola(terminals, players, *first_roll_lands_on(PARKING, tmp_path), "--set", "auctions=false")
     press_enter_until(kari, "Your turn to roll", [ola], only=NEVER)
