@@ -150,12 +150,17 @@ def test_a_missing_player_is_named_and_going_on_alone_asks_first(terminals, play
     kari.expect("but one computer made")
 
 
-def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, players):
+def table_that_has_lost_per(terminals, players):
     kari, address = open_table(terminals, "--open", "--seats", 3, *CLASSIC)
     ola, per = (players.start(name, "join", address) for name in ("Ola", "Per"))
     per.first("event", kind="turn-started")
     kari.expect("fortune")
     per.kill()
+    return kari, ola
+
+
+def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, players):
+    kari, ola = table_that_has_lost_per(terminals, players)
     ola.first("waiting", **{"for": ["Per"]})
     ola.send("continue")
     kari.expect("Ola would like to go on without Per.", "Enter: continue.")
@@ -163,11 +168,7 @@ def test_one_player_proposes_to_go_on_and_another_agrees_with_enter(terminals, p
 
 
 def test_whoever_proposed_to_go_on_is_not_told_to_propose_it(terminals, players):
-    kari, address = open_table(terminals, "--open", "--seats", 3, *CLASSIC)
-    ola, per = (players.start(name, "join", address) for name in ("Ola", "Per"))
-    per.first("event", kind="turn-started")
-    kari.expect("fortune")
-    per.kill()
+    kari, ola = table_that_has_lost_per(terminals, players)
     kari.expect('Type "continue"')
     kari.type("continue")
     kari.expect("The game goes on without Per as soon as the rest agree.")
