@@ -1,7 +1,8 @@
 """Every subcommand's arguments. Nothing slow is imported here, so that `--help` is quick."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentError, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from contextlib import suppress
 
 from p2pgame import __version__
 from p2pgame.text.i18n import LANGUAGES
@@ -50,6 +51,9 @@ def build_parser() -> ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, argument_default=SUPPRESS)
         for group in (*groups, _language):
             group(sub)
+        for option, action in (("--home", "store"), ("--interface", "append")):
+            with suppress(ArgumentError):  # taken everywhere, so that an alias can give them to every command
+                sub.add_argument(option, action=action, help=SUPPRESS)
         return sub
 
     host = command("host", "open a table", _rule_set, _playing)

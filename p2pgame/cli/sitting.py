@@ -145,7 +145,8 @@ class Sitting:
         return PlainView(session)
 
     def _resume_command(self, session: Session) -> str:
-        return command_line("resume", session.game or "", *(["--home", self._args.home] if self._args.home else []))
+        options = [("--home", self._args.home), *(("--interface", address) for address in self.interfaces.chosen)]
+        return command_line("resume", session.game or "", *(word for pair in options if pair[1] for word in pair))
 
 
 def read_name(typed: str) -> str:

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from p2pgame.engine.events import CardDrawn, Rolled
 from p2pgame.errors import CheckFailed, UserError
 from p2pgame.node.audit import Audit, BadRecord
+from p2pgame.node.names import short_id
 from p2pgame.node.notices import SeatsChanged
 from p2pgame.store.files import typed_path
 from p2pgame.text.events import victory
@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     game, names, chain = story.game, story.names, story.chain
     print(
         _("Game {game}: {rules}, with {players}.").format(
-            game=chain.game.hex()[:12], rules=game.rules.title, players=all_of(names)
+            game=short_id(chain.game), rules=game.rules.title, players=all_of(names)
         )
     )
     for happened in story.log:
@@ -43,14 +43,13 @@ def run(args: Namespace) -> int:
             print(_("Round {number}: {text}").format(number=happened.round, text=tell(happened, names, game.rules)))
     for cheat in audit.cheats:
         print(_("Proof of cheating: {text}").format(text=tell(cheat, names, game.rules)))
-    if story.lone_draws:
+    if story.lone_draws and len(story.seating.owners) > 1:
         print(
             _("Throws and cards that one node made alone, and could have chosen: {count}").format(
                 count=story.lone_draws
             )
         )
     print(victory(game.winners, names) if chain.is_over else _("The game is not finished."))
-    draws = sum(isinstance(happened.event, Rolled | CardDrawn) for happened in story.log)
     summary = _("The record is sound. Rounds: {rounds}. Throws and cards: {draws}. Head: {head}")
-    print(summary.format(rounds=chain.height, draws=draws, head=chain.head.hex()))
+    print(summary.format(rounds=chain.height, draws=story.draws, head=chain.head.hex()))
     return 0

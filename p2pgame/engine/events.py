@@ -1,7 +1,6 @@
 """What happened, as data. Sentences are made in `text`, in each reader's own language.
 
-A field that holds a seat is named player, owner, payer, payee, maker, giver, taker or creditor, and one that holds
-several is named players or winners, so that a view can put names in without knowing the event.
+A field that holds a seat, or several, has one of a few names, so that a view can put players in for any event.
 """
 
 import re
@@ -10,6 +9,9 @@ from typing import Literal
 from msgspec import Struct
 
 from p2pgame.engine.actions import Leg, Objection
+
+SEAT_FIELDS = frozenset(("player", "owner", "payer", "payee", "maker", "giver", "taker", "creditor"))
+SEATS_FIELDS = frozenset(("players", "winners"))
 
 Reason = Literal[
     "salary", "rent", "tax", "bail", "card", "pot", "estate",

@@ -72,6 +72,9 @@ class Room(Packed, frozen=True, tag="room"):
     applicants: Annotated[tuple[Applicant, ...], Meta(max_length=MAX_APPLICANTS)]
     start_at: SeatCount  # 0 if someone has to say `start`
 
+    def has_seat(self, key: bytes) -> bool:
+        return any(seat.key == key for seat in self.seats)
+
 
 class Verdict(Packed, frozen=True, tag="verdict"):
     key: Key

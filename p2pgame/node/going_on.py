@@ -49,7 +49,7 @@ class GoingOn:
         without = missing | (self.proposal.plan.keys if self.proposal else set())
         if self.decision:
             without |= self.decision.without
-        if not (without := without or self._awaited()):
+        if not (without := without or self.awaited()):
             raise Hindered(Hindrance.NOBODY_MISSING)
         return self._plan(without)
 
@@ -123,7 +123,7 @@ class GoingOn:
         withheld = set(without) - ledger.replica.pool.answers.keys() - ledger.replica.cheats_at_table()
         return frozenset(withheld if ledger.chain.is_drawing else ())
 
-    def _awaited(self) -> set[bytes]:
+    def awaited(self) -> set[bytes]:
         """The other signers whose move the game waits for."""
         seating = self._ledger.seating
         keys = {seating.seats[seat].key for seat in self._ledger.story.game.awaited()}
@@ -133,7 +133,7 @@ class GoingOn:
         if self._door.is_kept_out():
             return set(self._ledger.seating.signers)
         missing = self._presence.missing.keys() & self._ledger.seating.signers
-        return missing | self._awaited() if with_idle else missing
+        return missing | self.awaited() if with_idle else missing
 
     def _proposal(self) -> Proposed | None:
         """A drop that others have signed, that this node has not agreed to, and that it can see a reason for."""

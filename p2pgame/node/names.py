@@ -40,6 +40,11 @@ def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return result
 
 
+def short_id(game: bytes) -> str:
+    """What players call a game."""
+    return game.hex()[:12]
+
+
 def _folded(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.casefold())
     return "".join(char for char in letters if not unicodedata.category(char).startswith("M") and char != _JOINER)

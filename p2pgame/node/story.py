@@ -20,7 +20,8 @@ class Story:
         self.names = distinct(seat.name for seat in self.seating.seats)
         self.log: list[Happened] = []
         self.fortunes: list[tuple[int, ...]] = []  # everyone's, as each turn began
-        self.lone_draws = 0  # made by one node alone, which could choose them
+        self.draws = 0
+        self.lone_draws = 0  # those made by one node alone, which could choose them
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -31,7 +32,9 @@ class Story:
         """Takes in the round that the chain has just applied."""
         number, game = self.chain.height - 1, self.game
         news = []
-        self.lone_draws += len(self.chain.last) == 1 and isinstance(self.chain.last[0].body, Reveal)
+        if isinstance(self.chain.last[0].body, Reveal):
+            self.draws += 1
+            self.lone_draws += len(self.chain.last) == 1
         for step in steps:
             if isinstance(step, SeatChange):
                 news.append(Happened(number, SeatsChanged(step.change, tuple(self.seating.seats_of(step.key)))))

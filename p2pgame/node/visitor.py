@@ -116,7 +116,7 @@ class Visitor:
         """The opener does the work."""
 
     def _is_seated(self) -> bool:
-        return self.room is not None and any(seat.key == self._post.me for seat in self.room.seats)
+        return self.room is not None and self.room.has_seat(self._post.me)
 
     def _enter(self, room: Room) -> None:
         if not self.room or room.setup != self.room.setup:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from platformdirs import user_data_path
 
-from p2pgame.node.names import distinct
+from p2pgame.node.names import distinct, short_id
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.files import replacing, typed_path, writing
 from p2pgame.store.save import Save
@@ -16,11 +16,6 @@ from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.record import MAGIC, write_record
 from p2pgame_protocol.replica import saved_proofs
 from p2pgame_protocol.wire import Malformed
-
-
-def short_id(game: bytes) -> str:
-    """What players call a game."""
-    return game.hex()[:12]
 
 
 class Preferences(msgspec.Struct, rename="kebab"):

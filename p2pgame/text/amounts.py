@@ -6,7 +6,7 @@ import unicodedata
 from p2pgame.text.errors import Ambiguous, Unreadable
 from p2pgame.text.i18n import _, pgettext
 
-MAX_AMOUNT = 10**12
+MAX_TYPED = 10**12
 _MAX_LENGTH = 60
 _MULTIPLIERS = {
     **dict.fromkeys(("k", "tkr", "tusen", "thousand"), 10**3),
@@ -34,12 +34,11 @@ def read_amount(text: str, currency: str = "") -> int:
         raise Ambiguous(
             _('"{text}" could be {low} or {high}. Write all its digits.').format(
                 text=text, low=min(readings), high=max(readings)
-            ),
-            map(str, sorted(readings)),
+            )
         )
     amount = readings.pop()
-    if amount > MAX_AMOUNT:
-        raise Unreadable(_("No amount can be above {most}.").format(most=number(MAX_AMOUNT)))
+    if amount > MAX_TYPED:
+        raise Unreadable(_("No amount can be above {most}.").format(most=number(MAX_TYPED)))
     return amount
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from p2pgame.engine import Action, Code, Game
 from p2pgame.engine import actions as a
-from p2pgame.engine.events import Paid
 from p2pgame.text.amounts import money
 from p2pgame.text.commands import offers_to_answer, parse, spell, word_of
 from p2pgame.text.errors import CommandError
@@ -35,10 +34,6 @@ class Completion(NamedTuple):
 def choice(action: Action, game: Game, names: Sequence[str], seat: int) -> Choice:
     """`action` must be legal."""
     return Choice(action, typed(action, game, names, seat), _price(action, game, seat))
-
-
-def choices(game: Game, names: Sequence[str], seat: int) -> list[Choice]:
-    return [choice(action, game, names, seat) for action in game.legal(seat)]
 
 
 def typed(action: Action, game: Game, names: Sequence[str], seat: int | None) -> str:
@@ -124,14 +119,20 @@ def _matching(head: str, part: str, options: Iterable[tuple[str, str]]) -> list[
     return [Completion(head + label, label, note) for label, note in options if label and fold(part) in fold(label)]
 
 
+def proceeds(action: Action, game: Game, seat: int) -> int:
+    """What a legal move would do to the player's cash."""
+    after = game.copy()
+    after.apply(seat, action)
+    return after.players[seat].cash - game.players[seat].cash
+
+
 def _price(action: Action, game: Game, seat: int) -> str:
     currency = game.rules.currency
     match action:
         case a.Tax(option) if game.tax_options[option].percent:
             return _("costs {amount}").format(amount=money(game.tax_options[option].amount, currency))
         case a.Buy() | a.Build() | a.Redeem() | a.Bail() | a.Sell() | a.Mortgage() | a.Pledge():
-            payments = [event for event in game.copy().apply(seat, action) if isinstance(event, Paid)]
-            cost = sum(paid.amount if paid.payer == seat else -paid.amount for paid in payments)
+            cost = -proceeds(action, game, seat)
         case a.Pay():
             cost = game.debts[0].amount
         case a.Claim():

@@ -125,7 +125,7 @@ def find_maker(text: str, names: Sequence[str], game: Game, seat: int | None) ->
         raise NotOnOffer(_("There is no offer for you to answer."), Code.NO_OFFER)
     if len(makers) > 1:
         candidates = [names[maker] for maker in makers]
-        raise Ambiguous(_("Say whose offer you mean: {names}.").format(names=one_of(candidates)), candidates)
+        raise Ambiguous(_("Say whose offer you mean: {names}.").format(names=one_of(candidates)))
     return makers[0]
 
 

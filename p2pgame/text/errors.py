@@ -1,7 +1,5 @@
 """Why a typed line is not a command. Whether a command is legal is for the engine to say."""
 
-from collections.abc import Iterable
-
 from p2pgame.errors import UserError
 
 
@@ -17,10 +15,6 @@ class Unreadable(CommandError):
 
 class Ambiguous(CommandError):
     code = "ambiguous"
-
-    def __init__(self, message: str, candidates: Iterable[str]) -> None:
-        super().__init__(message)
-        self.candidates = tuple(candidates)
 
 
 class TooLong(CommandError):

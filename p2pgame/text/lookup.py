@@ -49,5 +49,5 @@ def did_you_mean(guess: str | None) -> str:
 def _only(text: str, found: Mapping[int, str]) -> int:
     if len(found) > 1:
         message = _('"{text}" could be {candidates}.').format(text=text, candidates=one_of(found.values()))
-        raise Ambiguous(message, found.values())
+        raise Ambiguous(message)
     return next(iter(found))

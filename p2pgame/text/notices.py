@@ -45,8 +45,8 @@ ABSENCES = {
 }
 REBUFFS = {
     Rebuff.DENIED: N_("The table did not let you in."),
-    Rebuff.FULL: N_("The table is full. You can watch, with: p2pgame join --watch"),
-    Rebuff.STARTED: N_("The game has started, and no seat is free. You can watch, with: p2pgame join --watch"),
+    Rebuff.FULL: N_("The table is full. You can watch: join again, with --watch."),
+    Rebuff.STARTED: N_("The game has started, and no seat is free. You can watch: join again, with --watch."),
     Rebuff.BUSY: N_("Too many are asking to come in. Try again in a moment."),
     Rebuff.CLOSED: N_("The table has closed."),
 }

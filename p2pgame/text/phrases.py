@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from p2pgame.engine import CASTLE, HOTEL, Game, Leg, Rules
+from p2pgame.engine.events import SEAT_FIELDS
 from p2pgame.text.amounts import money
 from p2pgame.text.i18n import _, all_of, ngettext, pgettext
-
-_SEAT_FIELDS = ("player", "owner", "payer", "payee", "maker", "giver", "taker", "creditor")
 
 
 def fill(message: str, facts: Mapping[str, Any], names: Sequence[str], rules: Rules) -> str:
@@ -20,7 +19,7 @@ def fill(message: str, facts: Mapping[str, Any], names: Sequence[str], rules: Ru
 
 
 def _in_words(field: str, fact: Any, names: Sequence[str], rules: Rules) -> Any:
-    if field in _SEAT_FIELDS:
+    if field in SEAT_FIELDS:
         return _("the bank") if fact is None else names[fact]
     if fact is None:
         return ""

@@ -12,6 +12,7 @@ import msgspec
 from p2pgame.bots.advice import obvious
 from p2pgame.data import differences
 from p2pgame.engine import Accept, Action, Bankrupt, Finish, Reject, Resign
+from p2pgame.engine.events import SEAT_FIELDS, SEATS_FIELDS
 from p2pgame.node import notices as n
 from p2pgame.node.lobby import names_in
 from p2pgame.node.names import clean
@@ -25,8 +26,6 @@ from p2pgame.ui.news import Ended, Look, News, Question, Rejected, Remark
 from p2pgame.ui.session import Session
 from p2pgame.ui.stdin import feed
 
-SEAT_FIELDS = frozenset(("player", "owner", "payer", "payee", "maker", "giver", "taker", "creditor"))
-SEATS_FIELDS = frozenset(("players", "winners"))
 NOTICE_CODES = {
     n.Resting: "resting",
     n.StaleFolder: "stale-folder",

@@ -56,7 +56,7 @@ def read_move(node: Node, line: str, speaker: int | None) -> tuple[int | None, A
         return usual, parse(line, names, game, usual)
     if len(likely) > 1 and not isinstance(able[likely[0]], Claim | Pass):
         forms = [f'"{names[seat]}: {line}"' for seat in likely]
-        raise Ambiguous(_("Say who: {forms}.").format(forms=one_of(forms)), (names[seat] for seat in likely))
+        raise Ambiguous(_("Say who: {forms}.").format(forms=one_of(forms)))
     return likely[0], able[likely[0]]
 
 

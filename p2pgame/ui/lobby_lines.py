@@ -33,7 +33,7 @@ def lobby_lines(session: Session, *, has_list: bool = False) -> list[str]:
         lines.append(_("The game starts by itself with {count} players.").format(count=room.start_at))
     elif len(room.seats) < setup.rules.min_players:
         lines.append(_("Waiting for more players."))
-    elif session.table.post.me in [seat.key for seat in room.seats]:
+    elif room.has_seat(session.table.post.me):
         lines.append(_('Type "start" when everyone is here.'))
     return lines
 

@@ -124,7 +124,6 @@ def _look_at_game(story: Story, command: Command, seat: int | None) -> list[str]
 
 def _verbs_in_game(node: Node, me: bytes, seat: int | None) -> dict[Verb, bool]:
     game, seating = node.story.game, node.story.seating
-    waits_for_others = any(seating.seats[other].key in set(seating.signers) - {me} for other in game.awaited())
     return {
         Verb.REJOIN: node.split is not None,
         Verb.BACK: me in seating.away,
@@ -135,6 +134,6 @@ def _verbs_in_game(node: Node, me: bytes, seat: int | None) -> dict[Verb, bool]:
         **dict.fromkeys((Verb.BOARD, Verb.STATUS, Verb.DEED, Verb.LOG), True),
         Verb.FAST: any(chair.bot for chair in seating.seats),
         Verb.AUTOCLAIM: seat is not None and game.switches.rent_claims,
-        Verb.CONTINUE: bool(node.presence.missing) or (node.replica.is_signer and waits_for_others),
+        Verb.CONTINUE: bool(node.presence.missing) or (node.replica.is_signer and bool(node.going_on.awaited())),
         Verb.LEAVE: node.replica.is_signer,
     }

@@ -12,12 +12,13 @@ from p2pgame.errors import CheckFailed, UserError
 from p2pgame.net.mesh import Mesh
 from p2pgame.node import notices
 from p2pgame.node.lobby import Lobby, names_in
+from p2pgame.node.names import short_id
 from p2pgame.node.node import Node
 from p2pgame.node.notices import Notice
 from p2pgame.node.setup import Setup
 from p2pgame.node.table import Table
 from p2pgame.node.visitor import Visitor
-from p2pgame.store.home import Home, short_id
+from p2pgame.store.home import Home
 from p2pgame.store.save import Save
 from p2pgame.text.commands import Command, Verb, spell
 from p2pgame.text.notices import tell_table

@@ -11,7 +11,7 @@ from p2pgame.text.errors import Unreadable
 from p2pgame.text.i18n import _, one_of
 from p2pgame.text.matching import fold
 
-USUAL_BOT = LEVELS[-1]
+USUAL_BOT = "expert"
 SHORT_GAME = ("dealt-deeds=2", "turn-limit=20")
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2pgame.text.amounts import MAX_AMOUNT, money, read_amount
+from p2pgame.text.amounts import MAX_TYPED, money, read_amount
 from p2pgame.text.errors import Ambiguous, Unreadable
 from p2pgame.text.i18n import LANGUAGES, use_language
 
@@ -62,9 +62,9 @@ def test_what_is_no_whole_amount_is_refused(text):
 
 
 def test_an_amount_has_a_limit():
-    assert read_amount(str(MAX_AMOUNT)) == MAX_AMOUNT
+    assert read_amount(str(MAX_TYPED)) == MAX_TYPED
     with pytest.raises(Unreadable, match="above"):
-        read_amount(str(MAX_AMOUNT + 1))
+        read_amount(str(MAX_TYPED + 1))
 
 
 def test_two_readings_are_both_named():
@@ -82,7 +82,7 @@ def test_money_is_written_as_the_language_does(lang, currency, written):
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.integers(0, MAX_AMOUNT), st.sampled_from(["kr", "$", "", "gold"]), st.sampled_from(LANGUAGES))
+@given(st.integers(0, MAX_TYPED), st.sampled_from(["kr", "$", "", "gold"]), st.sampled_from(LANGUAGES))
 def test_what_we_write_can_be_typed_back(amount, currency, lang):
     use_language(lang)
     assert read_amount(money(amount, currency), currency) == amount

@@ -118,9 +118,8 @@ def test_every_deed_is_found_by_its_name(name):
 def test_an_exact_name_beats_a_part_of_another():
     names = ["Ola 2", "Ola", "Åse", "Ase", "Kari Nordmann"]
     assert [find_player(text, names) for text in ("ola", "ola 2", "ola2", "åse", "ASE", "nord")] == [1, 0, 0, 2, 3, 4]
-    with pytest.raises(Ambiguous) as error:
+    with pytest.raises(Ambiguous, match=r"could be Ola 2 or Ola\."):
         find_player("ol", names)
-    assert error.value.candidates == ("Ola 2", "Ola")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from p2pgame.engine.deeds import set_level
 from p2pgame.engine.rules import Collect
 from p2pgame.text import moment, overview
 from p2pgame.text.cards import STORIES, card_text
-from p2pgame.text.choices import choices, completions
+from p2pgame.text.choices import choice, completions
 from p2pgame.text.commands import Verb, parse, spell
 from p2pgame.text.events import describe
 from p2pgame.text.i18n import LANGUAGES, use_language
@@ -192,6 +192,6 @@ def test_all_through_a_game_everything_can_be_said_and_typed_back(name, lang):
         lines += moment.help_lines(game, seat, []) + moment.debt_plan(game, NAMES, seat) + open_offers(game, NAMES)
         if step % 10 == 0:
             lines += overview.board_lines(game, NAMES) + overview.status_lines(game, NAMES)
-            for action, line, _price in choices(game, NAMES, seat):
+            for action, line, _price in [choice(action, game, NAMES, seat) for action in game.legal(seat)]:
                 assert parse(line, NAMES, game, seat) == parse(spell(action, NAMES, game), NAMES, game, seat) == action
         assert not re.search(r"[{}]|None", "".join(lines))

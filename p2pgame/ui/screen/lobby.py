@@ -76,7 +76,7 @@ def lobby_options(session: Session, line: str) -> list[Completion]:
         case Verb.RULES:
             options = [(name, load_rules(name).title, goal(load_rules(name))) for name in BUILT_IN]
         case Verb.BOT:
-            options = [(level, level, _(BOT_NOTES.get(level, ""))) for level in reversed(LEVELS)]
+            options = [(level, level, _(BOT_NOTES[level]) if level in BOT_NOTES else "") for level in reversed(LEVELS)]
         case Verb.UNBOT:
             options = [(seat.name, seat.name, seat.bot) for seat in phase.room.seats if seat.bot]
         case Verb.SET:
@@ -94,7 +94,7 @@ def _first_options(session: Session) -> list[Completion]:
     lines = [
         (verb, f"{word(verb)} {applicant.name}") for applicant in phase.applicants() for verb in (Verb.ADMIT, Verb.DENY)
     ]
-    if room and any(seat.key == session.table.post.me for seat in room.seats):
+    if room and room.has_seat(session.table.post.me):
         lines.append((Verb.START, word(Verb.START)))
     if room and isinstance(phase, Lobby):
         lines += [(verb, f"{word(verb)} ") for verb in (Verb.BOT, Verb.RULES, Verb.SET)]

@@ -8,7 +8,7 @@ from p2pgame.engine import Action, Auction, Debt, Game, Leg, Mortgage, OpenOffer
 from p2pgame.engine.events import Offered, Rolled
 from p2pgame.text.amounts import money
 from p2pgame.text.cards import card_text
-from p2pgame.text.choices import typed
+from p2pgame.text.choices import proceeds, typed
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.moment import debt_plan
 from p2pgame.text.offers import exchange, offer_effects, sides
@@ -142,9 +142,7 @@ def _debt(scene: Scene, debt: Debt) -> Panel:
 
 
 def _raised(game: Game, seat: int, move: Action) -> str:
-    after = game.copy()
-    after.apply(seat, move)
-    return "+" + money(after.players[seat].cash - game.players[seat].cash, game.rules.currency)
+    return "+" + money(proceeds(move, game, seat), game.rules.currency)
 
 
 def _is_pressing(scene: Scene, offer: OpenOffer) -> bool:

@@ -11,9 +11,9 @@ from p2pgame.text.commands import Command, CommandError, parse
 from p2pgame.text.errors import Unreadable
 from p2pgame.text.matching import fold, nearest, tidy
 from p2pgame.text.refusals import explain
-from p2pgame.text.scenario_checks import ABOUT_THE_GAME, expect
-from p2pgame.text.scenario_setup import SET_UP, release_jail_card
-from p2pgame.text.scenario_table import Failure, RuleLoader, Table, check_nothing_more, mismatch, split
+from p2pgame.text.scenario.checks import ABOUT_THE_GAME, expect
+from p2pgame.text.scenario.setup import SET_UP, release_jail_card
+from p2pgame.text.scenario.table import Failure, RuleLoader, Table, check_nothing_more, mismatch, split
 
 THROW = r"(?P<first>[1-6])[ ,+]+(?P<second>[1-6])"
 

@@ -4,7 +4,7 @@ from bisect import insort
 
 from p2pgame.engine import CASTLE, Game, Phase, deeds, turns
 from p2pgame.engine.rules import JailFree
-from p2pgame.text.scenario_table import Table, mismatch, split
+from p2pgame.text.scenario.table import Table, mismatch, split
 
 
 def cash(table: Table, text: str) -> None:
