@@ -24,8 +24,8 @@ from p2pgame.ui.invocation import command_line, has_terminal
 from p2pgame.ui.picker import Back, Entry, new_picker
 from p2pgame_protocol.wire import Malformed
 
-SETTLE = 0.05  # seconds to listen for a second table after the first; all answer the same question
-SLOWER = 0.25  # seconds more for one that has been heard of to answer its call
+SETTLE = 0.3  # seconds to listen for a second table after the first, which a busy laptop may need to answer
+SLOWER = 1.0  # seconds more for one that has been heard of to answer its call
 LONG_WAIT = 4.0  # seconds after which a player is told what may be wrong
 
 ADDRESS = re.compile(r"(?P<host>[\w.-]+) ?: ?(?P<port>\d{1,9})|(?P<ip>\d+\.\d+\.\d+\.\d+)", re.ASCII)
@@ -112,8 +112,9 @@ async def _wait_for(finder: Finder, wanted: str, *, watch: bool) -> list[Listing
     try:
         while True:
             if _candidates(finder, wanted, watch=watch):
-                await asyncio.sleep(SETTLE)
-                await finder.first_answers(SLOWER)
+                haste = 5 if wanted else 1  # two tables of one name are rare
+                await asyncio.sleep(SETTLE / haste)
+                await finder.first_answers(SLOWER / haste)
                 if found := _candidates(finder, wanted, watch=watch):
                     return found
             for trouble in set(troubles(finder)) - told:

@@ -68,6 +68,9 @@ class Presence:
             return None  # a cheat is dropped without waiting
         if key in self._lines.branches and status and not self._peers.is_on_my_line(key):
             return Absence.OTHER_LINE
+        link = self._post.links.get(key)
+        if link and not status and now > link.since + SILENCE:
+            return Absence.SILENT  # as one is who plays a line on which this node was never let in
         if status and status.is_stale:
             return Absence.STALE
         if key in holdouts:

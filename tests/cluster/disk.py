@@ -14,7 +14,7 @@ class Disk:
         self.stored = set()  # own messages that would survive a crash
         self.stored_height = 0
         self.before_write = lambda: None
-        self.before_abandoning = lambda _: None
+        self.before_abandoning = self.before_signing = lambda _: None
         self._undo, self._new = [], []
 
     def rounds(self, start=0):
@@ -37,6 +37,7 @@ class Disk:
 
     def remember(self, number, message):
         if message not in self.signed(number):
+            self.before_signing(message)
             self._write(self.own.setdefault(number, []).pop)
             self.own[number].append(message)
             self._new.append(message)

@@ -25,15 +25,14 @@ class Referee:
         self.bodies = {}  # that honest keys have sent, by key and slot
         self.on_screen = {}  # each laptop's last shown height and head
         self.pending = defaultdict(dict)  # each laptop's moves that are neither applied nor refused, by seat
-        self.signed_moves = defaultdict(set)
+        self.signed_moves = defaultdict(dict)  # the first message that carried each
         self.last_event = {}  # the round of each laptop's last shown event
-        self.old_messages = set()  # signed before a restart, and perhaps first sent after it
         self.checked = set()  # rounds
         self._last_frame = None
 
     def queued(self, laptop, move):
         self.pending[laptop][move.seat] = move
-        self.signed_moves[laptop].discard(move)
+        self.signed_moves[laptop].pop(move, None)
 
     def agreed(self, laptop):
         self.on_screen.pop(laptop, None)
@@ -45,9 +44,10 @@ class Referee:
 
     def restarted(self, laptop):
         """A move that was typed and never stored dies with the process, as a half-typed line does."""
-        self.old_messages |= laptop.disk.stored
         pending = self.pending[laptop]
-        self.pending[laptop] = {seat: move for seat, move in pending.items() if move in self.signed_moves[laptop]}
+        self.pending[laptop] = {
+            seat: move for seat, move in pending.items() if self.signed_moves[laptop].get(move) in laptop.disk.stored
+        }
         for seat, move in self.pending[laptop].items() if laptop.is_honest else ():
             was_dealt_with = laptop.disk.stored_height > self.on_screen.get(laptop, (0,))[
                 0
@@ -74,11 +74,18 @@ class Referee:
             is_complete = laptop.chain.has(body.number, body.parent) and laptop.disk.stored_height >= body.number
             require(is_complete, "P3: a secret was revealed before its round was complete")
         require(frame.raw in laptop.disk.stored, "P5: a message was sent before it was stored")
-        is_new = (laptop.key, slot(body)) not in self.bodies and frame.raw not in self.old_messages
         first = self.bodies.setdefault((laptop.key, slot(body)), message.content)
         require(first == message.content, "P7: an honest node signed twice")
-        if is_new and isinstance(body, Act) and body.number == laptop.chain.height:
-            self._carries_its_moves(laptop, body)
+
+    def signing(self, laptop, raw):
+        """A move that is left out must have been refused in this very step, or applied in the round before."""
+        [(_, body)] = recall_round([raw])
+        if laptop.is_honest and isinstance(body, Act):
+            for seat, move in self.pending[laptop].items():
+                if move in body.moves:
+                    self.signed_moves[laptop].setdefault(move, raw)
+                else:
+                    require(laptop.node.hand.queue.get(seat) != move, "P4: a queued move was left out")
 
     def shown(self, laptop, news):
         if not (laptop.is_honest and laptop.node):
@@ -105,14 +112,6 @@ class Referee:
     def _keeps_what_was_shown(self, laptop):
         if laptop.is_honest and laptop in self.on_screen:
             require(laptop.chain.has(*self.on_screen[laptop]), "P5: a shown move was taken back")
-
-    def _carries_its_moves(self, laptop, act):
-        """A move that is missing must have been refused in this very step, or applied in the round before."""
-        for seat, move in list(self.pending[laptop].items()):
-            if move in act.moves:
-                self.signed_moves[laptop].add(move)
-            else:
-                require(laptop.node.hand.queue.get(seat) != move, "P4: a queued move was left out")
 
     def _dice_are_the_draw(self, laptop, happened):
         bodies = [message.body for message in recall_round(laptop.disk.log[happened.round])]

@@ -159,6 +159,7 @@ class Laptop:
     def _new_disk(self, _identity, founding):
         self.disk = Disk(founding.raw)
         self.disk.before_write = self._burn
+        self.disk.before_signing = lambda message: self.world.referee.signing(self, message)
         self.disk.before_abandoning = lambda number: self.world.referee.abandoning(self, number)
         return self.disk
 

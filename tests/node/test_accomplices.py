@@ -76,6 +76,14 @@ def test_a_silent_spectator_does_not_vouch_for_a_resumed_folder(world):
     assert not a.node.catch_up.is_sure()
 
 
+def test_a_signer_who_is_linked_and_says_nothing_is_named(world):
+    a, b = world.seat("AB")
+    rewrite(b, lambda _: [])
+    world.connect(a, b)
+    world.run(5)
+    assert a.node.presence.waiting.missing == (("B", notices.Absence.SILENT),)
+
+
 def test_one_who_is_kept_from_their_seat_can_go_on_alone(world):
     a, cheat = world.seat("AC")
     lock_out(cheat)
