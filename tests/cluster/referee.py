@@ -80,6 +80,7 @@ class Referee:
     def signing(self, laptop, raw):
         """A move that is left out must have been refused in this very step, or applied in the round before."""
         [(_, body)] = recall_round([raw])
+        require(not laptop.is_honest or raw[:64] == laptop.identity.sign("message", raw[64:]), "P2: a forgery was kept")
         if laptop.is_honest and isinstance(body, Act):
             for seat, move in self.pending[laptop].items():
                 if move in body.moves:
