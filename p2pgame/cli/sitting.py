@@ -1,6 +1,7 @@
 """What `host`, `join` and `resume` share: one node, from its options to its last word."""
 
 import asyncio
+import gc
 import getpass
 import os
 import signal
@@ -108,7 +109,9 @@ class Sitting:
         self._remember_port()
         session = Session(table, mesh, self.home, is_human=not self._args.json)
         try:
-            await session.run(self._view(session))
+            view = self._view(session)
+            gc.freeze()  # so that no collection walks the libraries and a resumed game's log in the middle of a throw
+            await session.run(view)
         finally:
             if self._save:
                 with suppress(StoreError):  # it only keeps the game off the list of unfinished ones

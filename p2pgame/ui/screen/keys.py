@@ -15,7 +15,7 @@ SHORTCUTS = {"f1": "help", "f2": "trade", "c-t": "trade", "f3": "status", "c-o":
 
 
 def bindings(
-    press: Callable[[str], None], is_line_empty: Callable[[], bool], takes_all: Callable[[], bool]
+    press: Callable[[str], object], is_line_empty: Callable[[], bool], takes_all: Callable[[], bool]
 ) -> KeyBindings:
     """`press` gets a key's name or a shortcut's, and while `takes_all`, every character."""
     keys = KeyBindings()
