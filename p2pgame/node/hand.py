@@ -41,7 +41,7 @@ class Hand:
         if seat not in self.seats:
             raise Hindered(Hindrance.NOT_SEATED)
         if match.in_game(seat) and not self._ledger.replica.is_signer:
-            raise Hindered(Hindrance.AWAY)
+            raise Hindered(Hindrance.AWAY if self._post.me in self._ledger.seating.away else Hindrance.SEAT_CLOSED)
         if seat in self.queue:
             raise Hindered(Hindrance.BUSY)
         if refusal := match.game.refusal(seat, action) or match.refusal(move := match.move(seat, action, subject)):

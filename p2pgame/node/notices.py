@@ -22,6 +22,7 @@ class Hindrance(StrEnum):
     NOT_SEATED = "not-seated"
     NOT_OPENER = "not-opener"
     AWAY = "away"  # a stand-in has the seat
+    SEAT_CLOSED = "seat-closed"  # and keeps it
     BUSY = "busy"  # an earlier move is still on its way
     CHANGED = "changed"  # what the move answered is no longer there
     TOO_FEW = "too-few"

@@ -79,6 +79,8 @@ class Orders:
         node = self._table.node
         if seat is None:
             raise Hindered(Hindrance.NOT_SEATED)
+        if not node.is_leaving and node.story.seating.ticket(self._table.post.me):
+            node.door.ask_for_seat()  # whoever tries to move is back
         game, name = node.story.game, node.story.names[seat]
         if isinstance(action, Bankrupt | Resign) and seat in node.hand.seats and not game.refusal(seat, action):
             play = partial(node.hand.play, seat, action, game.subject(seat, action))

@@ -155,3 +155,31 @@ def test_a_seat_is_private_and_opens_once_and_damage_is_named(players, command):
     table[1] = players.start("Ola", "join", host.name)  # which finds the seat in the home
     assert table[1].expect("started")["resumed"] and stat.S_IMODE(save.stat().st_mode) == 0o600
     play_to_end(table)
+
+
+def test_a_player_who_walked_away_is_back_as_soon_as_they_try_to_move(players):
+    other, idle = sorted(players.table(2), key=lambda player: bool(player.prompt))
+    other.send("continue")
+    idle.expect("notice", code="resting")
+    idle.send("roll")
+    idle.expect("refused", code="away")
+    other.expect("event", kind="returned", players=[idle.name])
+
+
+FALSE_REVEALER = """
+import sys
+from p2pgame.cli import main
+from p2pgame_protocol.messages import Reveal
+from p2pgame_protocol.replica import Replica
+Replica.reveal = lambda self: self._sign(Reveal(*self._heading(self.chain.head), bytes(32)))
+sys.exit(main())
+"""
+
+
+def test_a_cheat_is_named_and_the_record_shows_the_proof(players, verify):
+    host = players.host("--open", "--seats", 3, "--set", "turn-limit=3", "--autoplay", "buyer")
+    ola = players.join(host, "Ola", "--autoplay", "buyer")
+    players.join(host, "Per", program=(sys.executable, "-c", FALSE_REVEALER))
+    for player in (host, ola):
+        player.first("cheat", players=["Per"], offence="false-reveal")
+        assert "Proof of cheating: Per" in verify(player)

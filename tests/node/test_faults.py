@@ -148,7 +148,8 @@ def test_the_owner_of_a_closed_seat_is_asked_and_may_watch(world, table):
     assert c.node.split.seat_closed
     c.rejoin()
     assert plays_on(world, table)
-    assert not c.node.replica.is_signer
+    with pytest.raises(Hindered, match="seat-closed"):
+        c.play(Finish())
 
 
 def test_the_last_one_left_plays_on_without_the_opener(world):
