@@ -64,8 +64,8 @@ class Presence:
             return Absence.UNREACHABLE if is_gone else None
         self._seen_at[key] = now
         status = self._peers.statuses.get(key)
-        if key in self._ledger.replica.convictions:
-            return None  # a cheat is dropped without waiting
+        if key in self._ledger.replica.convictions and self._ledger.replica.is_signer:
+            return None  # signers drop a cheat without waiting
         if key in self._lines.branches and status and not self._peers.is_on_my_line(key):
             return Absence.OTHER_LINE
         link = self._post.links.get(key)

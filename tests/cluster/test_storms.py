@@ -26,6 +26,10 @@ def test_the_promises_hold(first):
     assert seen.keys() >= {"dropped", "closed", "redrawn", "returned", "left", "Split", "Rewound", "Cheated"}
 
 
+def test_one_who_is_away_is_told_when_the_only_signer_is_a_cheat_on_another_line():
+    assert weather(14386)["Cheated"]
+
+
 def test_a_seed_tells_the_same_story_each_time():
     assert weather(7) == weather(7)
 
