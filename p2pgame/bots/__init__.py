@@ -7,7 +7,7 @@ from p2pgame.bots.fickle import Fickle
 from p2pgame.bots.steady import Steady
 from p2pgame.engine import Action, Game
 
-VERSION = 1  # nodes that play together must agree on it: raise it with any change of play
+VERSION = 1  # nodes that play together must agree on it: raise it with any change of play, switch or frame
 
 BOTS: dict[str, type[Bot]] = {"random": Fickle, "buyer": Buyer, "steady": Steady, "expert": Expert}
 LEVELS = tuple(BOTS)
