@@ -1,4 +1,6 @@
-"""The one kind of error that ends a command with a message instead of a traceback."""
+"""The errors that a player can cause. Each ends in a message, and never in a traceback."""
+
+from enum import StrEnum
 
 
 class UserError(Exception):
@@ -8,6 +10,39 @@ class UserError(Exception):
 
 
 class CheckFailed(UserError):
-    """The input was readable, and is not sound."""
+    """The input could be read, but it did not pass a check."""
 
     status = 1
+
+
+class TableCode(StrEnum):
+    """Why the table did not follow a command. The engine's `Code` says why a move is against the rules."""
+
+    NOT_STARTED = "not-started"
+    STARTED = "started"
+    OVER = "over"
+    NOT_SEATED = "not-seated"
+    NOT_OPENER = "not-opener"
+    AWAY = "away"  # a stand-in has the seat
+    SEAT_CLOSED = "seat-closed"  # and keeps it
+    BUSY = "busy"  # an earlier move is still on its way
+    CHANGED = "changed"  # what the move answered is no longer there
+    TOO_FEW = "too-few"
+    FULL = "full"
+    NO_BOT = "no-bot"
+    NO_APPLICANT = "no-applicant"
+    NOBODY_MISSING = "nobody-missing"
+    NO_OTHER_FORK = "no-other-line"
+    NO_SEAT_TO_TAKE = "no-seat-to-take"
+    NOTHING_TO_ANSWER = "nothing-to-answer"
+    NOTHING_TO_SAY = "nothing-to-say"
+    CHAT_TOO_LONG = "chat-too-long"
+    CHAT_TOO_FAST = "chat-too-fast"
+
+
+class TableError(Exception):
+    """A command did nothing, because of how things stand at the table."""
+
+    def __init__(self, code: TableCode) -> None:
+        super().__init__(code)
+        self.code = code

@@ -12,7 +12,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 SOURCE = Path(__file__).resolve().parent.parent / "p2pgame"
-MARKERS = ("_", "N_", "ngettext", "pgettext", "doc")  # the engine describes each switch with doc("...")
+MARKERS = ("_", "N_", "ngettext", "pgettext", "command_word", "doc")  # The engine describes its switches with doc().
 
 
 def extract() -> Catalog:
@@ -23,10 +23,11 @@ def extract() -> Catalog:
         for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
             if not (isinstance(call.func, ast.Name) and call.func.id in MARKERS):
                 continue
-            if texts := [str(argument.value) for argument in call.args[:2] if isinstance(argument, ast.Constant)]:
+            texts = [str(argument.value) for argument in call.args[:2] if isinstance(argument, ast.Constant)]
+            if len(texts) == (2 if call.func.id in ("ngettext", "pgettext") else 1):
                 message = template.add(
                     (texts[0], texts[1]) if call.func.id == "ngettext" else texts[-1],
-                    context=texts[0] if call.func.id == "pgettext" else None,
+                    context={"pgettext": texts[0], "command_word": "command"}.get(call.func.id),
                     locations=[(path.relative_to(SOURCE).as_posix(), 0)],
                 )
                 message.flags.clear()  # Babel takes "10% of" for a printf field

@@ -3,13 +3,11 @@
 from p2pgame.bots.bot import Bot
 from p2pgame.bots.buyer import Buyer
 from p2pgame.bots.expert import Expert
-from p2pgame.bots.fickle import Fickle
+from p2pgame.bots.random_bot import RandomBot
 from p2pgame.bots.steady import Steady
 from p2pgame.engine import Action, Game
 
-VERSION = 1  # nodes that play together must agree on it: raise it with any change of play, switch or frame
-
-BOTS: dict[str, type[Bot]] = {"random": Fickle, "buyer": Buyer, "steady": Steady, "expert": Expert}
+BOTS: dict[str, type[Bot]] = {"random": RandomBot, "buyer": Buyer, "steady": Steady, "expert": Expert}
 LEVELS = tuple(BOTS)
 
 

@@ -122,7 +122,7 @@ class Strategist(Bot):
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         super().__init__(game, seat, trades)
         # Most turns are a roll and an end. A subclass may note here when there is no need to ask it for more:
-        self.no_offer_at = -1  # `game.conveyances`
+        self.no_offer_at = -1  # `game.ownership_version`
         self.content_at = -1  # `me.revision`, and then only while its cash is below
         self.wanted = 0
 
@@ -139,7 +139,7 @@ class Strategist(Bot):
             if phase is ROLL:
                 if game.rolls:
                     return ROLL_DICE
-                if game.conveyances != self.no_offer_at and (action := self.offer()):
+                if game.ownership_version != self.no_offer_at and (action := self.offer()):
                     return action
                 return self.in_jail() if me.jailed else ROLL_DICE
             if phase is BUY:

@@ -107,10 +107,10 @@ def breaks_group(game: Game, legs: Legs, seat: int) -> bool:
 
 def is_worth_making(game: Game, seat: int, other: int, legs: Legs) -> bool:
     """The offer is legal, could be accepted at once, and has not been turned down."""
-    spurned = game.players[seat].spurned
+    rejected_offers = game.players[seat].rejected_offers
     return (
         game.may_deal(seat)
         and game.may_deal(other)
-        and not (spurned and terms(legs) in spurned)
+        and not (rejected_offers and terms(legs) in rejected_offers)
         and not game.refusal(seat, Offer(legs))
     )

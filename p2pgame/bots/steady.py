@@ -48,10 +48,10 @@ class Steady(Buyer):
     def proposal(self) -> Legs | None:
         """The swap that moves the fewest deeds, and among those the one that brings it the dearest group."""
         game, seat = self.game, self.seat
-        if self._swaps_at != game.conveyances:
-            self._swaps_at, self._swaps = game.conveyances, deals.swaps(game.board, game.owner, seat)
+        if self._swaps_at != game.ownership_version:
+            self._swaps_at, self._swaps = game.ownership_version, deals.swaps(game.board, game.owner, seat)
             if not self._swaps:
-                self.no_offer_at = game.conveyances
+                self.no_offer_at = game.ownership_version
                 return None
             self._swaps.sort(key=lambda swap: (len(swap[1]), -swap[1][0].value))
         for other, deeds in self._swaps:

@@ -27,4 +27,8 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:  # the reader has had enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except Exception as error:
+        from p2pgame.cli.crash import report_crash
+
+        return report_crash(error, args.home)
     return status

@@ -12,13 +12,13 @@ from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.storage import storage_errors
 from p2pgame.cli.tables import table_line
 from p2pgame.errors import UserError
+from p2pgame.invocation import command_line
 from p2pgame.net.finder import Finder
 from p2pgame.net.interfaces import DEFAULT_PORT, Interfaces, local_adapters
 from p2pgame.net.probes import hears_itself, reaches_itself
 from p2pgame.store.home import Home
 from p2pgame.text.i18n import N_, _, all_of
 from p2pgame.text.notices import tell_table
-from p2pgame.ui.invocation import command_line
 
 LOW_SPACE = 20 * 10**6  # bytes, which is enough for a long game and its record
 
@@ -80,6 +80,7 @@ def _home(home: Home) -> Iterator[Finding]:
         yield Finding(False, message, _("Make room, or choose another folder with --home."))
     else:
         yield Finding(True, _("Games can be saved in {folder}.").format(folder=home.path))
+    yield Finding(None, _("The log for bug reports is {path}").format(path=home.log_file))
     for save in home.saved_games():
         if not save.players:
             advice = _("{command} says why.").format(command=command_line("resume", save.game))

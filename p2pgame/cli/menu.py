@@ -8,20 +8,21 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
+from p2pgame.cli.address import ADDRESS, table_at
 from p2pgame.cli.host import host
-from p2pgame.cli.join import ADDRESS, call, join
+from p2pgame.cli.join import join
+from p2pgame.cli.launcher import Launcher, read_name, run_to_end
 from p2pgame.cli.resume import resume
-from p2pgame.cli.sitting import Sitting, read_name, run_to_end
 from p2pgame.cli.tables import main_changes, table_line, troubles
+from p2pgame.client.handlers import SHORT_GAME
 from p2pgame.data import load_rules, with_settings
 from p2pgame.engine import Rules
 from p2pgame.errors import UserError
 from p2pgame.net.finder import Finder, Listing
-from p2pgame.node.setup import Setup
+from p2pgame.record.setup import Setup
 from p2pgame.store.home import SavedGame
 from p2pgame.text.i18n import N_, _, all_of, ngettext
-from p2pgame.ui.picker import Back, Entry, Picker, Value, new_picker
-from p2pgame.ui.verbs import SHORT_GAME
+from p2pgame.ui.picker import Back, Option, Picker, Value, new_picker
 
 FIRST_LOOK = 0.3  # seconds, in which most tables are found, so that the list holds still from the start
 MAX_SAVED = 5  # games listed; `resume` takes any by name
@@ -34,27 +35,27 @@ RULE_SETS = {
 }
 LEVELS = {"expert": N_("Hard"), "steady": N_("Medium"), "buyer": N_("Easy")}
 
-Choice: TypeAlias = Entry[Callable[[], Awaitable[None]]]
+Choice: TypeAlias = Option[Callable[[], Awaitable[None]]]
 
 
 def run(args: Namespace) -> int:
     if args.json:
         raise UserError(_("--json needs a command: host, join, resume, tables or simulate."))
-    return run_to_end(Menu(Sitting(args), new_picker(plain=args.plain), is_named=bool(args.name)).run())
+    return run_to_end(Menu(Launcher(args), new_picker(plain=args.plain), is_named=bool(args.name)).run())
 
 
 class Menu:
-    def __init__(self, sitting: Sitting, picker: Picker, *, is_named: bool) -> None:
-        self._sitting = sitting
+    def __init__(self, launcher: Launcher, picker: Picker, *, is_named: bool) -> None:
+        self._launcher = launcher
         self._picker = picker
         self._is_named = is_named  # on the command line
-        self._names = sitting.names()
-        self._saves = [save for save in sitting.home.saved_games() if not save.is_finished]
+        self._names = launcher.names()
+        self._saves = [save for save in launcher.home.saved_games() if not save.is_finished]
 
     async def run(self) -> None:
         with suppress(Back, EOFError):
             while True:
-                async with Finder(self._sitting.interfaces).running() as finder:
+                async with Finder(self._launcher.interfaces).running() as finder:
                     await asyncio.sleep(FIRST_LOOK)
                     chosen = await self._picker.pick(
                         _("p2pgame: what would you like to do?"), partial(self._all, finder)
@@ -69,26 +70,26 @@ class Menu:
         seated = {save.table for save in self._saves if save.mine}
         others = [table for table in tables.values() if table.table not in seated]
         nearby = [] if tables else [_("Tables on this network are listed here as they open.")]
-        rename: Choice = Entry(_("Change my name ({name})").format(name=self._names[0]), self._rename)
+        rename: Choice = Option(_("Change my name ({name})").format(name=self._names[0]), self._rename)
         return [
             *(self._saved(save, tables[save.table]) for save in saves if save.mine and save.table in tables),
             *(self._table(table, watch=False) for table in others if table.setup and table.free),
             *(self._saved(save) for save in saves if save.is_solo and save.table not in tables),
-            Entry(_("Play against bots"), self._play_bots),
-            Entry(_("Open a table for others to join"), self._open_table),
+            Option(_("Play against bots"), self._play_bots),
+            Option(_("Open a table for others to join"), self._open_table),
             *(self._saved(save) for save in saves if not save.is_solo and save.table not in tables),
             *(self._table(table, watch=False) for table in others if not table.setup and table.free),
             *(self._table(table, watch=True) for table in others),
-            Entry(_("Join a table by its address"), self._join_address, [*nearby, *troubles(finder)]),
+            Option(_("Join a table by its address"), self._join_address, [*nearby, *troubles(finder)]),
             *([] if self._is_named else [rename]),
-            Entry(_("Quit"), partial(asyncio.sleep, 0)),
+            Option(_("Quit"), partial(asyncio.sleep, 0)),
         ]
 
     def _table(self, table: Listing, *, watch: bool) -> Choice:
         label = _("Watch {table}") if watch else _("Join {table}") if table.setup else _("Take a bot's seat at {table}")
         notes = [] if watch else main_changes(table)
         visit = partial(self._join, table, watch=watch)
-        return Entry(label.format(table=table_line(table)), visit, notes, (table.table, watch))
+        return Option(label.format(table=table_line(table)), visit, notes, (table.table, watch))
 
     def _saved(self, save: SavedGame, table: Listing | None = None) -> Choice:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(save.played_at))
@@ -96,13 +97,13 @@ class Menu:
         if not save.players:
             label = _("Try a saved game that cannot be read ({when})").format(when=when)
         if table:
-            return Entry(label, partial(join, self._sitting, table, watch=False), [_("Others are there.")], save.game)
+            return Option(label, partial(join, self._launcher, table, watch=False), [_("Others are there.")], save.game)
         seats = [seat for seat in self._saves if seat.game == save.game]
-        return Entry(label, partial(resume, self._sitting, seats), about=save.game)
+        return Option(label, partial(resume, self._launcher, seats), about=save.game)
 
     async def _join(self, table: Listing, *, watch: bool) -> None:
         await self._introduce()
-        await join(self._sitting, table, watch=watch)
+        await join(self._launcher, table, watch=watch)
 
     async def _join_address(self) -> None:
         question = _("Which address does the opener's screen show?")
@@ -110,7 +111,7 @@ class Menu:
             try:
                 if not (address := ADDRESS.fullmatch(typed.rpartition("join ")[2])):
                     raise UserError(_("An address looks like 192.168.1.23:27182."))
-                table = await call(self._sitting.interfaces, address)
+                table = await table_at(self._launcher.interfaces, address)
             except UserError as error:
                 print(error, flush=True)
             else:
@@ -129,22 +130,22 @@ class Menu:
         level = await self._one_of(_("How well shall they play?"), {key: _(LEVELS[key]) for key in LEVELS})
         lengths = {rules: _("A whole game"), with_settings(rules, SHORT_GAME): _("A short game")}
         rules = await self._one_of(_("How long?"), lengths)
-        await host(self._sitting, Setup(rules), [level] * count, people + count, is_offline=True)
+        await host(self._launcher, Setup(rules), [level] * count, people + count, is_offline=True)
 
     async def _open_table(self) -> None:
         await self._introduce()
-        await host(self._sitting, Setup(await self._rules()), [], 0)
+        await host(self._launcher, Setup(await self._rules()), [], 0)
 
     async def _rules(self) -> Rules:
         sets = {load_rules(name): summary for name, summary in RULE_SETS.items()}
         return await self._one_of(_("Which rules?"), {rules: f"{rules.title}: {_(sets[rules])}" for rules in sets})
 
     async def _one_of(self, title: str, labels: dict[Value, str], usual: Value | None = None) -> Value:
-        entries = [Entry(label, value, is_usual=value == usual) for value, label in labels.items()]
+        entries = [Option(label, value, is_usual=value == usual) for value, label in labels.items()]
         return await self._picker.pick(title, lambda: entries)
 
     async def _introduce(self) -> None:
-        if not (self._is_named or self._sitting.home.preferences().name):
+        if not (self._is_named or self._launcher.home.preferences().name):
             await self._ask_name()
 
     async def _rename(self) -> None:
@@ -158,6 +159,6 @@ class Menu:
             except UserError as error:
                 print(error, flush=True)
             else:
-                self._sitting.home.prefer(name=name)
+                self._launcher.home.prefer(name=name)
                 self._names = [name]
                 return

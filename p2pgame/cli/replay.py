@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from p2pgame.cli.verify import open_record
 from p2pgame.engine.events import TurnStarted
-from p2pgame.node.audit import Audit
+from p2pgame.invocation import has_terminal
 from p2pgame.node.notices import Started
+from p2pgame.record.audit import Audit
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell
 from p2pgame.text.overview import standings_lines
-from p2pgame.ui.invocation import has_terminal
 
 
 def run(args: Namespace) -> int:
@@ -24,25 +24,25 @@ def run(args: Namespace) -> int:
     from p2pgame.ui.screen.replay import Replay, Still
 
     with open_record(args.file) as audit:
-        story = audit.story
-        stills = [Still.of(story)]
-        stills += (Still.of(story) for events in audit if events)
-    asyncio.run(Replay(story, stills).run())
+        history = audit.history
+        stills = [Still.of(history)]
+        stills += (Still.of(history) for events in audit if events)
+    asyncio.run(Replay(history, stills).run())
     return 0
 
 
 def _turns(audit: Audit) -> Iterator[list[str]]:
-    story = audit.story
-    lines = [tell(Started(resumed=False), story.names, story.game.rules)]
+    history = audit.history
+    lines = [tell(Started(resumed=False), history.names, history.game.rules)]
     for events in audit:
         for happened in events:
             if isinstance(happened.event, TurnStarted):
                 yield lines
                 lines = []
-            lines += filter(None, [tell(happened, story.names, story.game.rules)])
+            lines += filter(None, [tell(happened, history.names, history.game.rules)])
     yield lines
-    unfinished = [] if story.chain.is_over else [_("The game is not finished.")]
-    yield [*unfinished, *standings_lines(story.game, story.names)]
+    unfinished = [] if history.chain.is_over else [_("The game is not finished.")]
+    yield [*unfinished, *standings_lines(history.game, history.names)]
 
 
 def _read_out(turns: list[list[str]]) -> None:

@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 
-from p2pgame.cli.sitting import Sitting, run_to_end
+from p2pgame.cli.launcher import Launcher, run_to_end
 from p2pgame.cli.storage import find_saves
 from p2pgame.store.home import SavedGame
 
 
 def run(args: Namespace) -> int:
-    sitting = Sitting(args)
-    return run_to_end(resume(sitting, find_saves(sitting.home, args.game, unfinished=True)))
+    launcher = Launcher(args)
+    return run_to_end(resume(launcher, find_saves(launcher.home, args.game, unfinished=True)))
 
 
-async def resume(sitting: Sitting, seats: list[SavedGame]) -> None:
-    await sitting.play(sitting.saved_table(seats))
+async def resume(launcher: Launcher, seats: list[SavedGame]) -> None:
+    await launcher.play(launcher.saved_node(seats))

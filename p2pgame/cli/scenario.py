@@ -9,9 +9,9 @@ from p2pgame.data.files import read_lines
 from p2pgame.engine import Rules
 from p2pgame.engine.validation import is_plain
 from p2pgame.errors import UserError
+from p2pgame.scenario.runner import Case, read_cases, run_case
 from p2pgame.store.files import typed_path
 from p2pgame.text.i18n import use_language
-from p2pgame.text.scenario.runner import Case, read_cases, run_case
 
 MAX_FILE = 2_000_000  # characters
 

@@ -16,6 +16,11 @@ TROUBLES = {
         'The others can go on with "continue", and any of them can export the record.'
     ),
     Trouble.NEWER: N_("The saved game {path} is from a later release. Update p2pgame to open it."),
+    Trouble.OTHER_RULES: N_(
+        "The saved game {path} does not replay to the state that its players signed in round {detail}, because this "
+        "release plays some rule differently. It is left as it is. Open it with the release that it was played with, "
+        "and please report this."
+    ),
     Trouble.CANNOT_SAVE: N_(
         "Could not write {path}: {detail}. Nothing was sent that is not saved. "
         "If the disk is full, make room, and then resume the game."

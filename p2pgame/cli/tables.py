@@ -8,12 +8,12 @@ from functools import lru_cache
 from p2pgame.cli.network import new_runner, read_interfaces
 from p2pgame.data import differences
 from p2pgame.engine import Rules
+from p2pgame.invocation import command_line
 from p2pgame.net.finder import Finder, Listing
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.text.i18n import _, ngettext
 from p2pgame.text.notices import tell_table
 from p2pgame.text.rulesheet import difference_lines
-from p2pgame.ui.invocation import command_line
 
 MAX_CHANGES = 4  # lines under a table
 

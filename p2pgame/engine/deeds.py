@@ -38,7 +38,7 @@ def set_owner(game: State, square: int, seat: int | None) -> None:
             player.whole_groups = tuple(other for other in player.whole_groups if other != group)
     game.owner[square] = seat
     if before is not None or None not in map(game.owner.__getitem__, board.members[group]):
-        game.conveyances += 1
+        game.ownership_version += 1
     if seat is None:
         game.free_deeds += 1
     else:

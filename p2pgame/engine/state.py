@@ -114,7 +114,7 @@ class Player:
     # These let a bot, which remembers nothing, keep from pestering.
     last_offer_turn: int = 0
     offers_made: int = 0  # in that turn
-    spurned: tuple[Terms, ...] = ()  # their latest rejected or withdrawn offers, oldest first
+    rejected_offers: tuple[Terms, ...] = ()  # their latest rejected or withdrawn offers, oldest first
 
     # These and `held` follow from the deeds, and `deeds.py` keeps them true.
     deeds: list[int] = field(default_factory=list)  # in board order
@@ -130,9 +130,9 @@ class State:
 
     __slots__ = (
         "active", "auction", "board", "bought_afar", "built", "built_now", "castles", "chance", "choice", "claims",
-        "contest", "conveyances", "debts", "estates", "events", "free_deeds", "hotels", "houses", "level", "mortgaged",
-        "offers", "owner", "phase", "players", "pledged", "pot", "revision", "rolls", "rules", "serial", "step",
-        "switches", "tax_options", "throw", "throw_factor", "turn", "unseen", "used", "winners",
+        "contest", "debts", "estates", "events", "free_deeds", "hotels", "houses", "level", "mortgaged", "offers",
+        "owner", "ownership_version", "phase", "players", "pledged", "pot", "revision", "rolls", "rules", "serial",
+        "step", "switches", "tax_options", "throw", "throw_factor", "turn", "unseen", "used", "winners",
     )  # fmt: skip
 
     def __init__(self, rules: Rules, player_count: int) -> None:
@@ -178,7 +178,7 @@ class State:
         self.built = [0] * len(board.members)  # the sum of each group's levels
         self.free_deeds = len(board.deeds)
         self.revision = 0  # grows whenever a deed changes, so that a reader knows when to look again
-        self.conveyances = 0  # likewise when a player parts with a deed, or the bank with the last of a group
+        self.ownership_version = 0  # likewise when a player parts with a deed, or the bank with the last of a group
 
     def copy(self) -> Self:
         twin = copy(self)

@@ -90,7 +90,7 @@ def withdraw(game: State, seat: int, action: Withdraw) -> None:
 
 def _spurn(game: State, maker: int) -> None:
     player = game.players[maker]
-    player.spurned = (*player.spurned, terms(game.offers.pop(maker).legs))[-SPURNED_KEPT:]
+    player.rejected_offers = (*player.rejected_offers, terms(game.offers.pop(maker).legs))[-SPURNED_KEPT:]
 
 
 def _parties(legs: tuple[Leg, ...]) -> tuple[int, ...]:

@@ -21,7 +21,7 @@ def snapshot(game: State) -> tuple[object, ...]:
         [
             (
                 (p.cash, p.position, p.out, p.jailed, p.misses, p.jail_cards, p.turns, p.votes_finish),
-                (p.last_offer_turn, p.offers_made, p.spurned),
+                (p.last_offer_turn, p.offers_made, p.rejected_offers),
             )
             for p in game.players
         ],

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from p2pgame.net import calls
+from p2pgame.names import MAX_NAME, clean
+from p2pgame.net import connections
 from p2pgame.net.discovery import Advert, Discovery
 from p2pgame.net.interfaces import Interfaces
-from p2pgame.node.frames import Address, read_poster
-from p2pgame.node.names import MAX_NAME, clean
+from p2pgame.node.frames import Address, read_table_info
 from p2pgame.node.notices import Mismatch
-from p2pgame.node.setup import Setup, read_setup
+from p2pgame.record.setup import Setup, read_setup
 
 REFRESH = 2.0  # seconds between calls to each table
 MAX_VISITS = 12  # at once
@@ -39,13 +39,20 @@ class Listing:
 
 async def visit(interfaces: Interfaces, addresses: Iterable[Address], key: bytes | None = None) -> Listing:
     """Reads a table's poster and hangs up. Raises OtherVersion, or one of calls.FAILURES."""
-    greeted = await calls.ring(interfaces, addresses, key)
+    greeted = await connections.dial(interfaces, addresses, key)
     greeted.stream.close()
-    poster = read_poster(greeted.greeting.poster)
-    setup = read_setup(poster.setup) if poster.setup else None
-    title = clean(poster.title, MAX_NAME)
+    table_info = read_table_info(greeted.greeting.info)
+    setup = read_setup(table_info.setup) if table_info.setup else None
+    title = clean(table_info.title, MAX_NAME)
     return Listing(
-        greeted.greeting.table, greeted.key, greeted.address, title, poster.players, poster.free, setup, poster.game
+        greeted.greeting.table,
+        greeted.key,
+        greeted.address,
+        title,
+        table_info.players,
+        table_info.free,
+        setup,
+        table_info.game,
     )
 
 
@@ -56,11 +63,11 @@ async def resolve(host: str, port: int) -> list[Address]:
 
 class Finder:
     def __init__(self, interfaces: Interfaces) -> None:
-        self.discovery = Discovery(interfaces, self._call_new)
+        self.discovery = Discovery(interfaces, self._visit_new)
         self._changed = asyncio.Event()
         self._interfaces = interfaces
         self._found: dict[Advert, Listing | Mismatch | None] = {}
-        self._calls: dict[Advert, asyncio.Task[None]] = {}
+        self._visits: dict[Advert, asyncio.Task[None]] = {}
         self._visiting = asyncio.Semaphore(MAX_VISITS)
 
     def tables(self) -> list[Listing]:
@@ -73,7 +80,7 @@ class Finder:
 
     def silent(self) -> list[Advert]:
         """Those that are announced, and have not answered: a firewall is in the way, or the node was killed."""
-        return [advert for advert in self._calls if not self._found.get(advert)]
+        return [advert for advert in self._visits if not self._found.get(advert)]
 
     async def look_around(self) -> None:
         """Waits for as long as a full list takes."""
@@ -84,7 +91,7 @@ class Finder:
         """Waits, for a while, until every table that has been heard of has been called once."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while self._calls.keys() - self._found.keys():
+                while self._visits.keys() - self._found.keys():
                     await self.change()
 
     async def change(self) -> None:
@@ -97,30 +104,30 @@ class Finder:
         try:
             yield self
         finally:
-            tasks = [browsing, *self._calls.values()]
+            tasks = [browsing, *self._visits.values()]
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    def _call_new(self) -> None:
+    def _visit_new(self) -> None:
         for advert in self.discovery.adverts.values():
-            if advert not in self._calls:
-                self._calls[advert] = asyncio.create_task(self._keep_calling(advert))
+            if advert not in self._visits:
+                self._visits[advert] = asyncio.create_task(self._keep_visiting(advert))
         self._changed.set()
 
-    async def _keep_calling(self, advert: Advert) -> None:
+    async def _keep_visiting(self, advert: Advert) -> None:
         while advert in self.discovery.adverts.values():
             found: Listing | Mismatch | None = None
             try:
-                with suppress(*calls.FAILURES):
+                with suppress(*connections.FAILURES):
                     async with self._visiting:
                         found = await visit(self._interfaces, advert.addresses, advert.key)
-            except calls.OtherVersion as error:
+            except connections.OtherVersion as error:
                 found = error.mismatch
             if advert not in self._found or found != self._found[advert]:
                 self._found[advert] = found
                 self._changed.set()
             await asyncio.sleep(REFRESH)
         self._found.pop(advert, None)
-        del self._calls[advert]
+        del self._visits[advert]
         self._changed.set()

@@ -1,24 +1,21 @@
-"""A table's links: it takes calls, dials everyone who is known and not linked, and notices a link that has died."""
+"""A node's links. The mesh accepts connections, dials every known peer that is not linked, and notices dead links."""
 
 import asyncio
+import logging
 import socket
 import ssl
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable
-from contextlib import suppress
 from time import monotonic
 from typing import Any, TypeVar
 
-from p2pgame.net import calls
-from p2pgame.net.calls import Call
+from p2pgame.net import connections
+from p2pgame.net.connections import Connection
 from p2pgame.net.discovery import Discovery
 from p2pgame.net.interfaces import Interfaces
-from p2pgame.node.frames import Address
-from p2pgame.node.limits import MAX_FRAME
-from p2pgame.node.lobby import Lobby
+from p2pgame.node import TICK, Node
+from p2pgame.node.frames import MAX_FRAME, Address
 from p2pgame.node.notices import LobbyChanged, Mismatch
-from p2pgame.node.table import TICK, Table
-from p2pgame.node.visitor import Visitor
 from p2pgame_protocol.wire import pack
 
 KEEP_ALIVE = 1.1  # seconds; a game's statuses come a little more often, and make it needless
@@ -29,33 +26,49 @@ MAX_HANDSHAKES = 32
 MAX_DIALS = 64  # at once, beyond which adverts wait; with the rest this stays under macOS's 256 open files
 MAX_STRANGERS = 32  # links to keys that the table has not admitted
 
+MAX_FAILURES_KEPT = 256
+
 Item = TypeVar("Item")
+
+logger = logging.getLogger(__name__)
 
 
 class Mesh:
-    """The table's Wire. Whatever the table raises, such as a full disk, ends `run`."""
+    """The node's Transport. Whatever the node raises, such as a full disk, ends `run`."""
 
     def __init__(
-        self, table: Table, interfaces: Interfaces, sockets: list[socket.socket], context: ssl.SSLContext
+        self, node: Node, interfaces: Interfaces, sockets: list[socket.socket], context: ssl.SSLContext
     ) -> None:
-        """With no sockets the table stays off the network."""
+        """With no sockets the node stays off the network."""
         self.port: int = sockets[0].getsockname()[1] if sockets else 0
         self.interfaces = interfaces
         self.discovery = Discovery(interfaces, self._discovered)
-        self._table = table
+        self._node = node
+        self._me = node.identity.key
         self._sockets = sockets
         self._context = context
-        self._links: dict[bytes, Call] = {}
+        self._links: dict[bytes, Connection] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._handshakes: dict[asyncio.Task[None], str] = {}
         self._dialing: set[tuple[bytes, Address]] = set()
-        self._introducing: set[bytes] = set()
+        self._authenticating: set[bytes] = set()
         self._mismatch: Mismatch | None = None
         self._way_in = self.discovery.failure, interfaces.reachable_at()
         self._is_woken = False
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[None] = self._loop.create_future()
-        table.wire = self
+        self._failures: dict[tuple[str, str], str] = {}  # The latest, for each direction and address.
+        node.transport = self
+
+    @property
+    def discovery_failure(self) -> str | None:
+        return self.discovery.failure
+
+    def addresses(self) -> list[str]:
+        """Returns what others can give to `join`, the likeliest first."""
+        if not self.port:
+            return []
+        return [str(Address(host, self.port)) for host in self.interfaces.reachable_at()]
 
     async def run(self) -> None:
         """Runs until it is cancelled."""
@@ -70,20 +83,20 @@ class Mesh:
             await self._shut_down()
 
     def send(self, peer: bytes, frame: bytes) -> None:
-        if call := self._links.get(peer):
-            call.stream.send(frame)
+        if connection := self._links.get(peer):
+            connection.stream.send(frame)
 
-    def cut(self, peer: bytes) -> None:
-        if call := self._links.get(peer):
-            call.stream.close()
+    def disconnect(self, peer: bytes) -> None:
+        if connection := self._links.get(peer):
+            connection.stream.close()
 
     def wake(self) -> None:
         if not self._is_woken:
             self._is_woken = True
-            self._loop.call_soon(self.guard, self._tick)
+            self._loop.call_soon(self._guard, self._tick)
 
-    def guard(self, function: Callable[..., None], *arguments: object) -> None:
-        """Calls into the table from a callback, where an exception would otherwise only be logged."""
+    def _guard(self, function: Callable[..., None], *arguments: object) -> None:
+        """Calls into the node from a callback, where an exception would otherwise only be logged."""
         if not self._ended.done():
             try:
                 function(*arguments)
@@ -92,75 +105,72 @@ class Mesh:
 
     def _tick(self) -> None:
         self._is_woken = False
-        self._table.tick()
+        self._node.tick()
 
     async def _keep_time(self) -> None:
         while True:
             now = monotonic()
-            for call in list(self._links.values()):
-                if now - call.stream.heard_at > DEAD_AFTER:
-                    call.stream.abort()
-                elif now - call.stream.sent_at > KEEP_ALIVE:
-                    call.stream.send(b"")
-            self._table.tick()
+            for connection in list(self._links.values()):
+                if now - connection.stream.heard_at > DEAD_AFTER:
+                    connection.stream.abort()
+                elif now - connection.stream.sent_at > KEEP_ALIVE:
+                    connection.stream.send(b"")
+            self._node.tick()
             self._dial_all()
             await asyncio.sleep(TICK)
 
     def _discovered(self) -> None:
-        """The lobby shows how others get in, so it changes with this machine's addresses."""
-        if isinstance(self._table.phase, Lobby):
-            before, self._way_in = self._way_in, (self.discovery.failure, self.interfaces.reachable_at())
-            if self._way_in != before:
-                self._table.post.tell(LobbyChanged())
+        """The opener's lobby shows how others get in, so it changes with this machine's addresses."""
+        before, self._way_in = self._way_in, (self.discovery.failure, self.interfaces.reachable_at())
+        status = self._node.status
+        if self._way_in != before and status.lobby and status.lobby.is_opener and not status.playing:
+            self._guard(self._node.report, LobbyChanged())
         self._dial_all()
 
     def _dial_all(self) -> None:
-        post, phase = self._table.post, self._table.phase
-        if not isinstance(phase, Visitor):
-            self.discovery.advertise(post.table, post.me, self.port)
-        self.discovery.is_seeking = phase.is_seeking()
-        for key, addresses in phase.addresses().items():
+        node = self._node
+        if node.has_table():
+            self.discovery.advertise(node.table_id, self._me, self.port)
+        self.discovery.is_seeking = node.is_seeking()
+        for key, addresses in node.addresses().items():
             self._dial_each(key, addresses)
         for advert in reversed(self.discovery.adverts.values()):
-            is_wanted = advert.table == post.table and (self.discovery.is_seeking or phase.is_member(advert.key))
+            is_wanted = advert.table == node.table_id and (self.discovery.is_seeking or node.is_member(advert.key))
             if is_wanted and len(self._dialing) < MAX_DIALS:
                 self._dial_each(advert.key, advert.addresses)
 
     def _dial_each(self, key: bytes, addresses: Iterable[Address]) -> None:
         for address in addresses:
-            if key != self._table.post.me and key not in self._links and (key, address) not in self._dialing:
+            if key != self._me and key not in self._links and (key, address) not in self._dialing:
                 self._dialing.add((key, address))
                 self._spawn(self._dial(key, address))
 
     async def _dial(self, key: bytes, address: Address) -> None:
         """Each address is tried by itself, so that one that swallows packets holds up no other."""
-        post = self._table.post
         try:
-            greeted = await calls.ring(self.interfaces, [address], key)
-            is_first = key not in self._links and key not in self._introducing
-            if is_first and greeted.greeting.table == post.table:
-                self._introducing.add(key)
+            greeted = await connections.dial(self.interfaces, [address], key)
+            is_first = key not in self._links and key not in self._authenticating
+            if is_first and greeted.greeting.table == self._node.table_id:
+                self._authenticating.add(key)
                 try:
-                    self._adopt(await calls.introduce(greeted, post.identity, self.port))
+                    self._adopt(await connections.authenticate(greeted, self._node.identity, self.port))
                 finally:
-                    self._introducing.remove(key)
+                    self._authenticating.remove(key)
             else:
                 greeted.stream.close()
-        except calls.OtherVersion as error:
-            self._tell_mismatch(error.mismatch)
-        except calls.FAILURES:
-            pass
+        except (connections.OtherVersion, *connections.FAILURES) as error:
+            self._failed("Dialing", str(address), error)
         await asyncio.sleep(REDIAL)
         self._dialing.remove((key, address))
 
     async def _accept(self, listener: socket.socket) -> None:
         while True:
             try:
-                sock, host = await calls.next_caller(listener)
+                sock, host = await connections.next_connection(listener)
             except OSError:  # the caller gave up, or there is no file descriptor to spare
                 await asyncio.sleep(TICK)
                 continue
-            task = self._spawn(self._pick_up(sock, host))
+            task = self._spawn(self._handshake(sock, host))
             self._handshakes[task] = host
             task.add_done_callback(lambda done: self._handshakes.pop(done, None))
             await asyncio.sleep(0)  # so that the task owns the socket before it can be cancelled
@@ -169,46 +179,57 @@ class Mesh:
                 del self._handshakes[crowded]
                 crowded.cancel()
 
-    async def _pick_up(self, sock: socket.socket, host: str) -> None:
-        post = self._table.post
+    async def _handshake(self, sock: socket.socket, host: str) -> None:
+        info = pack(self._node.table_info())
         try:
-            with suppress(*calls.FAILURES):
-                poster = pack(self._table.phase.poster())
-                self._adopt(await calls.pick_up(sock, host, self._context, post.me, post.table, poster))
-        except calls.OtherVersion as error:
-            self._tell_mismatch(error.mismatch)
+            self._adopt(await connections.accept(sock, host, self._context, self._me, self._node.table_id, info))
+        except (connections.OtherVersion, *connections.FAILURES) as error:
+            self._failed("A handshake from", host, error)
 
-    def _adopt(self, call: Call) -> None:
-        """A newer link replaces an older one, except that of two that crossed, the lower key's stays."""
-        table, old = self._table, self._links.get(call.key)
-        has_crossed = old and old.dialer < call.dialer and monotonic() - table.post.links[call.key].since < CROSSED
-        if has_crossed or call.key == table.post.me or self._ended.done():
-            call.stream.close()
+    def _adopt(self, connection: Connection) -> None:
+        """A newer link replaces an older one. But if both ends dialed at once, the lower key's link stays."""
+        node, old = self._node, self._links.get(connection.key)
+        has_crossed = old and old.dialer < connection.dialer and monotonic() - old.made_at < CROSSED
+        if has_crossed or connection.key == self._me or self._ended.done():
+            connection.stream.close()
             return
         if old:
             old.stream.close()
-        self._links[call.key] = call
-        self.guard(table.connected, call.key, call.code, call.address)
-        call.stream.hand_over(MAX_FRAME, lambda frames: self._received(call, frames), lambda: self._lost(call))
-        strangers = {key: link.address.host for key, link in self._links.items() if not table.phase.is_member(key)}
+        logger.info("Linked to %s", connection.address)
+        self._failures.pop(("Dialing", str(connection.address)), None)
+        self._links[connection.key] = connection
+        self._guard(node.connected, connection.key, connection.code, connection.address)
+        connection.stream.hand_over(
+            MAX_FRAME, lambda frames: self._received(connection, frames), lambda: self._lost(connection)
+        )
+        strangers = {key: link.address.host for key, link in self._links.items() if not node.is_member(key)}
         if len(strangers) > MAX_STRANGERS:
             crowded = self._links[_oldest_of_busiest(strangers)]
             crowded.stream.abort()
             self._lost(crowded)
 
-    def _received(self, call: Call, frames: list[bytes]) -> None:
-        if self._links.get(call.key) is call:
-            self.guard(self._table.received, call.key, frames)
+    def _received(self, connection: Connection, frames: list[bytes]) -> None:
+        if self._links.get(connection.key) is connection:
+            self._guard(self._node.received, connection.key, frames)
 
-    def _lost(self, call: Call) -> None:
-        if self._links.get(call.key) is call:
-            del self._links[call.key]
-            self.guard(self._table.disconnected, call.key)
+    def _lost(self, connection: Connection) -> None:
+        if self._links.get(connection.key) is connection:
+            silence = monotonic() - connection.stream.heard_at
+            logger.info("Lost the link to %s, %.1f s after it was last heard", connection.address, silence)
+            del self._links[connection.key]
+            self._guard(self._node.disconnected, connection.key)
 
-    def _tell_mismatch(self, mismatch: Mismatch) -> None:
-        if not self._mismatch:
-            self._mismatch = mismatch
-            self._table.post.tell(mismatch)
+    def _failed(self, what: str, where: str, error: Exception) -> None:
+        """Logs a failure, unless it only repeats the last one there. The first other version is shown to the player."""
+        why = f"{type(error).__name__} {error}"
+        if self._failures.get((what, where)) != why:
+            if len(self._failures) >= MAX_FAILURES_KEPT:
+                self._failures.clear()
+            self._failures[what, where] = why
+            logger.info("%s %s failed: %s", what, where, why)
+        if isinstance(error, connections.OtherVersion) and not self._mismatch:
+            self._mismatch = error.mismatch
+            self._guard(self._node.report, error.mismatch)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -222,7 +243,7 @@ class Mesh:
             self._ended.set_exception(error)
 
     async def _shut_down(self) -> None:
-        streams = [call.stream for call in self._links.values()]
+        streams = [connection.stream for connection in self._links.values()]
         for stream in streams:
             stream.close()
         for task in self._tasks:

@@ -1,1 +1,12 @@
-"""One node's part in a table: it joins the engine, the bots and the protocol, and does no I/O."""
+"""One node's part at a table. It joins the engine, the bots and the protocol, and does no I/O.
+
+Other packages import only what is listed here, the `notices` module, and (in `net/`) the `frames` module.
+docs/architecture.md has a map of the rest.
+"""
+
+from p2pgame.node.context import NodeOptions
+from p2pgame.node.node import TICK, Environment, Node
+from p2pgame.node.playing.seat import SeatState
+from p2pgame.node.status import GameStatus, LobbyStatus, Status
+
+__all__ = ["TICK", "Environment", "GameStatus", "LobbyStatus", "Node", "NodeOptions", "SeatState", "Status"]

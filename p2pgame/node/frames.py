@@ -5,30 +5,22 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta
 
+from p2pgame.address import Address as Address
 from p2pgame.node.limits import BATCH_ROUNDS, MAX_APPLICANTS, MAX_GUESTS
 from p2pgame_protocol.charter import MAX_SETUP, Seat, SetupBytes
-from p2pgame_protocol.handshake import Port
 from p2pgame_protocol.messages import RawMessage, RawRequest, RawRound
 from p2pgame_protocol.notes import RawNote
 from p2pgame_protocol.pool import MAX_DROPS
 from p2pgame_protocol.proofs import Proof
 from p2pgame_protocol.wire import MAX_SEATS, Hash, Key, Keys, Name, Number, Packed, reader
 
+MAX_FRAME = 512 * 1024  # bytes
 MAX_MEMBERS = MAX_SEATS + MAX_GUESTS
 
-_OCTET = r"(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 SeatCount = Annotated[int, Meta(ge=0, le=MAX_SEATS)]
 
 
-class Address(Packed, frozen=True):
-    host: Annotated[str, Meta(pattern=rf"^({_OCTET}\.){{3}}{_OCTET}\Z")]
-    port: Port
-
-    def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
-
-
-class Poster(Packed, frozen=True):
+class TableInfo(Packed, frozen=True):
     """What a table tells anyone who connects. A game under way keeps its rules to itself."""
 
     title: Name
@@ -50,7 +42,7 @@ class Applicant(Packed, frozen=True):
     wants_seat: bool
 
 
-class Rebuff(StrEnum):
+class RejectReason(StrEnum):
     DENIED = "denied"
     FULL = "full"
     STARTED = "started"  # and no seat is free
@@ -58,7 +50,7 @@ class Rebuff(StrEnum):
     CLOSED = "closed"
 
 
-class Knock(Packed, frozen=True, tag="knock"):
+class JoinRequest(Packed, frozen=True, tag="knock"):
     names: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS)]
     wants_seat: bool
 
@@ -90,10 +82,10 @@ class Welcome(Packed, frozen=True, tag="welcome"):
 
 
 class TurnAway(Packed, frozen=True, tag="turn-away"):
-    why: Rebuff
+    why: RejectReason
 
 
-class Status(Packed, frozen=True, tag="status"):
+class StatusFrame(Packed, frozen=True, tag="status"):
     height: Number
     head: Hash
     signers: Keys
@@ -113,19 +105,19 @@ class Rounds(Packed, frozen=True, tag="rounds"):
     more: bool
 
 
-class Carry(Packed, frozen=True, tag="message"):
+class MessageFrame(Packed, frozen=True, tag="message"):
     raw: RawMessage
 
 
-class Tell(Packed, frozen=True, tag="note"):
+class NoteFrame(Packed, frozen=True, tag="note"):
     raw: RawNote
 
 
-class Ask(Packed, frozen=True, tag="request"):
+class RequestFrame(Packed, frozen=True, tag="request"):
     raw: RawRequest
 
 
-class Accuse(Packed, frozen=True, tag="proof"):
+class ProofFrame(Packed, frozen=True, tag="proof"):
     proof: Proof
 
 
@@ -135,22 +127,22 @@ class Directory(Packed, frozen=True, tag="directory"):
 
 
 Frame: TypeAlias = (
-    Knock
+    JoinRequest
     | Room
     | Verdict
     | Start
     | Welcome
     | TurnAway
-    | Status
+    | StatusFrame
     | Fetch
     | Rounds
-    | Carry
-    | Tell
-    | Ask
-    | Accuse
+    | MessageFrame
+    | NoteFrame
+    | RequestFrame
+    | ProofFrame
     | Directory
 )
 
 read_frame = reader(Frame)
-read_poster = reader(Poster)
+read_table_info = reader(TableInfo)
 read_directory = reader(Directory)

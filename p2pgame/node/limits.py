@@ -1,21 +1,21 @@
-"""How much, and how often, a node takes from others. Each limit is far above what honest play needs."""
+"""How much a node takes from others, and how often. Each limit is far above what honest play needs."""
 
-MAX_FRAME = 512 * 1024  # bytes
 MAX_GUESTS = 32  # spectators that a node remembers
-MAX_APPLICANTS = 16  # people waiting at the door
-MAX_EARLY = 96  # messages from one peer for rounds that are not yet reached
+MAX_APPLICANTS = 16  # people waiting to be let in
+MAX_EARLY = 96  # messages from one peer for rounds that this node has not reached
 BATCH_ROUNDS = 128  # in one answer to a node that catches up
 BATCH_BYTES = 192 * 1024
 
-# What a frame costs of its link's allowance, for each COST_BYTES begun. A player's costs 1.
+# Each link has an allowance of points. A frame costs its sender's rate for each COST_BYTES that it has begun.
 COST_BYTES = 4096
-GUEST_COST = 10
-STRANGER_COST = 500
-LABOUR_COST = 100  # on top, where a few bytes ask for a batch of rounds or for a proof to be judged
+OWNER_RATE = 1
+GUEST_RATE = 10
+STRANGER_RATE = 500
+WORK_COST = 100  # This is added where a few bytes ask for much work: a batch of rounds, or judging a proof.
 
 
-class Allowance:
-    """A token bucket."""
+class TokenBucket:
+    """Allows `burst` points at once, and then `per_second`."""
 
     def __init__(self, per_second: float, burst: int) -> None:
         self._per_second = per_second
@@ -24,7 +24,9 @@ class Allowance:
         self._at = 0.0
 
     def spend(self, now: float, cost: int = 1) -> bool:
-        self._left = min(self._burst, self._left + max(0.0, now - self._at) * self._per_second)
+        """Takes the points if there are enough, and says whether there were."""
+        earned = max(0.0, now - self._at) * self._per_second
+        self._left = min(self._burst, self._left + earned)
         self._at = now
         if self._left < cost:
             return False
@@ -32,14 +34,18 @@ class Allowance:
         return True
 
 
-def frames() -> Allowance:
-    return Allowance(per_second=10_000, burst=40_000)
+def frames() -> TokenBucket:
+    return TokenBucket(per_second=10_000, burst=40_000)
 
 
-def chat_lines(*, own: bool) -> Allowance:
-    """Others get more room than oneself, since the network can bunch lines up."""
-    return Allowance(per_second=2, burst=20 if own else 40)
+def own_chat() -> TokenBucket:
+    return TokenBucket(per_second=2, burst=20)
 
 
-def knocks() -> Allowance:
-    return Allowance(per_second=1, burst=2 * MAX_APPLICANTS)
+def others_chat() -> TokenBucket:
+    """Others get a larger burst than this node gives itself, since the network can bunch their lines up."""
+    return TokenBucket(per_second=2, burst=40)
+
+
+def join_requests() -> TokenBucket:
+    return TokenBucket(per_second=1, burst=2 * MAX_APPLICANTS)

@@ -1,299 +1,316 @@
-"""One node in a game under way. It hands each frame to the part that deals with it, and signs when there is cause."""
+"""The node, from the lobby to the end of the game. Commands, bytes and the time go in. Bytes and notices come out."""
 
-from collections import deque
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-from p2pgame.node import frames, notices
-from p2pgame.node.catchup import CatchUp
-from p2pgame.node.door import Door
-from p2pgame.node.frames import Address, Applicant, Carry, Frame, Poster, Tell
-from p2pgame.node.going_on import IDLE, GoingOn
-from p2pgame.node.hand import Hand
-from p2pgame.node.ledger import Ledger
-from p2pgame.node.limits import MAX_EARLY
-from p2pgame.node.lines import Lines
-from p2pgame.node.match import Founding
-from p2pgame.node.notices import Hindered, Hindrance
-from p2pgame.node.peers import Peers
-from p2pgame.node.post import Post
-from p2pgame.node.presence import Presence
-from p2pgame.node.setup import Habits
-from p2pgame.node.story import Story
-from p2pgame.node.talk import Talk
+from p2pgame.engine import Action, Refused, Rules
+from p2pgame.errors import TableCode, TableError, UserError
+from p2pgame.node import limits
+from p2pgame.node.context import Context, Link, NodeOptions
+from p2pgame.node.frames import Address, Fetch, Frame, JoinRequest, ProofFrame, Room, TableInfo, read_frame
+from p2pgame.node.lobby.joiner import Joiner
+from p2pgame.node.lobby.opener import Opener
+from p2pgame.node.lobby.room import lobby_status
+from p2pgame.node.notes import Notes
+from p2pgame.node.notices import DropPlan, Notice
+from p2pgame.node.outbox import Transport
+from p2pgame.node.playing.playing import Playing
+from p2pgame.node.status import LobbyStatus, Status
+from p2pgame.record.genesis import Genesis
+from p2pgame.record.setup import Setup
 from p2pgame_protocol.journal import Journal
-from p2pgame_protocol.messages import Drop, Message, Round, read_message
-from p2pgame_protocol.notes import Hold, Note, read_note
+from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import Malformed
 
-STATUS_EVERY = 1.0  # seconds
-FAREWELL = 5.0  # seconds that peers have to acknowledge the last round
-ROUNDS_A_STEP = 4  # so that a node that signs alone still listens
+TICK = 0.1  # seconds between calls to `tick`
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Environment:
+    """All that a node needs from the machine, so that a simulation can stand in for it."""
+
+    clock: Callable[[], float]  # Seconds that never go back.
+    serial: int  # This must be larger at each start of the program.
+    new_journal: Callable[[Identity, Genesis], Journal]
 
 
 class Node:
-    def __init__(
-        self, post: Post, talk: Talk, habits: Habits, founding: Founding, journal: Journal, *, resumed: bool
-    ) -> None:
-        self.ledger = ledger = Ledger(post, founding, journal)
-        self.replica = ledger.replica
-        self.peers = Peers(post, ledger)
-        self.lines = Lines(post, ledger, self.peers)
-        self.catch_up = CatchUp(post, ledger, self.peers, self.lines, self._advance, resumed=resumed)
-        self.hand = Hand(post, ledger, habits)
-        self.presence = Presence(post, ledger, self.peers, self.lines)
-        self.door = Door(post, ledger, self.peers, habits)
-        self.going_on = GoingOn(post, ledger, self.presence, self.catch_up, self.door, habits)
-        self.split: notices.Split | None = None
-        self.is_leaving = False
-        self._post = post
-        self._talk = talk
-        self._habits = habits
-        self._early: dict[bytes, deque[Message]] = {}
-        self._held_in_turn = -1  # a claim is given time once a turn
-        self._held_until = 0.0
-        self._status_at = post.now
-        self._ended_at: float | None = None
-        self._opened_ended = ledger.chain.is_over
-        self._told: set[object] = set()
-        post.tell(notices.Started(resumed))
+    """One laptop's part at one table.
+
+    Call `open`, `join` or `resume` once, and set `transport` and `show` before the first tick. After that every
+    command and every call from the network is one step: the node changes, commits its journal, sends its frames, and
+    passes its notices to `show`. A command that can do nothing raises TableError, or Refused if it is against the
+    rules, and changes nothing.
+    """
+
+    transport: Transport
+    show: Callable[[list[Notice]], None]  # This may read `status`, but must not give the node a command.
+    _stage: Opener | Joiner | Playing
+
+    def __init__(self, identity: Identity, table_id: bytes, options: NodeOptions, environment: Environment) -> None:
+        self.identity = identity
+        self.table_id = table_id
+        self._context = Context(identity, table_id, options, environment.clock())
+        self._environment = environment
+        self._notes = Notes(self._context, environment.serial)
+        self._has_failed = False
+        self._last_lobby: LobbyStatus | None = None
+        self._status: Status | None = None
+
+    def open(self, names: Sequence[str], setup: Setup, bots: Sequence[str] = (), start_at: int = 0) -> None:
+        """Opens a lobby. The game starts by itself when `start_at` seats are filled, unless that is 0."""
+        self._stage = Opener(self._context, self._notes, names, setup, bots, start_at)
+
+    def join(self, names: Sequence[str], contact: bytes, at: Address, game: bytes | None, *, wants_seat: bool) -> None:
+        """Asks to come in at the node `contact`. `game` is the id of its game, or None if it is in its lobby."""
+        self._stage = Joiner(self._context, self._notes, JoinRequest(tuple(names), wants_seat), contact, at, game)
+
+    def resume(self, genesis: Genesis, journal: Journal) -> None:
+        """Opens a saved game. Raises Diverged if it does not replay to the state that was signed."""
+        self._start_playing(genesis, journal, resumed=True)
 
     @property
-    def story(self) -> Story:
-        return self.ledger.story
+    def status(self) -> Status:
+        if self._status is None:
+            self._status = self._make_status()
+        return self._status
 
-    # What players ask for. Each raises Hindered if it does nothing.
-
-    def applicants(self) -> list[Applicant]:
-        return list(self.door.applicants.waiting.values())
-
-    def judge(self, key: bytes, *, admit: bool) -> None:
-        self.door.judge(key, admit=admit)
+    # Commands in the lobby and in the game.
 
     def say(self, speaker: int, text: str) -> None:
-        self._hear(self._talk.chat(speaker, text, self.ledger.chain.height), self._post.me)
+        """Sends a line of chat. `speaker` counts among the players at this keyboard."""
+        with self._step():
+            self._stage.say(speaker, text)
 
-    def leave(self) -> None:
-        self.is_leaving = True
-        self.door.wants_seat = False
+    def admit(self, applicant: bytes) -> None:
+        with self._step():
+            self._stage.judge(applicant, admit=True)
+
+    def deny(self, applicant: bytes) -> None:
+        with self._step():
+            self._stage.judge(applicant, admit=False)
+
+    def set_options(self, options: NodeOptions) -> None:
+        with self._step():
+            self._context.options = options
+
+    def quit(self) -> None:
+        """Says that this node is about to stop. An open lobby closes."""
+        if isinstance(self._stage, Opener):
+            with self._step():
+                self._stage.close()
+
+    # Commands in the lobby.
+
+    def start(self) -> None:
+        with self._step():
+            if isinstance(self._stage, Playing):
+                raise TableError(TableCode.STARTED)
+            self._stage.start()
+
+    def change_rules(self, rules: Rules) -> None:
+        with self._step():
+            self._opener().change_rules(rules)
+
+    def change_stand_in_after(self, seconds: int) -> None:
+        with self._step():
+            self._opener().change_stand_in_after(seconds)
+
+    def add_bot(self, level: str) -> None:
+        with self._step():
+            self._opener().add_bot(level)
+
+    def remove_bot(self, seat: int | None = None) -> None:
+        """Removes the bot in a seat, or else the last one."""
+        with self._step():
+            self._opener().remove_bot(seat)
+
+    # Commands in the game.
+
+    def play(self, seat: int, action: Action, subject: int | None = None) -> None:
+        """Makes a move. `subject` is what it answers, if that is not what is open now."""
+        with self._step():
+            self._playing().play(seat, action, subject)
+
+    def plan_drop(self) -> DropPlan:
+        """Says what going on without the missing players would do now. It changes nothing."""
+        return self._playing().drop_vote.plan()
+
+    def go_on(self, plan: DropPlan) -> None:
+        """Votes for a plan from `plan_drop`."""
+        with self._step():
+            self._playing().drop_vote.vote(plan)
 
     def rejoin(self) -> None:
-        """Gives up this line for the other one. What is given up stays in the journal."""
-        if not (best := self.lines.best()):
-            raise Hindered(Hindrance.NO_OTHER_LINE)
-        branch = best[0]
-        self.hand.clear(Hindrance.CHANGED)
-        self.going_on.decision = self.split = self._ended_at = None
-        self._told -= {notices.Over(), notices.Done()}
-        if branch.number < self.ledger.chain.height:
-            self.ledger.rewind(branch.number)
-        self._advance(branch.messages)
-        self.door.wants_seat = self._post.me in self.ledger.seating.owners
-        self.catch_up.start_over()
-        self.peers.send_status()
+        """Gives up this fork of a split game, and joins the other."""
+        with self._step():
+            self._playing().rejoin()
 
-    # What the network asks and brings.
+    def ask_for_seat(self) -> None:
+        """Asks for this node's own seat back, or as a spectator for a bot's."""
+        with self._step():
+            self._playing().seat.ask()
 
-    def poster(self) -> Poster:
-        story = self.story
-        free = sum(bool(seat.bot) and story.match.in_game(index) for index, seat in enumerate(story.seating.seats))
-        return Poster(story.names[0], len(story.names), free, None, story.chain.game)
+    def leave(self) -> None:
+        """Hands this node's seats to a stand-in. The notice Done says when the node may stop."""
+        with self._step():
+            self._playing().seat.leave()
+
+    # What the network asks.
+
+    def has_table(self) -> bool:
+        """Says whether this node has a table to announce. A joiner has none until it is in the game."""
+        return not isinstance(self._stage, Joiner)
+
+    def table_info(self) -> TableInfo | None:
+        """Returns what this node tells anyone who connects."""
+        return self._stage.table_info()
 
     def is_member(self, key: bytes) -> bool:
-        return self.peers.is_member(key)
+        return self._stage.is_member(key)
 
     def is_seeking(self) -> bool:
-        """Whether it is worth looking for more nodes of this table."""
-        return any(key not in self._post.links for key in self.ledger.other_signers)
-
-    def is_guest(self, key: bytes) -> bool:
-        return key not in self.ledger.seating.owners
+        """Says whether it is worth looking for more nodes of this table."""
+        return self._stage.is_seeking()
 
     def addresses(self) -> dict[bytes, list[Address]]:
-        return self.peers.addresses
+        """Returns the peers that this node wants a link to, and where each was last known to be."""
+        return self._stage.addresses()
 
-    def connected(self, peer: bytes) -> None:
-        if self.peers.is_member(peer):
-            self.peers.send_directory()
-            self.peers.send_status()
-            self.catch_up.fetch(peer)
-
-    def disconnected(self, peer: bytes) -> None:
-        self._early.pop(peer, None)
-        self.catch_up.forget(peer)
-        self.lines.branches.pop(peer, None)
-        if self.peers.statuses.pop(peer, None):
-            self.peers.send_status()
-
-    def received(self, peer: bytes, frame: Frame) -> None:
-        """Raises Malformed for what no honest node sends. Other frames that are out of place are passed over."""
-        is_member = self.peers.is_member(peer)
-        match frame:
-            case Carry(raw) if is_member:
-                if not self.replica.holds(raw):
-                    self._take(read_message(raw), peer)
-            case frames.Status(height, head):  # a stranger may be a newcomer whom this node has not yet heard of
-                if is_member:
-                    self.peers.take_status(peer, frame)
-                if self.ledger.chain.has(height, head):
-                    self.lines.branches.pop(peer, None)
-                else:
-                    self.catch_up.fetch(peer)
-            case frames.Rounds():
-                self.catch_up.take(peer, frame)
-            case frames.Knock():
-                self.door.knock(peer, frame)
-            case frames.Fetch() if is_member:
-                self.catch_up.serve(peer, frame)
-            case Tell(raw) if is_member:
-                self._hear(read_note(raw), peer)
-            case frames.Ask(raw) if is_member:
-                self.door.hear(peer, raw)
-            case frames.Accuse(proof) if is_member:
-                self.replica.convict(proof)
-            case frames.Directory() if peer in self.ledger.seating.owners:
-                self.peers.learn(frame)
-            case frames.TurnAway(frames.Rebuff.DENIED as why) if peer in self.ledger.seating.signers:
-                if self.door.wants_seat and self._post.me not in self.ledger.seating.owners:
-                    self.door.wants_seat = False
-                    self._post.tell(notices.TurnedAway(why))
-
-    def blame(self, peer: bytes, why: str) -> None:
-        if names := self.story.names_of([peer]):
-            self._tell_once(notices.BadPeer(names[0], why), key=peer)
+    # What the network brings.
 
     def tick(self) -> None:
-        """What depends on the time, or is too slow to look at for each frame."""
-        self.catch_up.expire()
-        self.presence.update()
-        self.going_on.update()
-        self.door.update(is_caught_up=not self.catch_up.is_behind and bool(self.peers.statuses))
-        self._watch_lines()
-        if self._post.now >= self._status_at + STATUS_EVERY:
-            self._status_at = self._post.now
-            self.peers.send_status()
+        with self._step():
+            self._stage.tick()
 
-    def step(self) -> None:
-        """Signs what is due and applies what is complete. Runs after everything that happens to the node."""
-        for _ in range(ROUNDS_A_STEP):
-            if not self.ledger.chain.is_over and (message := self._sign()):
-                self.peers.publish(Carry(message.raw))
-            if not (messages := self.replica.complete()):
-                break
-            self._advance(messages)
+    def connected(self, peer: bytes, code: str, address: Address) -> None:
+        """Takes a new link, which replaces any that the peer had."""
+        with self._step():
+            if peer in self._context.links:
+                self._unlink(peer)
+            self._context.links[peer] = Link(self._context.now, code, address)
+            self._stage.connected(peer)
+
+    def disconnected(self, peer: bytes) -> None:
+        with self._step():
+            self._unlink(peer)
+
+    def received(self, peer: bytes, frames: Sequence[bytes]) -> None:
+        """Takes frames from a peer, and hangs up at the first that no honest node would send."""
+        for data in frames:
+            with self._step():
+                try:
+                    self._receive(peer, data)
+                except Malformed as error:
+                    self._reject(peer, error)
+                    break
+
+    def discovered(self, peer: bytes, address: Address) -> None:
+        """Notes an address at which a member of the game has been found."""
+        self._playing().peers.learn_address(peer, address)
+
+    def report(self, notice: Notice) -> None:
+        """Passes a notice from the network on to the view, in order with the node's own."""
+        with self._step():
+            self._context.outbox.notify(notice)
+
+    @contextmanager
+    def _step(self) -> Iterator[None]:
+        """Wraps every change to the node, and ends it by storing, sending and showing, in that order.
+
+        If a step breaks off, as when the disk is full, the node's memory may be ahead of its disk. It then never
+        sends or shows anything again.
+        """
+        self._context.now = self._environment.clock()
+        had_failed, self._has_failed = self._has_failed, True
+        try:
+            yield
+        except (TableError, Refused, UserError):
+            self._has_failed = had_failed
+            raise
+        finally:
+            self._status = None
+        if had_failed:
+            return
+        self._stage.step()
+        if not isinstance(self._stage, Playing) and self._stage.genesis:
+            self._leave_lobby(self._stage, self._stage.genesis)
+        notices = self._context.outbox.flush(self.transport)
+        self._has_failed = False
+        if notices:
+            self.show(notices)
+
+    def _opener(self) -> Opener:
+        if isinstance(self._stage, Playing):
+            raise TableError(TableCode.STARTED)
+        if isinstance(self._stage, Joiner):
+            raise TableError(TableCode.NOT_OPENER)
+        return self._stage
+
+    def _playing(self) -> Playing:
+        if not isinstance(self._stage, Playing):
+            raise TableError(TableCode.NOT_STARTED)
+        return self._stage
+
+    def _make_status(self) -> Status:
+        stage, options = self._stage, self._context.options
+        applicants = tuple(stage.applicants())
+        if isinstance(stage, Playing):
+            return Status(options, stage.log.genesis.setup, self._last_lobby, stage.status(), applicants, ())
+        codes = tuple(link.code for key, link in self._context.links.items() if stage.is_member(key))
+        return Status(options, stage.setup, self._lobby_status(stage.room), None, applicants, codes)
+
+    def _lobby_status(self, room: Room | None) -> LobbyStatus | None:
+        if room is None:
+            return None
+        return lobby_status(room, self._context.me, is_opener=isinstance(self._stage, Opener))
+
+    def _receive(self, peer: bytes, data: bytes) -> None:
+        frame = read_frame(data)
+        if not self._context.links[peer].allowance.spend(self._context.now, self._cost(peer, frame, len(data))):
+            raise Malformed("too many frames")
+        self._stage.received(peer, frame)
+
+    def _reject(self, peer: bytes, error: Malformed) -> None:
+        logger.warning("Refused a frame from %s: %s", self._context.links[peer].address, error)
+        self._context.outbox.disconnect(peer)
+        if isinstance(self._stage, Playing):
+            self._stage.blame(peer, str(error))
+
+    def _cost(self, peer: bytes, frame: Frame, size: int) -> int:
+        if not self._stage.is_member(peer):
+            rate = limits.STRANGER_RATE
+        elif isinstance(self._stage, Playing) and peer not in self._stage.log.seating.owners:
+            rate = limits.GUEST_RATE
         else:
-            self._post.has_more_to_do = True
-        self._report()
+            rate = limits.OWNER_RATE
+        cost = rate * (1 + size // limits.COST_BYTES)
+        if isinstance(frame, Fetch | ProofFrame):
+            cost += limits.WORK_COST
+        return cost
 
-    def _take(self, message: Message, source: bytes) -> None:
-        body, chain = message.body, self.ledger.chain
-        if body.game != chain.game:
-            raise Malformed("a message from another game")
-        if body.number > chain.height:
-            self._early.setdefault(source, deque(maxlen=MAX_EARLY)).append(message)
-        elif self.replica.receive(message):
-            self.peers.relay(Carry(message.raw), body.signer, source)
+    def _unlink(self, peer: bytes) -> None:
+        del self._context.links[peer]
+        self._stage.disconnected(peer)
 
-    def _hear(self, note: Note, source: bytes) -> None:
-        body, height = note.body, self.ledger.chain.height
-        names = self.peers.names_of(body.signer)
-        if self._talk.hear(note, source, names, height, is_guest=self.is_guest(body.signer)):
-            self.peers.relay(Tell(note.raw), body.signer, source)
-            if isinstance(body, Hold) and body.number >= height:
-                self.presence.hold(body.signer, body.seconds)
+    def _leave_lobby(self, lobby: Opener | Joiner, genesis: Genesis) -> None:
+        """Starts the game, with the lobby's spectators and links."""
+        self._last_lobby = self._lobby_status(lobby.room)
+        playing = self._start_playing(genesis, self._environment.new_journal(self.identity, genesis), resumed=False)
+        if lobby.room:
+            for guest in lobby.room.guests:
+                playing.peers.admit(guest.key, guest.name)
+        if isinstance(lobby, Joiner):
+            playing.arrive(lobby.request)
+        for peer in self._context.links:
+            playing.connected(peer)
+        playing.step()
 
-    def _sign(self) -> Message | None:
-        replica = self.replica
-        if (terms := self.going_on.drop()) and (message := replica.drop(*terms)):
-            return message
-        if not replica.is_signer or replica.has_answered or replica.cheats_at_table():
-            return None
-        if self.ledger.chain.is_drawing:
-            return replica.reveal()
-        if not self.catch_up.is_sure() or (replica.is_stale and len(self.ledger.seating.signers) > 1):
-            return None
-        return self._act()
-
-    def _act(self) -> Message | None:
-        ledger, now = self.ledger, self._post.now
-        urgent, requests = self.hand.urgent(), self.door.carried()
-        leaving = self.is_leaving and ledger.seating.may_leave(self._post.me)
-        own, bots = self.hand.automatic()
-        is_due = (own or bots) and now >= ledger.reached_at + self._habits.pace
-        if not (urgent or requests or leaving or is_due or not ledger.chain.height or ledger.round_is_open()):
-            return None
-        if self.hand.needs_time_to_claim():
-            if self._held_in_turn != self.story.game.turn:
-                self._held_in_turn, self._held_until = self.story.game.turn, now + self._habits.claim_seconds
-                self._hear(self._talk.hold(self._habits.claim_seconds, ledger.chain.height), self._post.me)
-            if now < self._held_until:
-                return None
-        return self.replica.act([*urgent, *(move for move in own if move not in urgent)], bots, requests, leaving)
-
-    def _advance(self, messages: Round) -> None:
-        drop = messages[0].body
-        if isinstance(drop, Drop):
-            self._before_drop(drop)
-        self.hand.settle(self.ledger.advance(messages))
-        self.presence.new_round()
-        if isinstance(drop, Drop):
-            self._status_at -= STATUS_EVERY  # those who were dropped learn of it from the status
-        for source, early in self._early.items():
-            for _ in range(len(early)):
-                self._take(early.popleft(), source)
-
-    def _before_drop(self, drop: Drop) -> None:
-        post = self._post
-        if post.me in drop.roster:
-            if drop.roster == (post.me,) and self.going_on.decision:
-                self.catch_up.make_sure()
-                self.replica.trust_folder()
-            return
-        link = post.links.get(drop.signer)
-        was_awaited = not set(self.hand.seats).isdisjoint(self.story.game.awaited())
-        was_idle = link and post.now - max(link.since, self.ledger.reached_at) > IDLE - 2 and was_awaited
-        if was_idle and not (self.hand.queue or self.replica.is_stale or self._habits.autoplay):
-            self.door.wants_seat = False
-            post.tell(notices.Resting())
-
-    def _watch_lines(self) -> None:
-        best = self.lines.best()
-        split = best[1] if best else None
-        if split and split.advised and not (split.events_lost or split.draw_lost or split.seat_closed):
-            self.rejoin()  # there is nothing to give up, and so nothing to ask
-            return
-        if split and (not self.split or (split.round, split.advised) != (self.split.round, self.split.advised)):
-            self._post.tell(split)
-        self.split = split
-        if split and split.advised and self._habits.autoplay:
-            self.rejoin()
-
-    def _report(self) -> None:
-        replica, chain = self.replica, self.ledger.chain
-        for key, number, proof in replica.convictions.values():
-            if self._tell_once(notices.Cheated(self.story.names_of([key]), proof.offence, number), key=proof):
-                self.peers.publish(frames.Accuse(proof))
-        if replica.is_stale:
-            self._tell_once(notices.StaleFolder())
-        if chain.is_over:
-            self._tell_once(notices.Over())
-        elif not self.is_leaving or (chain.seating.may_leave(self._post.me) and not self.presence.missing):
-            return
-        if self._ended_at is None:
-            self._ended_at = self._post.now
-            self.peers.send_status()
-        if self._post.now >= self._ended_at + FAREWELL or self._is_acknowledged():
-            self._tell_once(notices.Done())
-
-    def _is_acknowledged(self) -> bool:
-        """A game that was over when it was opened is served to every seat; otherwise those connected are enough."""
-        chain, statuses = self.ledger.chain, self.peers.statuses
-        owed = {*self.peers.linked(), *(chain.seating.owners if self._opened_ended else ())} - {self._post.me}
-        if not chain.is_over:
-            return all(key in statuses and self._post.me not in statuses[key].signers for key in owed)
-        return all(key in statuses and statuses[key].head == chain.head for key in owed)
-
-    def _tell_once(self, notice: notices.Notice, key: object = None) -> bool:
-        if (key or notice) in self._told:
-            return False
-        self._told.add(key or notice)
-        self._post.tell(notice)
-        return True
+    def _start_playing(self, genesis: Genesis, journal: Journal, *, resumed: bool) -> Playing:
+        self._context.outbox.journal = journal
+        self._stage = Playing(self._context, self._notes, genesis, journal, resumed=resumed)
+        return self._stage

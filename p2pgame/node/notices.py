@@ -1,71 +1,30 @@
-"""What a table tells its view. Notices are data, and every name and text in them is clean."""
+"""What a node tells its view. Notices are data, and every name and text in them is safe to show."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeAlias
 
-from p2pgame.engine import Action, Event, Refused
-from p2pgame.node.frames import Applicant, Rebuff
+from p2pgame.engine import Action, Refused
+from p2pgame.errors import TableError
+from p2pgame.names import Names
+from p2pgame.node.frames import Applicant as Applicant
+from p2pgame.node.frames import RejectReason as RejectReason
+from p2pgame.record.audit import Cheated as Cheated
+from p2pgame.record.history import Happened as Happened
+from p2pgame.record.history import SeatsChanged as SeatsChanged
 from p2pgame_protocol.handshake import Version
-from p2pgame_protocol.proofs import Offence
-from p2pgame_protocol.seating import Change
-
-Names: TypeAlias = tuple[str, ...]
 
 
-class Hindrance(StrEnum):
-    """Why a command to the table, as against a move in the game, did nothing."""
+class WaitReason(StrEnum):
+    """Why the table waits for a player."""
 
-    NOT_STARTED = "not-started"
-    STARTED = "started"
-    OVER = "over"
-    NOT_SEATED = "not-seated"
-    NOT_OPENER = "not-opener"
-    AWAY = "away"  # a stand-in has the seat
-    SEAT_CLOSED = "seat-closed"  # and keeps it
-    BUSY = "busy"  # an earlier move is still on its way
-    CHANGED = "changed"  # what the move answered is no longer there
-    TOO_FEW = "too-few"
-    FULL = "full"
-    NO_BOT = "no-bot"
-    NO_APPLICANT = "no-applicant"
-    NOBODY_MISSING = "nobody-missing"
-    NO_OTHER_LINE = "no-other-line"
-    NO_SEAT_TO_TAKE = "no-seat-to-take"
-    NOTHING_TO_ANSWER = "nothing-to-answer"
-    NOTHING_TO_SAY = "nothing-to-say"
-    CHAT_TOO_LONG = "chat-too-long"
-    CHAT_TOO_FAST = "chat-too-fast"
-
-
-class Hindered(Exception):
-    def __init__(self, code: Hindrance) -> None:
-        super().__init__(code)
-        self.code = code
-
-
-class Absence(StrEnum):
     UNREACHABLE = "unreachable"
-    SILENT = "silent"  # connected, and does not sign
-    OTHER_LINE = "other-line"
-    STALE = "stale"  # their saved game is older than what they have signed
+    SILENT = "silent"  # They are connected, but do not sign.
+    OTHER_FORK = "other-line"
+    STALE = "stale"  # Their saved game is older than what they have signed.
     OTHER_STATE = "other-state"
     OTHER_BOTS = "other-bots"
-    DISAGREES = "disagrees"  # has not agreed to go on
-
-
-@dataclass(frozen=True, slots=True)
-class SeatsChanged:
-    """An event of the table, as against one of the game."""
-
-    kind: Change
-    players: tuple[int, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Happened:
-    round: int
-    event: Event | SeatsChanged
+    DISAGREES = "disagrees"  # They have not agreed to go on without someone else.
 
 
 @dataclass(frozen=True)
@@ -74,20 +33,20 @@ class LobbyChanged:
 
 
 @dataclass(frozen=True)
-class Knocked:
+class JoinRequested:
     applicant: Applicant
 
 
 @dataclass(frozen=True)
-class AtTheDoor:
-    """This node has asked to come in."""
+class AwaitingAdmission:
+    """This node has asked to come in. Those inside see this code beside its name."""
 
     code: str
 
 
 @dataclass(frozen=True)
 class TurnedAway:
-    why: Rebuff
+    why: RejectReason
 
 
 @dataclass(frozen=True)
@@ -97,16 +56,16 @@ class Started:
 
 @dataclass(frozen=True)
 class Advanced:
-    """A round is complete. Its events came just before."""
+    """A round is complete. Its events came just before this notice."""
 
 
 @dataclass(frozen=True)
 class MoveRefused:
-    """A move was legal when it was made, and no longer when its place came."""
+    """A move was legal when it was made, but no longer when it was reached in its round."""
 
     seat: int
     action: Action
-    why: Refused | Hindered
+    why: Refused | TableError
 
 
 @dataclass(frozen=True)
@@ -117,7 +76,7 @@ class Said:
 
 @dataclass(frozen=True)
 class Holding:
-    """A rent claim's countdown has begun."""
+    """The countdown for a rent claim has begun."""
 
     names: Names
     seconds: int
@@ -125,46 +84,48 @@ class Holding:
 
 @dataclass(frozen=True)
 class Waiting:
-    """Who is missing. Nobody, when all are back."""
+    """Those whom the table waits for have changed. `missing` is empty when all are back."""
 
-    missing: tuple[tuple[str, Absence], ...]
+    missing: tuple[tuple[str, WaitReason], ...]
     sees_nobody: bool
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What `continue` would do. As a notice: it would now close a seat, so the player must say it again."""
+class DropPlan:
+    """What `continue` would do. As a notice, it says that this would now close a seat, and must be asked for again."""
 
     without: Names
-    closes: Names  # for good, since a draw is waiting for them
-    alone: bool
-    idle: bool  # they are connected, and only slow
+    closes: Names  # These seats would close for good, since a draw waits for them.
+    alone: bool  # This node would be the only signer left.
+    idle: bool  # They are connected, and only slow.
     keys: frozenset[bytes]
     closing: frozenset[bytes]
 
 
 @dataclass(frozen=True)
 class Proposed:
-    """Others want to go on. `continue` agrees."""
+    """Others want to go on without someone. `continue` agrees."""
 
     by: Names
-    plan: Plan
+    plan: DropPlan
 
 
 @dataclass(frozen=True)
 class Split:
-    """Others play another line of this game. `rejoin` gives up this line's events from a round on, and joins them."""
+    """Others play another fork of this game. `rejoin` gives up this fork from `round` on, and joins them."""
 
     others: Names
     round: int
     events_lost: int
-    draw_lost: bool  # a throw or card that is under way here
-    seat_closed: bool  # on their line
-    advised: bool  # this side should give way
+    draw_lost: bool  # A throw or a card that is under way here would be lost.
+    seat_closed: bool  # This node's seat is closed on their fork.
+    advised: bool  # This side should give way.
 
 
 @dataclass(frozen=True)
 class Rewound:
+    """The events from this round on are void, and those of another fork follow."""
+
     round: int
 
 
@@ -175,19 +136,12 @@ class Resting:
 
 @dataclass(frozen=True)
 class StaleFolder:
-    """This saved game lacks moves that it has signed. It makes none until the others `continue` and let it back."""
-
-
-@dataclass(frozen=True)
-class Cheated:
-    names: Names
-    offence: Offence
-    round: int
+    """This saved game lacks moves that its key has signed. It makes none until the others drop it and let it back."""
 
 
 @dataclass(frozen=True)
 class BadPeer:
-    """A member sent what no honest node would, and its link was cut. `why` is technical English."""
+    """A member sent what no honest node would, and was disconnected. `why` is technical English."""
 
     name: str
     why: str
@@ -195,7 +149,7 @@ class BadPeer:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """A node of another version tried to connect. The lower `level` must update."""
+    """A node of another version tried to connect. The one with the lower `level` must update."""
 
     ours: Version
     theirs: Version
@@ -214,8 +168,8 @@ class Done:
 Notice: TypeAlias = (
     Happened
     | LobbyChanged
-    | Knocked
-    | AtTheDoor
+    | JoinRequested
+    | AwaitingAdmission
     | TurnedAway
     | Started
     | Advanced
@@ -223,7 +177,7 @@ Notice: TypeAlias = (
     | Said
     | Holding
     | Waiting
-    | Plan
+    | DropPlan
     | Proposed
     | Split
     | Rewound

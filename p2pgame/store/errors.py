@@ -8,6 +8,7 @@ class Trouble(Enum):
     IN_USE = auto()
     DAMAGED = auto()
     NEWER = auto()
+    OTHER_RULES = auto()  # The saved rounds no longer lead to the state that was signed.
     CANNOT_SAVE = auto()  # a game under way
     CANNOT_WRITE = auto()
     NOT_A_RECORD = auto()  # and so it is not written over

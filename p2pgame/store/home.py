@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from platformdirs import user_data_path
 
-from p2pgame.node.names import distinct, short_id
+from p2pgame.names import distinct, short_id
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.files import replacing, typed_path, writing
 from p2pgame.store.save import Save
@@ -41,6 +41,10 @@ class SavedGame:
 class Home:
     def __init__(self, folder: str | None) -> None:
         self.path = typed_path(folder).absolute() if folder else user_data_path("p2pgame", appauthor=False)
+
+    @property
+    def log_file(self) -> Path:
+        return self.path / "p2pgame.log"
 
     def prepare(self) -> None:
         """Finds out before a lobby opens that nothing can be saved here."""

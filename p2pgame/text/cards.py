@@ -65,8 +65,8 @@ STORIES = {
 
 
 def card_text(card: Card, rules: Rules) -> str:
-    story = card.text or (_(STORIES[card.id]) if card.id in STORIES else "")
-    return f"{story} {card_effect(card, rules)}".strip()
+    flavour = card.text or (_(STORIES[card.id]) if card.id in STORIES else "")
+    return f"{flavour} {card_effect(card, rules)}".strip()
 
 
 def card_effect(card: Card, rules: Rules) -> str:

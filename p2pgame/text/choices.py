@@ -7,13 +7,13 @@ from typing import NamedTuple
 from p2pgame.engine import Action, Code, Game
 from p2pgame.engine import actions as a
 from p2pgame.text.amounts import money
-from p2pgame.text.commands import offers_to_answer, parse, spell, word_of
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
 from p2pgame.text.legs import from_word, to_word
 from p2pgame.text.lookup import deed_names
 from p2pgame.text.matching import fold
-from p2pgame.text.vocabulary import Verb, entries, spellings, word
+from p2pgame.text.parser import offers_to_answer, parse, spell, word_of
+from p2pgame.text.vocabulary import MOVES, Verb, Vocabulary, word
 
 
 class Choice(NamedTuple):
@@ -58,38 +58,40 @@ def trade_words(game: Game, seat: int) -> list[str]:
     refused = game.refusal(seat, a.Offer(()))
     if refused is None or refused.code is not Code.OFFER_SIZE:
         return []
-    return ["offer", Verb.COUNTER] if offers_to_answer(game, seat) else ["offer"]
+    return ["offer", "counter"] if offers_to_answer(game, seat) else ["offer"]
 
 
-def legal_words(game: Game | None, seat: int | None) -> list[str]:
-    """The English word of each kind of move that this seat can make now."""
+def legal_verbs(game: Game | None, seat: int | None) -> list[Verb]:
+    """Returns the verb of each kind of move that this seat can make now."""
     if game is None or seat is None:
         return []
-    return sorted({*map(word_of, game.legal(seat)), *trade_words(game, seat)}, key=list(entries()).index)
+    legal = {*map(word_of, game.legal(seat)), *trade_words(game, seat)}
+    return [verb for verb in MOVES if verb.english in legal]
 
 
 def completions(
-    line: str, game: Game | None, names: Sequence[str], seat: int | None, verbs: Iterable[Verb]
+    line: str, game: Game | None, names: Sequence[str], seat: int | None, commands: Iterable[Verb]
 ) -> list[Completion]:
-    """How the line could go on. Only legal moves are offered, and `verbs`: the other commands that work now."""
+    """Lists how the line could go on, with a legal move or with one of the other commands that work now."""
     first, space, rest = line.lstrip().partition(" ")
+    verbs = Vocabulary([*legal_verbs(game, seat), *commands])
     if not space:
         return [
-            Completion(f"{word(english)} " if entry.argument else entry.word, entry.word, entry.summary)
-            for english in dict.fromkeys([*legal_words(game, seat), *verbs])
-            if fold((entry := entries()[english]).word).startswith(fold(first)) or english.startswith(fold(first))
+            Completion(verb.word + " " * bool(verb.argument), verb.word, verb.help)
+            for verb in verbs
+            if fold(verb.word).startswith(fold(first)) or verb.english.startswith(fold(first))
         ]
-    english = spellings().get(fold(first))
-    if game is None:
+    verb = verbs.find(first)
+    if game is None or verb is None:
         return []
-    if english == Verb.DEED:
+    if verb.english == "deed":
         options = [(name, f"#{square}") for square, name in deed_names(game.rules).items()]
     elif seat is None:
         return []
-    elif english == "offer":
-        return _offer_completions(line, game, names, seat) if trade_words(game, seat) else []
+    elif verb.english == "offer":
+        return _offer_completions(line, game, names, seat)
     else:
-        legal = [choice(action, game, names, seat) for action in game.legal(seat) if word_of(action) == english]
+        legal = [choice(action, game, names, seat) for action in game.legal(seat) if word_of(action) == verb.english]
         options = [(option.line.partition(" ")[2], option.price) for option in legal]
     return _matching(f"{first} ", rest, options)
 

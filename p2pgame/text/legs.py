@@ -9,7 +9,7 @@ from p2pgame.text.errors import TooLong, Unreadable
 from p2pgame.text.i18n import _, pgettext
 from p2pgame.text.lookup import deed_names, find_deed, find_player
 from p2pgame.text.matching import fold, tidy
-from p2pgame.text.vocabulary import spellings
+from p2pgame.text.vocabulary import MOVES
 
 
 def read_legs(text: str, names: Sequence[str], rules: Rules, maker: int) -> tuple[Leg, ...]:
@@ -66,7 +66,7 @@ def _side(text: str | None, names: Sequence[str], maker: int) -> int:
 
 
 def _leg(item: str, giver: int, taker: int, rules: Rules) -> Leg:
-    if spellings().get(fold(item)) == "card" or fold(item) in ("jail card", fold(_("jail card"))):
+    if MOVES.find(item) is MOVES["card"] or fold(item) in ("jail card", fold(_("jail card"))):
         return Leg("card", giver, taker)
     if looks_like_amount(item, rules.currency):
         return Leg("cash", giver, taker, read_amount(item, rules.currency))

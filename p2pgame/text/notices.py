@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from p2pgame.engine import Refused, Rules
+from p2pgame.errors import TableCode, TableError
 from p2pgame.node import notices as n
-from p2pgame.node.frames import Applicant, Rebuff
-from p2pgame.node.notices import Absence, Hindered, Hindrance, Notice
+from p2pgame.node.notices import Applicant, Notice, RejectReason, WaitReason
 from p2pgame.text.events import describe
 from p2pgame.text.i18n import N_, _, all_of, ngettext, one_of
 from p2pgame.text.refusals import explain
@@ -13,43 +13,43 @@ from p2pgame_protocol.handshake import Version
 from p2pgame_protocol.proofs import Offence
 from p2pgame_protocol.seating import Change
 
-HINDRANCES = {
-    Hindrance.NOT_STARTED: N_("The game has not started yet."),
-    Hindrance.STARTED: N_("The game has already started."),
-    Hindrance.OVER: N_("The game is over."),
-    Hindrance.NOT_SEATED: N_("Only someone with a seat at the table can do that."),
-    Hindrance.NOT_OPENER: N_("Only the player who opened the table can do that."),
-    Hindrance.AWAY: N_("A stand-in has your seat for the moment. Try again when it is yours."),
-    Hindrance.SEAT_CLOSED: N_("Your seat is closed, and a stand-in plays it to the end. You can watch."),
-    Hindrance.BUSY: N_("Your last move is still on its way. Try again in a moment."),
-    Hindrance.CHANGED: N_("Things changed before your move arrived, so it did nothing."),
-    Hindrance.TOO_FEW: N_('There are too few players. Wait for more, or type "bot" to add one.'),
-    Hindrance.FULL: N_("The table is full."),
-    Hindrance.NO_BOT: N_("There is no such bot at the table."),
-    Hindrance.NO_APPLICANT: N_("Nobody like that is asking to come in."),
-    Hindrance.NOBODY_MISSING: N_("The table is not waiting for anyone else."),
-    Hindrance.NO_OTHER_LINE: N_("The table has not split, so there is nobody to rejoin."),
-    Hindrance.NO_SEAT_TO_TAKE: N_("There is no seat for you to take."),
-    Hindrance.NOTHING_TO_ANSWER: N_("There is no question to answer."),
-    Hindrance.NOTHING_TO_SAY: N_("There is nothing to say in that line."),
-    Hindrance.CHAT_TOO_LONG: N_("That is too long to say at once. Say it in parts."),
-    Hindrance.CHAT_TOO_FAST: N_("You are talking too fast. Wait a moment."),
+TABLE_ERRORS = {
+    TableCode.NOT_STARTED: N_("The game has not started yet."),
+    TableCode.STARTED: N_("The game has already started."),
+    TableCode.OVER: N_("The game is over."),
+    TableCode.NOT_SEATED: N_("Only someone with a seat at the table can do that."),
+    TableCode.NOT_OPENER: N_("Only the player who opened the table can do that."),
+    TableCode.AWAY: N_("A stand-in has your seat for the moment. Try again when it is yours."),
+    TableCode.SEAT_CLOSED: N_("Your seat is closed, and a stand-in plays it to the end. You can watch."),
+    TableCode.BUSY: N_("Your last move is still on its way. Try again in a moment."),
+    TableCode.CHANGED: N_("Things changed before your move arrived, so it did nothing."),
+    TableCode.TOO_FEW: N_('There are too few players. Wait for more, or type "bot" to add one.'),
+    TableCode.FULL: N_("The table is full."),
+    TableCode.NO_BOT: N_("There is no such bot at the table."),
+    TableCode.NO_APPLICANT: N_("Nobody like that is asking to come in."),
+    TableCode.NOBODY_MISSING: N_("The table is not waiting for anyone else."),
+    TableCode.NO_OTHER_FORK: N_("The table has not split, so there is nobody to rejoin."),
+    TableCode.NO_SEAT_TO_TAKE: N_("There is no seat for you to take."),
+    TableCode.NOTHING_TO_ANSWER: N_("There is no question to answer."),
+    TableCode.NOTHING_TO_SAY: N_("There is nothing to say in that line."),
+    TableCode.CHAT_TOO_LONG: N_("That is too long to say at once. Say it in parts."),
+    TableCode.CHAT_TOO_FAST: N_("You are talking too fast. Wait a moment."),
 }
-ABSENCES = {
-    Absence.UNREACHABLE: N_("cannot be reached"),
-    Absence.SILENT: N_("connected, but not answering"),
-    Absence.OTHER_LINE: N_("playing on separately"),
-    Absence.STALE: N_("has an old copy of the saved game"),
-    Absence.OTHER_STATE: N_("sees a different game"),
-    Absence.OTHER_BOTS: N_("gets other moves from the bots"),
-    Absence.DISAGREES: N_("has not agreed to go on"),
+WAIT_REASONS = {
+    WaitReason.UNREACHABLE: N_("cannot be reached"),
+    WaitReason.SILENT: N_("connected, but not answering"),
+    WaitReason.OTHER_FORK: N_("playing on separately"),
+    WaitReason.STALE: N_("has an old copy of the saved game"),
+    WaitReason.OTHER_STATE: N_("sees a different game"),
+    WaitReason.OTHER_BOTS: N_("gets other moves from the bots"),
+    WaitReason.DISAGREES: N_("has not agreed to go on"),
 }
-REBUFFS = {
-    Rebuff.DENIED: N_("The table did not let you in."),
-    Rebuff.FULL: N_("The table is full. You can watch: join again, with --watch."),
-    Rebuff.STARTED: N_("The game has started, and no seat is free. You can watch: join again, with --watch."),
-    Rebuff.BUSY: N_("Too many are asking to come in. Try again in a moment."),
-    Rebuff.CLOSED: N_("The table has closed."),
+REJECT_REASONS = {
+    RejectReason.DENIED: N_("The table did not let you in."),
+    RejectReason.FULL: N_("The table is full. You can watch: join again, with --watch."),
+    RejectReason.STARTED: N_("The game has started, and no seat is free. You can watch: join again, with --watch."),
+    RejectReason.BUSY: N_("Too many are asking to come in. Try again in a moment."),
+    RejectReason.CLOSED: N_("The table has closed."),
 }
 SEAT_CHANGES = {
     Change.DROPPED: N_("The game goes on without {players}. A stand-in keeps the seat warm."),
@@ -84,19 +84,19 @@ def tell(notice: Notice, names: Sequence[str], rules: Rules) -> str:
 def tell_table(notice: Notice) -> str:
     """The words for a notice that needs no game, or ""."""
     match notice:
-        case n.MoveRefused(why=Hindered(code=code)):
-            return hindrance(code)
-        case n.Knocked(applicant):
+        case n.MoveRefused(why=TableError(code=code)):
+            return table_error(code)
+        case n.JoinRequested(applicant):
             return knock(applicant)
         case n.TurnedAway(why):
-            return _(REBUFFS[why])
+            return _(REJECT_REASONS[why])
         case n.Said(name, text):
             return _("{name} says: {text}").format(name=name, text=text)
         case n.Holding(names, seconds):
             return countdown(names, seconds)
         case n.Waiting():
             return missing(notice)
-        case n.Plan():
+        case n.DropPlan():
             return f"{consequence(notice)} " + _('Type "continue" again if you still want that.')
         case n.Proposed(by, plan):
             asked = _("{players} would like to go on without {missing}.")
@@ -123,8 +123,8 @@ def tell_table(notice: Notice) -> str:
     return ""
 
 
-def hindrance(code: Hindrance) -> str:
-    return _(HINDRANCES[code])
+def table_error(code: TableCode) -> str:
+    return _(TABLE_ERRORS[code])
 
 
 def knock(applicant: Applicant) -> str:
@@ -167,7 +167,7 @@ def countdown(names: Sequence[str], seconds: int) -> str:
 def missing(waiting: n.Waiting) -> str:
     if not waiting.missing:
         return _("The wait is over.")
-    who = all_of(f"{name} ({_(ABSENCES[why])})" for name, why in waiting.missing)
+    who = all_of(f"{name} ({_(WAIT_REASONS[why])})" for name, why in waiting.missing)
     if waiting.sees_nobody:
         return _(
             'Reconnecting: the table waits for {players}. Check your network, or type "continue" to go on alone.'
@@ -175,7 +175,7 @@ def missing(waiting: n.Waiting) -> str:
     return _('The table waits for {players}. Type "continue" to go on with a stand-in.').format(players=who)
 
 
-def consequence(plan: n.Plan) -> str:
+def consequence(plan: n.DropPlan) -> str:
     """What `continue` would do, to read before agreeing."""
     sentences = []
     if may_return := [name for name in plan.without if name not in plan.closes]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from p2pgame.engine import Game, Leg, Offer, Rules
 from p2pgame.engine.deeds import set_owner
 from p2pgame.text.amounts import money
-from p2pgame.text.commands import spell
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.legs import from_word, read_legs, to_word
+from p2pgame.text.parser import spell
 from p2pgame.text.phrases import group_name, things
 from p2pgame.text.vocabulary import word
 

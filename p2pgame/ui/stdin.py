@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cache
 from queue import SimpleQueue
 
-from p2pgame.text.commands import MAX_LINE
-from p2pgame.ui.session import Session
+from p2pgame.client.session import STALL, Session
+from p2pgame.text.parser import MAX_LINE
 
 LINGER = 10.0  # seconds that the last commands may take, once standard input has ended
 
@@ -24,13 +24,17 @@ async def feed(session: Session, take: Callable[[str], None]) -> None:
     """Hands over each line when the one before has had its effect. Returns when the end of input means to quit."""
     while (line := await typed_line()) is not None:
         take(line)
-        await session.settled()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(STALL):
+                await session.idle.wait()
+    if session.status.options.autoplay:
+        await asyncio.Future()  # The node plays on, and the session ends the view when it is done.
     with suppress(TimeoutError):
-        async with asyncio.timeout(None if session.table.habits.autoplay else LINGER):
-            while session.has_work:
-                await session.settled()
-            if session.table.habits.autoplay or session.record or (session.node and session.node.is_leaving):
-                await asyncio.Future()  # the node has more to do, and ends the view itself
+        async with asyncio.timeout(LINGER):
+            await session.idle.wait()
+            playing = session.status.playing
+            if playing and (playing.is_over or playing.seat_state.is_leaving):
+                await asyncio.Future()  # The node still has its peers to serve.
 
 
 @cache

@@ -28,7 +28,7 @@ class Version(msgspec.Struct, frozen=True):
 class Greeting(Packed, frozen=True):
     table: TableId
     challenge: Hash  # commits to the listener's nonce
-    poster: bytes  # what anyone may know of the table
+    info: bytes  # What anyone may know of the table.
 
 
 class Answer(Packed, frozen=True):
@@ -43,8 +43,8 @@ read_greeting = reader(Greeting)
 read_answer = reader(Answer)
 
 
-def greet(table: bytes, nonce: bytes, poster: bytes) -> Greeting:
-    return Greeting(table, digest("challenge", nonce), poster)
+def greet(table: bytes, nonce: bytes, info: bytes) -> Greeting:
+    return Greeting(table, digest("challenge", nonce), info)
 
 
 def answer(identity: Identity, listener: bytes, greeting: Greeting, nonce: bytes, port: int) -> Answer:

@@ -10,6 +10,7 @@ from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.messages import Act, Drop, Message, Move, Reveal, Round, drop_slot, recall_round, slot
 from p2pgame_protocol.pool import Pool
 from p2pgame_protocol.proofs import Conviction, Proof, false_reveal, judge, signed_twice
+from p2pgame_protocol.replay import Diverged, replay
 from p2pgame_protocol.seating import SeatChange
 from p2pgame_protocol.wire import pack, reader
 
@@ -35,10 +36,12 @@ class Replica(Generic[Step]):
         self.convictions: dict[bytes, Conviction] = {}
 
     def load(self, chain: Chain[Step]) -> Iterator[list[Step | SeatChange]]:
-        """Replays the journal on a new chain, and yields what happened in each round."""
+        """Replays the journal on a new chain, and yields what happened in each round. Raises Diverged."""
         self.chain = chain
-        for raws in self.journal.rounds():
-            yield chain.apply(recall_round(raws))
+        yield from replay(chain, self.journal.rounds())
+        for _, body in recall_round(self.journal.signed(chain.height)):
+            if body.parent == chain.head and body.state != chain.state:
+                raise Diverged(chain.height)
         for proof in saved_proofs(self.journal):
             self.convict(proof)
         self._open_round()
@@ -121,7 +124,10 @@ class Replica(Generic[Step]):
         return self._sign(Drop(*self._heading(place), roster, closed))
 
     def trust_folder(self) -> None:
-        """For a stale node that goes on by itself, on a line that its other self never saw."""
+        """Clears the stale flag.
+
+        After a drop that this node signed alone, no other copy of its save can have signed on this fork.
+        """
         self._set_stale(False)
 
     def _heading(self, place: bytes) -> tuple[bytes, bytes, int, bytes, bytes, bytes]:

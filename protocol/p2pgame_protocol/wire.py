@@ -9,8 +9,6 @@ import msgpack
 import msgspec
 from msgspec import Meta
 
-from p2pgame_protocol import VERSION
-
 MAX_SEATS = 8
 MAX_ROUNDS = 1_000_000
 MAX_ITEMS = 1024  # in one msgpack array or map
@@ -33,8 +31,11 @@ class Packed(msgspec.Struct, frozen=True, array_like=True, forbid_unknown_fields
 
 @cache
 def domain(tag: str) -> bytes:
-    """The prefix that keeps each kind of hash and signature apart from every other."""
-    return f"p2pgame/{VERSION}/{tag}\0".encode()
+    """Returns the prefix that keeps each kind of hash and signature apart from every other.
+
+    The 1 belongs to the record format, and not to the handshake. Changing it would void every signature ever made.
+    """
+    return f"p2pgame/1/{tag}\0".encode()
 
 
 def digest(tag: str, *parts: bytes) -> bytes:

@@ -3,14 +3,14 @@
 from msgspec.structs import astuple, replace
 
 from p2pgame.engine import Resign
-from p2pgame.node.frames import Carry, Rounds, Status, read_frame
+from p2pgame.node.frames import MessageFrame, Rounds, StatusFrame, read_frame
 from p2pgame_protocol.messages import Act, Drop, Move, Reveal, recall_round
 from p2pgame_protocol.wire import pack
 
 
 def carry(laptop, body):
     """A frame with this body, signed by the laptop's key whoever it names."""
-    return pack(Carry(laptop.identity.seal("message", body).raw))
+    return pack(MessageFrame(laptop.identity.seal("message", body).raw))
 
 
 def shout(laptop, body):
@@ -20,7 +20,7 @@ def shout(laptop, body):
 
 def own_body(laptop, data):
     frame = read_frame(data)
-    if isinstance(frame, Carry) and (body := recall_round([frame.raw])[0].body).signer == laptop.key:
+    if isinstance(frame, MessageFrame) and (body := recall_round([frame.raw])[0].body).signer == laptop.key:
         return body
     return None
 
@@ -47,11 +47,11 @@ def go_mute(laptop, kinds, to=None):
             return [data]
         if isinstance(body, kinds):
             height.append(body.number)
-        if height and isinstance(frame, Status):
+        if height and isinstance(frame, StatusFrame):
             return [
                 pack(replace(frame, height=height[0], head=laptop.chain.heads[min(height[0], laptop.chain.height)]))
             ]
-        return [] if height and isinstance(frame, Carry | Rounds) else [data]
+        return [] if height and isinstance(frame, MessageFrame | Rounds) else [data]
 
     laptop.is_honest = False
     laptop.tamper = tamper
@@ -87,7 +87,7 @@ def withhold(laptop, rng):
 def puppet(laptop, rng):
     """Resigns for a bot or another player."""
     seat = rng.randrange(len(laptop.game.players))
-    move = laptop.node.story.match.move(seat, Resign())
+    move = laptop.playing.log.history.adapter.move(seat, Resign())
     field = rng.choice(["moves", "bots"])
     meddle(laptop, lambda _, body: [replace(body, **{field: (move,)})] if isinstance(body, Act) else None)
 
@@ -104,7 +104,7 @@ def forge(laptop, rng):
 def replay(laptop, rng):
     for raw in rng.choice(laptop.disk.log or [()]):
         for peer in list(laptop.cables):
-            laptop.world.carry(laptop, peer, pack(Carry(raw)))
+            laptop.world.carry(laptop, peer, pack(MessageFrame(raw)))
 
 
 def visit_from_another_game(laptop, _rng):
@@ -124,7 +124,7 @@ def walk_off(laptop, rng):
     others = [key for key in laptop.chain.seating.signers if key != laptop.key]
     if others and not laptop.chain.is_over:
         closed = tuple(others if laptop.chain.is_drawing or rng.random() < 0.3 else ())
-        laptop.do(lambda node: node.replica.drop((laptop.key,), closed))
+        laptop.do(lambda playing: playing.log.replica.drop((laptop.key,), closed))
 
 
 def rewrite_history(laptop, rng):
@@ -145,12 +145,13 @@ def boast(laptop, rng):
     keys = [other.key for other in laptop.world.laptops]
     signers, links = (tuple(key for key in keys[:8] if rng.random() < 0.6) for _ in range(2))
     rewrite(
-        laptop, lambda frame: [replace(frame, signers=signers, links=links) if isinstance(frame, Status) else frame]
+        laptop,
+        lambda frame: [replace(frame, signers=signers, links=links) if isinstance(frame, StatusFrame) else frame],
     )
 
 
 def keep_the_door_shut(laptop, _rng):
-    laptop.node.door.carried = list
+    laptop.playing.admission.requests_to_carry = list
 
 
 def rewrite(laptop, change):
@@ -165,7 +166,7 @@ def babble(laptop, rng):
 
 
 def play_nonsense(laptop, rng):
-    if laptop.node.hand.seats:
+    if laptop.playing.moves.seats:
         shout(laptop, Act(*heading(laptop), (Move(laptop.seat, rng.randbytes(5)),), (), (rng.randbytes(80),), False))
 
 

@@ -10,7 +10,7 @@ class Crash(BaseException):
 class Disk:
     def __init__(self, charter):
         self.charter = charter
-        self.log, self.own, self.facts, self.abandoned = [], {}, {}, []
+        self.log, self.signed_by_number, self.facts, self.abandoned = [], {}, {}, []
         self.stored = set()  # own messages that would survive a crash
         self.stored_height = 0
         self.before_write = lambda: None
@@ -33,13 +33,13 @@ class Disk:
         del self.log[number:]
 
     def signed(self, number):
-        return list(self.own.get(number, ()))
+        return list(self.signed_by_number.get(number, ()))
 
     def remember(self, number, message):
         if message not in self.signed(number):
             self.before_signing(message)
-            self._write(self.own.setdefault(number, []).pop)
-            self.own[number].append(message)
+            self._write(self.signed_by_number.setdefault(number, []).pop)
+            self.signed_by_number[number].append(message)
             self._new.append(message)
 
     def get(self, name):
@@ -66,7 +66,7 @@ class Disk:
     def backup(self):
         twin = copy.copy(self)
         twin.log, twin.facts, twin.stored = self.log[:], dict(self.facts), set(self.stored)
-        twin.own = {number: messages[:] for number, messages in self.own.items()}
+        twin.signed_by_number = {number: messages[:] for number, messages in self.signed_by_number.items()}
         twin.abandoned, twin._undo, twin._new = self.abandoned[:], [], []
         return twin
 

@@ -3,8 +3,8 @@
 import io
 
 from p2pgame.engine import Roll
-from p2pgame.node.audit import Audit
 from p2pgame.node.notices import Happened, SeatsChanged
+from p2pgame.record.audit import Audit
 from p2pgame_protocol.record import write_record
 from p2pgame_protocol.replica import saved_proofs
 
@@ -21,7 +21,7 @@ def play_until(world, laptops, condition, level="buyer", seconds=600):
     while not condition():
         assert world.now < end, "the moment never came"
         awaited = laptops[0].game.awaited()
-        for laptop in [laptop for laptop in laptops if set(laptop.node.hand.seats) & set(awaited)][:1]:
+        for laptop in [laptop for laptop in laptops if set(laptop.playing.moves.seats) & set(awaited)][:1]:
             laptop.play_as(level)
         world.run(0.4)
 
@@ -39,17 +39,17 @@ def roll(world, laptop):
 
 
 def all_continue(world, laptops):
-    world.until(lambda: all(laptop.node.presence.missing for laptop in laptops))
-    missing = set(laptops[0].node.presence.missing)
+    world.until(lambda: all(laptop.playing.presence.missing for laptop in laptops))
+    missing = set(laptops[0].playing.presence.missing)
     for laptop in laptops:
         laptop.go_on()
     world.until(lambda: all(missing.isdisjoint(laptop.chain.seating.signers) for laptop in laptops))
 
 
 def seat_changes(laptop):
-    story = laptop.node.story
-    changes = [happened.event for happened in story.log if isinstance(happened.event, SeatsChanged)]
-    return [(str(change.kind), *(story.names[seat] for seat in change.players)) for change in changes]
+    history = laptop.playing.log.history
+    changes = [happened.event for happened in history.log if isinstance(happened.event, SeatsChanged)]
+    return [(str(change.kind), *(history.names[seat] for seat in change.players)) for change in changes]
 
 
 def events(laptop, kind):

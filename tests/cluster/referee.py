@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
-from p2pgame.node.frames import Carry, read_frame
+from p2pgame.node.frames import MessageFrame, read_frame
 from p2pgame_protocol.chance import draw
 from p2pgame_protocol.messages import Act, Drop, Reveal, recall_round, round_hash, slot
 
@@ -39,7 +39,7 @@ class Referee:
 
     def abandoning(self, laptop, number):
         """An autoplayer agrees by itself, and rounds in which nothing was shown need no agreement."""
-        if laptop.habits.autoplay or self.last_event.get(laptop, -1) < number:
+        if laptop.options.autoplay or self.last_event.get(laptop, -1) < number:
             self.agreed(laptop)
 
     def restarted(self, laptop):
@@ -51,13 +51,19 @@ class Referee:
         for seat, move in self.pending[laptop].items() if laptop.is_honest else ():
             was_dealt_with = laptop.disk.stored_height > self.on_screen.get(laptop, (0,))[
                 0
-            ] or laptop.node.story.match.refusal(move)
-            require(laptop.node.hand.queue.get(seat) == move or was_dealt_with, "P4: a crash lost a signed move")
-        self.pending[laptop] = dict(laptop.node.hand.queue)
+            ] or laptop.playing.log.history.adapter.refusal(move)
+            require(laptop.playing.moves.queued.get(seat) == move or was_dealt_with, "P4: a crash lost a signed move")
+        self.pending[laptop] = dict(laptop.playing.moves.queued)
         self._keeps_what_was_shown(laptop)
 
     def cut(self, laptop, peer):
-        if laptop.is_honest and peer.is_honest and laptop.node and peer.node and laptop.node.is_member(peer.key):
+        if (
+            laptop.is_honest
+            and peer.is_honest
+            and laptop.playing
+            and peer.playing
+            and laptop.playing.is_member(peer.key)
+        ):
             raise Broken(f"P7: {laptop} hung up on honest {peer}")
 
     def sent(self, laptop, data):
@@ -65,7 +71,7 @@ class Referee:
             return
         self._last_frame = data
         frame = read_frame(data)
-        assert isinstance(frame, Carry)
+        assert isinstance(frame, MessageFrame)
         [message] = recall_round([frame.raw])
         body = message.body
         if body.signer != laptop.key or not laptop.is_honest:
@@ -86,22 +92,24 @@ class Referee:
                 if move in body.moves:
                     self.signed_moves[laptop].setdefault(move, raw)
                 else:
-                    require(laptop.node.hand.queue.get(seat) != move, "P4: a queued move was left out")
+                    require(laptop.playing.moves.queued.get(seat) != move, "P4: a queued move was left out")
 
     def shown(self, laptop, news):
-        if not (laptop.is_honest and laptop.node):
+        if not (laptop.is_honest and laptop.playing):
             return
         chain = laptop.chain
         for notice in news:
             if isinstance(notice, notices.Rewound):
-                self.last_event[laptop] = laptop.node.story.log[-1].round if laptop.node.story.log else -1
+                self.last_event[laptop] = (
+                    laptop.playing.log.history.log[-1].round if laptop.playing.log.history.log else -1
+                )
             elif isinstance(notice, notices.MoveRefused):
                 self.pending[laptop].pop(notice.seat, None)
             elif isinstance(notice, notices.Happened):
                 self.last_event[laptop] = notice.round
                 if isinstance(notice.event, Rolled):
                     self._dice_are_the_draw(laptop, notice)
-        for key in laptop.node.replica.convictions:
+        for key in laptop.playing.log.replica.convictions:
             require(not self.world.by_key[key].is_honest, "P7: an honest player was convicted")
         require(laptop.disk.stored_height == chain.height, "P5: a round was shown before it was stored")
         self._keeps_what_was_shown(laptop)
@@ -125,12 +133,12 @@ class Referee:
         messages = recall_round(raws)
         first = messages[0].body
         for move in (move for _, body in messages if isinstance(body, Act) for move in body.moves):
-            if self.pending[laptop].get(move.seat) == move and laptop.node.hand.queue.get(move.seat) != move:
+            if self.pending[laptop].get(move.seat) == move and laptop.playing.moves.queued.get(move.seat) != move:
                 del self.pending[laptop][move.seat]
         if (head := round_hash(raws)) in self.checked:
             return
         self.checked.add(head)
-        seats = laptop.node.story.seating.seats
+        seats = laptop.playing.log.history.seating.seats
         signers = {body.signer for _, body in messages}
         for raw, body in messages:
             author = self.world.by_key[body.signer]
@@ -140,4 +148,4 @@ class Referee:
                 require(all(seats[move.seat].key not in signers for move in body.bots), "P2: a bot moved a signer")
                 require(body.bots == first.bots, "P1: a puppeted bot")
         if isinstance(first, Drop) and not first.closed and number:
-            require(not laptop.node.ledger.chain_at(number).machine.chance(), "P3: a draw was redone for free")
+            require(not laptop.playing.log.chain_at(number).machine.chance(), "P3: a draw was redone for free")

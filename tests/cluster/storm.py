@@ -12,9 +12,10 @@ from multiprocessing import Pool
 from unittest.mock import patch
 
 from p2pgame.engine.events import Rolled
-from p2pgame.node import match, notices, visitor
-from p2pgame.node.node import Node
-from p2pgame.node.notices import Hindered
+from p2pgame.errors import TableError
+from p2pgame.node import SeatState, notices
+from p2pgame.node.lobby import joiner
+from p2pgame.record import genesis
 from p2pgame_protocol import keys
 from tests.cluster.cheats import CHEATS
 from tests.cluster.moments import audited, record_of
@@ -37,12 +38,12 @@ def shortcuts():
     with ExitStack() as stack:
         stack.enter_context(patch.object(keys.Identity, "sign", signing))
         stack.enter_context(patch.object(keys, "check_signature", lambda *parts: parts in made or check(*parts)))
-        for module in (match, visitor):
+        for module in (genesis, joiner):
             stack.enter_context(patch.object(module, "read_setup", _read_setup))
         yield
 
 
-_read_setup = lru_cache(maxsize=64)(match.read_setup)
+_read_setup = lru_cache(maxsize=64)(genesis.read_setup)
 
 
 class Storm:
@@ -68,7 +69,7 @@ class Storm:
         self.is_calm = False
         for laptop in self.laptops:
             laptop.is_honest = laptop not in self.cheats
-            laptop.habits.autoplay = "random" if rng.random() < 0.2 else None
+            laptop.set_options(autoplay="random" if rng.random() < 0.2 else None)
             laptop.on_tick = self.be_a_player
 
     def run(self):
@@ -86,25 +87,25 @@ class Storm:
 
     def be_a_player(self, laptop):
         """In the storm players are rash. Afterwards they do as their screens advise."""
-        rng, node = self.rng, laptop.node
-        with suppress(Hindered):
-            if node.split and (node.split.advised or (not self.is_calm and rng.random() < 0.05)):
+        rng, playing = self.rng, laptop.playing
+        with suppress(TableError):
+            if playing.split and (playing.split.advised or (not self.is_calm and rng.random() < 0.05)):
                 if rng.random() < 0.5:
                     laptop.rejoin()
-            elif node.going_on.proposal or self.is_fed_up(node):
+            elif playing.drop_vote.proposal or self.is_fed_up(playing):
                 laptop.go_on()
-            elif node.is_leaving and not node.replica.is_signer:
+            elif playing.seat.state is SeatState.LEFT:
                 laptop.crash()
-            elif laptop.key in node.story.seating.away and not node.door.wants_seat and not node.is_leaving:
-                laptop.do(lambda node: node.door.ask_for_seat())
-            elif node.applicants():
-                laptop.do(lambda node: node.judge(node.applicants()[0].key, admit=True))
-            elif not laptop.habits.autoplay:
+            elif playing.seat.state is SeatState.RESTING:
+                laptop.call(laptop.node.ask_for_seat)
+            elif playing.applicants():
+                laptop.do(lambda playing: playing.judge(playing.applicants()[0].key, admit=True))
+            elif not laptop.options.autoplay:
                 laptop.play_as("random")
 
-    def is_fed_up(self, node):
-        since = node.presence.missing_since
-        if since.keys() <= (node.going_on.decision.without if node.going_on.decision else set()):
+    def is_fed_up(self, playing):
+        since = playing.presence.missing_since
+        if since.keys() <= (playing.drop_vote.own.without if playing.drop_vote.own else set()):
             return not self.is_calm and self.rng.random() < 0.01
         return self.world.now - max(since.values()) > 3 if self.is_calm else self.rng.random() < 0.3
 
@@ -113,7 +114,7 @@ class Storm:
         return [self.rng.choice(laptops)] if laptops else []
 
     def playing(self):
-        return [laptop for laptop in self.laptops if laptop.node]
+        return [laptop for laptop in self.laptops if laptop.playing]
 
     def crash(self):
         for laptop in self.playing() if self.rng.random() < 0.15 else self.some(self.playing()):
@@ -122,7 +123,7 @@ class Storm:
 
     def restart(self):
         for laptop in self.laptops:
-            if laptop.disk and not laptop.table and self.rng.random() < 0.8:
+            if laptop.disk and not laptop.node and self.rng.random() < 0.8:
                 laptop.restart()
 
     def restore(self):
@@ -143,11 +144,11 @@ class Storm:
 
     def leave(self):
         for laptop in self.some(self.playing()):
-            laptop.do(Node.leave)
+            laptop.leave()
 
     def chat(self):
         for laptop in self.some(self.playing()):
-            laptop.do(lambda node: node.say(0, "hello"))
+            laptop.do(lambda playing: playing.say(0, "hello"))
 
     def arrive(self):
         for contact in self.some(self.playing()):
@@ -157,7 +158,7 @@ class Storm:
             self.world.visit(newcomer, contact, wants_seat=contact.chain.seating.free_seat() is not None)
 
     def cheat(self):
-        for laptop in self.some(laptop for laptop in self.cheats if laptop.node):
+        for laptop in self.some(laptop for laptop in self.cheats if laptop.playing):
             self.rng.choice(self.tricks)(laptop, self.rng)
 
     def recover(self):
@@ -170,9 +171,9 @@ class Storm:
             staying = rng.sample(staying, rng.randint(1, len(staying)))
         for laptop in self.laptops:
             laptop.fuse = None
-            if laptop not in staying or (laptop.node and laptop.node.is_leaving):
+            if laptop not in staying or (laptop.playing and laptop.playing.seat.state.is_leaving):
                 laptop.crash()
-            if laptop in staying and not laptop.table:
+            if laptop in staying and not laptop.node:
                 laptop.restart()
         self.staying, heights = staying, None
         for second in range(1, RECOVERY):
@@ -191,7 +192,7 @@ class Storm:
         self.stalemates = 1
         first, *others = self.with_seats()
         for laptop in others:
-            if laptop.node.split and not laptop.node.peers.is_on_my_line(first.key):
+            if laptop.playing.split and not laptop.playing.peers.is_on_my_fork(first.key):
                 laptop.rejoin()
 
     def with_seats(self):
@@ -199,10 +200,10 @@ class Storm:
         return [
             laptop
             for laptop in self.staying
-            if laptop.key not in laptop.node.replica.convictions
+            if laptop.key not in laptop.playing.log.replica.convictions
             and not laptop.chain.is_over
             and (
-                laptop.node.replica.is_signer
+                laptop.playing.log.replica.is_signer
                 or (laptop.key in laptop.chain.seating.away and laptop.chain.seating.plays(laptop.key))
             )
         ]
@@ -210,25 +211,32 @@ class Storm:
     def is_whole(self):
         """All are back in their seats and on one line, but for a newcomer whom the other line has never admitted."""
         players = self.with_seats()
-        return all(laptop.node.replica.is_signer for laptop in players) and all(
+        return all(laptop.playing.log.replica.is_signer for laptop in players) and all(
             one.chain.has(other.chain.height, other.chain.head) or other.chain.has(one.chain.height, one.chain.head)
             for one, other in combinations(players, 2)
-            if one.node.is_member(other.key) and other.node.is_member(one.key)
+            if one.playing.is_member(other.key) and other.playing.is_member(one.key)
         )
 
     def has_gone_on(self, laptop, height):
-        news = (happened.event for happened in laptop.node.story.log if happened.round >= height)
+        news = (happened.event for happened in laptop.playing.log.history.log if happened.round >= height)
         return laptop not in self.with_seats() or any(isinstance(event, Rolled) for event in news)
 
     def describe(self, laptop):
-        node = laptop.node
+        playing = laptop.playing
         signers = [self.world.by_key[key] for key in laptop.chain.seating.signers]
-        return laptop, laptop.chain.height, laptop.chain.head.hex()[:4], signers, node.presence.waiting, node.split
+        return (
+            laptop,
+            laptop.chain.height,
+            laptop.chain.head.hex()[:4],
+            signers,
+            playing.presence.waiting,
+            playing.split,
+        )
 
     def tally(self):
         laptop = self.staying[0]
-        events = audited(record_of(laptop)).story.log
-        require(events == laptop.node.story.log, "P1: the record tells another story than the screen")
+        events = audited(record_of(laptop)).history.log
+        require(events == laptop.playing.log.history.log, "P1: the record tells another story than the screen")
         seen = Counter(str(h.event.kind) for h in events if isinstance(h.event, notices.SeatsChanged))
         told = Counter(type(notice).__name__ for each in self.laptops for notice in each.notices)
         return Counter(

@@ -5,11 +5,11 @@ from unittest.mock import patch
 
 import pytest
 
-from p2pgame.node.door import Door
-from p2pgame.node.frames import Carry
-from p2pgame.node.hand import Hand
-from p2pgame.node.node import Node
-from p2pgame.node.post import Post
+from p2pgame.node.frames import MessageFrame
+from p2pgame.node.outbox import Outbox
+from p2pgame.node.playing.admission import Admission
+from p2pgame.node.playing.move_queue import MoveQueue
+from p2pgame.node.playing.signer import Signer
 from p2pgame_protocol import messages
 from p2pgame_protocol.chain import Chain, Fault
 from p2pgame_protocol.keys import SIGNATURE_SIZE, Signed
@@ -35,29 +35,29 @@ def test_a_seed_tells_the_same_story_each_time():
 
 
 def send_before_store():
-    flush = Post.flush
+    flush = Outbox.flush
 
-    def hasty(post, wire):
-        journal, post.journal = post.journal, None
-        notices = flush(post, wire)
-        post.journal = journal
-        return notices + flush(post, wire)
+    def hasty(outbox, transport):
+        journal, outbox.journal = outbox.journal, None
+        notices = flush(outbox, transport)
+        outbox.journal = journal
+        return notices + flush(outbox, transport)
 
-    return patch.object(Post, "flush", hasty)
+    return patch.object(Outbox, "flush", hasty)
 
 
 def reveal_early():
-    act = Node._act
+    act = Signer._sign_action
 
-    def eager(node):
-        if message := act(node):
+    def eager(signer):
+        if message := act(signer):
             body = message.body
-            secret = node.replica.identity.secret(body.parent)
+            secret = signer._context.identity.secret(body.parent)
             early = Reveal(body.signer, body.game, body.number + 1, bytes(32), body.state, body.commitment, secret)
-            node.peers.publish(Carry(node.replica.identity.seal("message", early).raw))
+            signer._admission._peers.publish(MessageFrame(signer._context.identity.seal("message", early).raw))
         return message
 
-    return patch.object(Node, "_act", eager)
+    return patch.object(Signer, "_sign_action", eager)
 
 
 def skip_a_signature_check():
@@ -93,17 +93,17 @@ def leave_out_a_move():
 
 
 def lose_the_queue_in_a_crash():
-    start = Hand.__init__
+    start = MoveQueue.__init__
 
-    def empty(hand, *arguments):
-        start(hand, *arguments)
-        hand.queue.clear()
+    def empty(moves, *arguments):
+        start(moves, *arguments)
+        moves.queued.clear()
 
-    return patch.object(Hand, "__init__", empty)
+    return patch.object(MoveQueue, "__init__", empty)
 
 
 def let_nobody_back():
-    return patch.object(Door, "carried", lambda _: [])
+    return patch.object(Admission, "requests_to_carry", lambda _: [])
 
 
 @pytest.mark.parametrize(

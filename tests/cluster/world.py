@@ -2,16 +2,17 @@
 
 import heapq
 import random
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, count
 
 from p2pgame.bots import decide
 from p2pgame.data import load_rules
-from p2pgame.node.frames import Address, Knock
-from p2pgame.node.match import Founding
-from p2pgame.node.node import Node
-from p2pgame.node.setup import Habits, Setup
-from p2pgame.node.table import Surroundings, Table
+from p2pgame.node import Environment, Node, NodeOptions
+from p2pgame.node.frames import Address
+from p2pgame.node.playing.playing import Playing
+from p2pgame.record.genesis import Genesis
+from p2pgame.record.setup import Setup
 from p2pgame_protocol.keys import Identity
 from tests.cluster.disk import Crash, Disk
 from tests.cluster.referee import Referee
@@ -32,13 +33,13 @@ class Cable:
 
 
 class Laptop:
-    """The table's wire and its view."""
+    """A node's transport and its view."""
 
-    def __init__(self, world, name, habits):
-        self.world, self.name, self.habits = world, name, habits
+    def __init__(self, world, name, options):
+        self.world, self.name, self.options = world, name, options
         self.identity = Identity(world.rng.randbytes(32))
         self.key = self.identity.key
-        self.table = self.disk = None
+        self.node = self.disk = None
         self.cables = {}
         self.notices = []
         self.is_honest = True
@@ -50,40 +51,44 @@ class Laptop:
         return self.name
 
     @property
-    def node(self):
-        return self.table.phase if self.table and isinstance(self.table.phase, Node) else None
+    def stage(self):
+        return self.node._stage
+
+    @property
+    def playing(self):
+        return self.stage if self.node and isinstance(self.stage, Playing) else None
 
     @property
     def chain(self):
-        return self.node.ledger.chain
+        return self.playing.log.chain
 
     @property
     def game(self):
-        return self.node.story.game
+        return self.playing.log.history.game
 
     @property
     def seat(self):
-        return self.node.hand.seats[0]
+        return self.playing.moves.seats[0]
 
     def told(self, kind):
         return [notice for notice in self.notices if isinstance(notice, kind)]
 
     def boot(self):
         world = self.world
-        around = Surroundings(lambda: world.now, next(world.serials) << 20, self._new_disk)
-        self.table = Table(self.identity, world.table_id, self.habits, around)
-        self.table.wire, self.table.show = self, self._show
-        return self.table
+        around = Environment(lambda: world.now, next(world.serials) << 20, self._new_disk)
+        self.node = Node(self.identity, world.table_id, self.options, around)
+        self.node.transport, self.node.show = self, self._show
+        return self.node
 
     def restart(self):
-        self.boot().resume(Founding(self.disk.charter), self.disk)
+        self.boot().resume(Genesis(self.disk.charter), self.disk)
         self.world.referee.restarted(self)
 
     def crash(self, *, quietly=False):
         """A killed process closes its connections. A laptop that loses power does not."""
         for peer in list(self.cables):
             self.world.sever(self, peer, DEAD_AFTER if quietly else 0)
-        self.table = self.fuse = None
+        self.node = self.fuse = None
         self.cables = {}
         if self.disk:
             self.disk.lose_power()
@@ -95,37 +100,44 @@ class Laptop:
             self.crash(quietly=self.world.rng.random() < 0.5)
 
     def do(self, act):
-        """Does something to the table as a player would, in a step."""
+        """Does something to the inside of the node, in a step."""
 
         def in_step():
-            with self.table.step():
-                act(self.table.phase)
+            with self.node._step():
+                act(self.stage)
 
         self.call(in_step)
 
     def play(self, action, seat=None):
         seat = self.seat if seat is None else seat
 
-        def queue(node):
-            node.hand.play(seat, action)
-            self.world.referee.queued(self, node.hand.queue[seat])
+        def queue(playing):
+            playing.play(seat, action, None)
+            self.world.referee.queued(self, playing.moves.queued[seat])
 
         self.do(queue)
 
     def play_as(self, level):
         """Makes a bot's move by hand, if there is one."""
-        for seat in self.node.hand.seats:
-            node = self.node
-            is_free = node and node.replica.is_signer and seat not in node.hand.queue
+        for seat in self.playing.moves.seats:
+            playing = self.playing
+            is_free = playing and playing.log.replica.is_signer and seat not in playing.moves.queued
             if is_free and (action := decide(level, self.game, seat)):
                 self.play(action, seat)
 
     def go_on(self):
-        self.do(lambda node: node.going_on.decide(node.going_on.plan()))
+        self.call(self.node.go_on, self.node.plan_drop())
 
     def rejoin(self):
         self.world.referee.agreed(self)
-        self.do(Node.rejoin)
+        self.call(self.node.rejoin)
+
+    def leave(self):
+        self.call(self.node.leave)
+
+    def set_options(self, **changes):
+        self.options = replace(self.options, **changes)
+        self.node.set_options(self.options)
 
     def send(self, peer, frame):
         self._burn()
@@ -134,30 +146,30 @@ class Laptop:
         for data in self.tamper(other, frame) if self.tamper else [frame]:
             self.world.carry(self, other, data)
 
-    def cut(self, peer):
+    def disconnect(self, peer):
         self.world.referee.cut(self, self.world.by_key[peer])
         self.world.hang_up(self, self.world.by_key[peer])
 
     def wake(self):
-        self.world.later(0.05, self._wake, self.table)
+        self.world.later(0.05, self._wake, self.node)
 
     def tick(self):
-        if self.table:
-            self.call(self.table.tick)
-        if self.node and self.on_tick:
+        if self.node:
+            self.call(self.node.tick)
+        if self.playing and self.on_tick:
             self.on_tick(self)
         self.world.later(TICK, self.tick)
 
-    def _wake(self, table):
-        if table is self.table:
-            self.call(table.tick)
+    def _wake(self, node):
+        if node is self.node:
+            self.call(node.tick)
 
     def _show(self, notices):
         self.notices += notices
         self.world.referee.shown(self, notices)
 
-    def _new_disk(self, _identity, founding):
-        self.disk = Disk(founding.raw)
+    def _new_disk(self, _identity, genesis):
+        self.disk = Disk(genesis.raw)
         self.disk.before_write = self._burn
         self.disk.before_signing = lambda message: self.world.referee.signing(self, message)
         self.disk.before_abandoning = lambda number: self.world.referee.abandoning(self, number)
@@ -183,32 +195,30 @@ class World:
         self._events, self._order = [], count()
         self.later(0, self._dial)
 
-    def add(self, name, **habits):
-        laptop = Laptop(self, name, Habits(**habits))
+    def add(self, name, **options):
+        laptop = Laptop(self, name, NodeOptions(**options))
         self.laptops.append(laptop)
         self.by_key[laptop.key] = laptop
         self.later(self.rng.random() * TICK, laptop.tick)
         return laptop
 
-    def seat(self, people, *settings, base="classic", bots=(), is_open=True, stand_in_after=0, **habits):
+    def seat(self, people, *settings, base="classic", bots=(), is_open=True, stand_in_after=0, **options):
         """Starts a game through the lobby. Each of `people` is a string of the initials at one keyboard."""
-        host, *others = laptops = [self.add(initials, **habits) for initials in people]
+        host, *others = laptops = [self.add(initials, **options) for initials in people]
         setup = Setup(rules(base, settings), is_open, stand_in_after)
         host.boot().open(list(host.name), setup, bots, len("".join(people)) + len(bots))
         for laptop in others:
             self.visit(laptop, host)
-            self.until(lambda laptop=laptop: host.table.phase.is_member(laptop.key) or self._admit(host))
-        self.until(lambda: all(laptop.node and not laptop.game.chance for laptop in laptops))
-        self.until(lambda: all(len(laptop.node.peers.statuses) == len(others) for laptop in laptops))
+            self.until(lambda laptop=laptop: host.stage.is_member(laptop.key) or self._admit(host))
+        self.until(lambda: all(laptop.playing and not laptop.game.chance for laptop in laptops))
+        self.until(lambda: all(len(laptop.playing.peers.statuses) == len(others) for laptop in laptops))
         self.run(TICK)
         for laptop in laptops:
             laptop.notices.clear()
         return laptops
 
     def visit(self, laptop, contact, *, wants_seat=True):
-        laptop.boot().join(
-            Knock(tuple(laptop.name), wants_seat), contact.key, NOWHERE, contact.table.phase.poster().game
-        )
+        laptop.boot().join(laptop.name, contact.key, NOWHERE, contact.node.table_info().game, wants_seat=wants_seat)
         self.connect(laptop, contact)
 
     def later(self, delay, function, *arguments):
@@ -240,7 +250,7 @@ class World:
         cable = one.cables[other] = other.cables[one] = Cable()
         for end, peer in ((one, other), (other, one)):
             if end.cables.get(peer) is cable:
-                end.call(end.table.connected, peer.key, "0000", NOWHERE)
+                end.call(end.node.connected, peer.key, "0000", NOWHERE)
 
     def carry(self, sender, receiver, frame):
         cable = sender.cables.get(receiver)
@@ -267,23 +277,23 @@ class World:
 
     def _deliver(self, cable, sender, receiver, frame):
         if receiver.cables.get(sender) is cable:
-            receiver.call(receiver.table.received, sender.key, [frame])
+            receiver.call(receiver.node.received, sender.key, [frame])
 
     def _unplug(self, cable, end, peer):
         if end.cables.get(peer) is cable:
             del end.cables[peer]
-            end.call(end.table.disconnected, peer.key)
+            end.call(end.node.disconnected, peer.key)
 
     def _dial(self):
         for one, other in combinations(self.laptops, 2):
-            is_wanted = one.table and other.table and (one.node or other.node)
+            is_wanted = one.node and other.node and (one.playing or other.playing)
             is_linked = other in one.cables and one in other.cables
             if is_wanted and not is_linked and frozenset((one.key, other.key)) not in self.blocked:
                 self.connect(one, other)
         self.later(0.5 + self.rng.random() / 2, self._dial)
 
     def _admit(self, host):
-        for applicant in host.table.phase.applicants():
+        for applicant in host.stage.applicants():
             host.do(lambda lobby, key=applicant.key: lobby.judge(key, admit=True))
 
     def _next(self):

@@ -9,8 +9,8 @@ from p2pgame.data import BUILT_IN, differences, load_rules
 from p2pgame.data.writing import to_toml
 from p2pgame.engine import Game
 from p2pgame.errors import UserError
+from p2pgame.scenario.runner import Case, Line, read_cases, run_case
 from p2pgame.text.rulesheet import difference_lines, sheet
-from p2pgame.text.scenario.runner import Case, Line, read_cases, run_case
 from scripts.soak_rules import check_cash, check_deeds, check_waiting
 from tests.engine.playing import load
 

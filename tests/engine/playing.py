@@ -1,8 +1,8 @@
 """Reaching a position in a test by writing it as a scenario."""
 
 from p2pgame.data import load_rules
-from p2pgame.text.scenario.runner import run_line
-from p2pgame.text.scenario.table import Table
+from p2pgame.scenario.runner import run_line
+from p2pgame.scenario.table import Table
 
 
 def load(name, settings):

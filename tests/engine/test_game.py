@@ -124,7 +124,7 @@ def test_offers_are_limited_in_each_turn_and_the_spurned_are_remembered():
         game.apply(1, offer)
         game.apply(0, Reject(1))
     assert game.refusal(1, offers[0]).code is Code.TOO_MANY_OFFERS
-    assert game.players[1].spurned == tuple(terms(offer.legs) for offer in offers[-SPURNED_KEPT:])
+    assert game.players[1].rejected_offers == tuple(terms(offer.legs) for offer in offers[-SPURNED_KEPT:])
     game.apply(0, Roll())
     game.resolve([3, 5])
     game.apply(0, End())

@@ -8,11 +8,21 @@ from contextlib import ExitStack
 import pytest
 from msgspec.structs import replace
 
-from p2pgame.net import calls
+from p2pgame.net import connections
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.net.mesh import MAX_HANDSHAKES, MAX_STRANGERS
-from p2pgame.node.frames import Address, Carry, Fetch, Knock, Rebuff, TurnAway, Welcome, read_frame
-from p2pgame.node.limits import MAX_APPLICANTS, MAX_FRAME
+from p2pgame.node.frames import (
+    MAX_FRAME,
+    Address,
+    Fetch,
+    JoinRequest,
+    MessageFrame,
+    RejectReason,
+    TurnAway,
+    Welcome,
+    read_frame,
+)
+from p2pgame.node.limits import MAX_APPLICANTS
 from p2pgame_protocol import handshake
 from p2pgame_protocol.charter import game_id
 from p2pgame_protocol.keys import Identity
@@ -20,7 +30,7 @@ from p2pgame_protocol.messages import Act
 from p2pgame_protocol.wire import pack, u32
 from tests.processes import PATIENCE, at_rest, play_rounds, play_to_end, until
 
-WATCH = Knock(("Guest",), wants_seat=False)
+WATCH = JoinRequest(("Guest",), wants_seat=False)
 NONSENSE = {
     "oversized": u32(MAX_FRAME + 1),
     "garbage": u32(3) + b"\xc1\xc1\xc1",
@@ -35,11 +45,11 @@ def run(work):
 
 
 async def ring(player):
-    return await calls.ring(Interfaces(["127.0.0.1"]), [Address("127.0.0.1", player.port)])
+    return await connections.dial(Interfaces(["127.0.0.1"]), [Address("127.0.0.1", player.port)])
 
 
 async def link(player, identity=None):
-    return (await calls.introduce(await ring(player), identity or Identity(os.urandom(32)), 1)).stream
+    return (await connections.authenticate(await ring(player), identity or Identity(os.urandom(32)), 1)).stream
 
 
 async def heard_until_cut(stream):
@@ -84,14 +94,14 @@ def test_bad_frames_cost_the_link(table):
     async def forge_as_a_spectator():
         guest = Identity(os.urandom(32))
         stream = await link(host, guest)
-        stream.send(pack(Knock(("Forger",), wants_seat=False)))
+        stream.send(pack(JoinRequest(("Forger",), wants_seat=False)))
         await asyncio.to_thread(host.expect, "request", name="Forger")
         host.send("admit Forger")
         while not ((frame := await stream.read()) and isinstance(welcome := read_frame(frame), Welcome)):
             pass
         victim = (await ring(table[1])).key
         later = Act(victim, game_id(welcome.charter), 1000, *[bytes(32)] * 3, (), (), (), leaving=True)
-        stream.send(pack(Carry(guest.seal("message", later).raw)))
+        stream.send(pack(MessageFrame(guest.seal("message", later).raw)))
         await heard_until_cut(stream)
 
     for name, data in NONSENSE.items():
@@ -127,7 +137,7 @@ def test_crowds_are_bounded(table):
             streams[-1].send(pack(WATCH))
             for stream in streams:
                 stream.send(b"")
-        assert await heard_until_cut(streams[-1]) == [TurnAway(Rebuff.BUSY)]
+        assert await heard_until_cut(streams[-1]) == [TurnAway(RejectReason.BUSY)]
         for stream in streams:
             stream.abort()
 

@@ -146,7 +146,7 @@ def test_a_round_is_held_for_a_claim(players):
 
 
 def test_another_version_is_told_who_must_update(players, command):
-    later = "import sys, p2pgame.bots as b; b.VERSION += 1; from p2pgame.cli import main; sys.exit(main())"
+    later = "import sys, p2pgame.versions as v; v.BOTS += 1; from p2pgame.cli import main; sys.exit(main())"
     host = players.host(program=(sys.executable, "-c", later))
     outcome = command("join", host.address, "--home", players.folder / "old", *LOOPBACK)
     assert outcome.status == 1 and "you must update" in outcome.err and "git pull" in outcome.err

@@ -3,7 +3,7 @@ import os
 import socket
 
 from p2pgame.cli.network import new_runner
-from p2pgame.net import calls, tls
+from p2pgame.net import connections, tls
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.net.stream import MAX_UNSENT
 from p2pgame.node.frames import Address
@@ -18,16 +18,20 @@ def run(work):
 async def both_ends(scratch):
     interfaces, listener, dialer = Interfaces(["127.0.0.1"]), Identity(os.urandom(32)), Identity(os.urandom(32))
 
-    async def pick_up():
-        sock, host = await calls.next_caller(server)
-        return await calls.pick_up(sock, host, tls.listening_context(listener, scratch), listener.key, bytes(16), b"")
+    async def accept():
+        sock, host = await connections.next_connection(server)
+        return await connections.accept(
+            sock, host, tls.listening_context(listener, scratch), listener.key, bytes(16), b""
+        )
 
     async def dial():
-        return await calls.introduce(await calls.ring(interfaces, [Address(*server.getsockname())]), dialer, 7)
+        return await connections.authenticate(
+            await connections.dial(interfaces, [Address(*server.getsockname())]), dialer, 7
+        )
 
     [server] = interfaces.listen(0)
     with server:
-        taken, made = await asyncio.gather(pick_up(), dial())
+        taken, made = await asyncio.gather(accept(), dial())
     assert (taken.key, made.key, taken.code, taken.address.port) == (dialer.key, listener.key, made.code, 7)
     return taken.stream, made.stream
 
@@ -46,7 +50,7 @@ def test_neither_end_holds_small_frames_back(tmp_path):
 
 def test_a_node_may_stop_just_as_someone_calls(caplog):
     async def stop_listening(server):
-        listening = asyncio.create_task(calls.next_caller(server))
+        listening = asyncio.create_task(connections.next_connection(server))
         await asyncio.sleep(0)
         with socket.create_connection(server.getsockname()):
             asyncio.get_running_loop().call_soon(listening.cancel)

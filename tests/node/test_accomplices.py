@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from p2pgame.engine import BadRules
 from p2pgame.node import notices
-from p2pgame.node.frames import Accuse, Knock, Rounds, Status, Welcome
-from p2pgame.node.node import Node
-from p2pgame.node.setup import Setup
+from p2pgame.node.frames import JoinRequest, ProofFrame, Rounds, StatusFrame, Welcome
+from p2pgame.record.setup import Setup
 from p2pgame_protocol import chain
 from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.messages import Act, Drop, Move
@@ -29,18 +28,18 @@ def spectator(world, contact):
     guest = world.add("G")
     guest.is_honest = False
     world.visit(guest, contact, wants_seat=False)
-    world.until(lambda: guest.node and guest.chain.head == contact.chain.head)
+    world.until(lambda: guest.playing and guest.chain.head == contact.chain.head)
     return guest
 
 
 def lie_in_status(laptop, **lies):
-    rewrite(laptop, lambda frame: [replace(frame, **lies) if isinstance(frame, Status) else frame])
+    rewrite(laptop, lambda frame: [replace(frame, **lies) if isinstance(frame, StatusFrame) else frame])
 
 
 def lock_out(cheat):
     cheat.is_honest = False
     keep_the_door_shut(cheat, None)
-    cheat.do(lambda node: node.replica.drop((cheat.key,), ()))
+    cheat.do(lambda playing: playing.log.replica.drop((cheat.key,), ()))
 
 
 def test_a_spectator_who_claims_to_sign_does_not_make_a_cheat_a_crowd(world):
@@ -50,9 +49,9 @@ def test_a_spectator_who_claims_to_sign_does_not_make_a_cheat_a_crowd(world):
     world.run(7)
     lock_out(cheat)
     world.run(8)
-    assert a.node.replica.is_signer
-    assert b.node.replica.is_signer
-    assert not a.node.split.advised
+    assert a.playing.log.replica.is_signer
+    assert b.playing.log.replica.is_signer
+    assert not a.playing.split.advised
 
 
 def test_a_spectator_who_never_answers_cannot_hold_up_continue(world):
@@ -60,7 +59,7 @@ def test_a_spectator_who_never_answers_cannot_hold_up_continue(world):
     guest = spectator(world, a)
     rewrite(guest, lambda frame: [] if isinstance(frame, Rounds) else [frame])
     b.crash()
-    world.until(lambda: a.node.presence.missing)
+    world.until(lambda: a.playing.presence.missing)
     world.connect(guest, a)
     a.go_on()
     assert a.chain.seating.signers == (a.key,)
@@ -73,7 +72,7 @@ def test_a_silent_spectator_does_not_vouch_for_a_resumed_folder(world):
     a.crash()
     a.restart()
     world.run(10)
-    assert not a.node.catch_up.is_sure()
+    assert not a.playing.sync.trusts_journal()
 
 
 def test_a_signer_who_is_linked_and_says_nothing_is_named(world):
@@ -81,7 +80,7 @@ def test_a_signer_who_is_linked_and_says_nothing_is_named(world):
     rewrite(b, lambda _: [])
     world.connect(a, b)
     world.run(5)
-    assert a.node.presence.waiting.missing == (("B", notices.Absence.SILENT),)
+    assert a.playing.presence.waiting.missing == (("B", notices.WaitReason.SILENT),)
 
 
 def test_one_who_is_kept_from_their_seat_can_go_on_alone(world):
@@ -109,7 +108,7 @@ def test_so_can_one_who_is_told_that_a_vanished_signer_is_there(world):
 
 def test_a_cheats_drop_does_not_hide_ones_own(world):
     a, b, cheat = world.seat("ABC")
-    a.do(Node.leave)
+    a.leave()
     world.run(2)
     b.crash()
     rewrite(cheat, lambda _: [])
@@ -119,7 +118,7 @@ def test_a_cheats_drop_does_not_hide_ones_own(world):
     world.run(1)
     cheat.crash()
     world.run(5)
-    a.node.is_leaving = False
+    a.node.ask_for_seat()
     a.go_on()
     assert a.chain.seating.signers == (a.key,)
 
@@ -128,10 +127,11 @@ def test_a_cheats_drop_does_not_hide_ones_own(world):
 def test_going_back_on_ones_own_moves_erases_nobodys_game(world, is_over):
     a, cheat = world.seat("AC", "turn-limit=6", autoplay="buyer", pace=0.3)
     world.until(lambda: cheat.chain.is_over if is_over else cheat.chain.height > 20, seconds=600)
-    cheat.is_honest, cheat.habits.autoplay = False, None
-    cheat.do(lambda node: (node.ledger.rewind(0), node.replica.drop((cheat.key,), (a.key,))))
+    cheat.is_honest = False
+    cheat.set_options(autoplay=None)
+    cheat.do(lambda playing: (playing.log.rewind(0), playing.log.replica.drop((cheat.key,), (a.key,))))
     world.run(10)
-    assert a.node.split
+    assert a.playing.split
     assert not a.told(notices.Rewound)
 
 
@@ -143,7 +143,7 @@ def test_a_lone_signer_cannot_fill_the_disk_of_one_who_follows(world):
     with patch.object(chain, "MAX_LOG", 200_000):
         for number in range(20):
             body = replace(Act(*heading(a, cheat.key), tuple(junk), (), (), False), commitment=bytes([number]) * 32)
-            a.table.received(cheat.key, [carry(cheat, body)])
+            a.node.received(cheat.key, [carry(cheat, body)])
         assert a.chain.is_over
     assert 200_000 <= sum(len(raw) for raws in a.disk.log for raw in raws) < 240_000
 
@@ -153,7 +153,7 @@ def test_a_flood_of_proofs_costs_the_link(world):
     guest = spectator(world, a)
     twice = tuple(guest.identity.seal("message", Act(*heading(guest), (), (), (), each)).raw for each in (False, True))
     cable = a.cables[guest]
-    a.table.received(guest.key, [pack(Accuse(Proof(Offence.SIGNED_TWICE, twice)))] * 400)
+    a.node.received(guest.key, [pack(ProofFrame(Proof(Offence.SIGNED_TWICE, twice)))] * 400)
     assert not cable.is_whole
 
 
@@ -165,10 +165,10 @@ def test_a_stranger_cannot_hand_a_visitor_another_game(world):
         world.visit(laptop, a, wants_seat=False)
     world.connect(stranger, visitor)
     seats = Seat("A", stranger.key, None), Seat("B", stranger.key, None)
-    fake = Charter(world.table_id, a.node.ledger.founding.charter.setup, seats)
+    fake = Charter(world.table_id, a.playing.log.genesis.charter.setup, seats)
     world.carry(stranger, visitor, pack(Welcome(pack(fake))))
     world.run(2)
-    assert not visitor.node
+    assert not visitor.playing
 
 
 def test_one_who_was_let_in_to_watch_must_ask_again_to_play(world):
@@ -177,10 +177,10 @@ def test_one_who_was_let_in_to_watch_must_ask_again_to_play(world):
     world.visit(guest, opener, wants_seat=False)
     world.run(1)
     opener.do(lambda lobby: lobby.judge(guest.key, admit=True))
-    guest.table.phase.knock = Knock(("X", "Y", "Z"), wants_seat=True)
+    guest.stage.request = JoinRequest(("X", "Y", "Z"), wants_seat=True)
     world.connect(guest, opener)
     world.run(2)
-    assert [applicant.name for applicant in opener.table.phase.applicants()] == ["X & Y & Z"]
+    assert [applicant.name for applicant in opener.stage.applicants()] == ["X & Y & Z"]
 
 
 def test_rules_that_are_refused_leave_the_lobby_working(world):
@@ -189,4 +189,4 @@ def test_rules_that_are_refused_leave_the_lobby_working(world):
     with pytest.raises(BadRules):
         opener.do(lambda lobby: lobby.change_rules(rules("classic", ("max-players=2",))))
     opener.do(lambda lobby: lobby.start())
-    assert opener.node
+    assert opener.playing

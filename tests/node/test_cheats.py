@@ -5,9 +5,10 @@ from msgspec.structs import replace
 
 from p2pgame.engine import Leg, Offer, Resign
 from p2pgame.engine.events import Rolled
+from p2pgame.errors import TableError
 from p2pgame.node import limits, notices
-from p2pgame.node.frames import Carry, Directory, Fetch, Guest, Rebuff, Status, Tell, read_frame
-from p2pgame.node.notices import Absence, Hindered
+from p2pgame.node.frames import Directory, Fetch, Guest, MessageFrame, NoteFrame, RejectReason, StatusFrame, read_frame
+from p2pgame.node.notices import WaitReason
 from p2pgame_protocol.messages import MAX_MOVES, Act, Drop, Move, Reveal
 from p2pgame_protocol.pool import MAX_DROPS
 from p2pgame_protocol.proofs import Offence
@@ -43,13 +44,13 @@ def is_convicted(world, honest, cheat, offence):
 
 def test_signing_twice_is_proved(world, table):
     a, b, cheat = table
-    for moves in ((), (cheat.node.story.match.move(cheat.seat, Resign()),)):
+    for moves in ((), (cheat.playing.log.history.adapter.move(cheat.seat, Resign()),)):
         world.carry(cheat, a, carry(cheat, Act(*heading(cheat), moves, (), (), False)))
     cheat.tamper = lambda *_: []
     world.block([cheat], [b])
     world.run(6)
     for laptop in (a, b):
-        if laptop.node.split and laptop.node.split.advised:
+        if laptop.playing.split and laptop.playing.split.advised:
             laptop.rejoin()
     assert is_convicted(world, [a, b], cheat, Offence.SIGNED_TWICE)
 
@@ -58,8 +59,8 @@ def test_telling_two_players_two_things_splits_them_until_one_gives_way(world, t
     a, b, cheat = table
     meddle(cheat, lambda peer, body: [replace(body, commitment=bytes(32))] if peer is b else None)
     a.play(Offer((Leg("cash", a.seat, b.seat, 5),)))
-    world.until(lambda: a.node.split and b.node.split)
-    [yielding] = [laptop for laptop in (a, b) if laptop.node.split.advised]
+    world.until(lambda: a.playing.split and b.playing.split)
+    [yielding] = [laptop for laptop in (a, b) if laptop.playing.split.advised]
     yielding.rejoin()
     assert is_convicted(world, [a, b], cheat, Offence.SIGNED_TWICE)
 
@@ -79,7 +80,7 @@ def test_a_false_reveal_is_proved(world, table):
         lambda cheat, _: carry(cheat, replace(Act(*heading(cheat), (), (), (), False), game=bytes(32))),
         lambda cheat, _: carry(cheat, Act(*heading(cheat), (Move(cheat.seat, b""),) * (MAX_MOVES + 1), (), (), False)),
         lambda *_: b"\x91" * 1000 + b"\x00",
-        lambda *_: pack(Carry(bytes(40_000))),
+        lambda *_: pack(MessageFrame(bytes(40_000))),
     ],
     ids=["forged", "another game", "too many moves", "nested", "oversized"],
 )
@@ -91,7 +92,7 @@ def test_a_bad_message_costs_the_link_and_changes_nothing(world, table, frame):
     assert not cable.is_whole
     assert [told.name for told in a.told(notices.BadPeer)] == [cheat.name]
     assert a.chain.head == head
-    assert not list(a.node.replica.pool)
+    assert not list(a.playing.log.replica.pool)
     assert plays_on(world, table)
 
 
@@ -100,18 +101,18 @@ def test_replayed_messages_do_nothing(world, table):
     assert plays_on(world, table)
     head = a.chain.head
     for raw in (raw for raws in cheat.disk.log for raw in raws):
-        world.carry(cheat, a, pack(Carry(raw)))
+        world.carry(cheat, a, pack(MessageFrame(raw)))
     world.run(3)
-    assert (a.chain.head, a.node.replica.convictions, list(a.node.replica.pool)) == (head, {}, [])
+    assert (a.chain.head, a.playing.log.replica.convictions, list(a.playing.log.replica.pool)) == (head, {}, [])
 
 
 def test_a_replayed_chat_line_is_not_shown_again(world, table):
     a, b, cheat = table
     heard = []
     b.tamper = lambda _, data: heard.append(data) or [data]
-    b.do(lambda node: node.say(0, "yes"))
+    b.do(lambda playing: playing.say(0, "yes"))
     world.run(1)
-    world.carry(cheat, a, next(data for data in heard if isinstance(read_frame(data), Tell)))
+    world.carry(cheat, a, next(data for data in heard if isinstance(read_frame(data), NoteFrame)))
     world.run(1)
     assert a.told(notices.Said) == [notices.Said(b.name, "yes")]
 
@@ -119,11 +120,11 @@ def test_a_replayed_chat_line_is_not_shown_again(world, table):
 def test_a_puppeted_bot_counts_as_a_missing_message_and_not_as_proof(world):
     a, b, cheat = laptops = world.seat("ABC", bots=["buyer"])
     world.run(5)
-    resign = a.node.story.match.move(3, Resign())
-    cheat.is_honest, cheat.node.hand.automatic = False, lambda: ([], [resign])
+    resign = a.playing.log.history.adapter.move(3, Resign())
+    cheat.is_honest, cheat.playing.moves.automatic = False, lambda: ([], [resign])
     a.play(Offer((Leg("cash", a.seat, b.seat, 5),)))
     world.run(2)
-    assert a.node.presence.waiting.missing == ((cheat.name, Absence.OTHER_BOTS),)
+    assert a.playing.presence.waiting.missing == ((cheat.name, WaitReason.OTHER_BOTS),)
     cheat.crash()
     all_continue(world, laptops[:2])
     assert plays_on(world, [a, b])
@@ -136,7 +137,7 @@ def test_another_state_hash_is_named(world, table):
     cheats.lie_about_state(cheat, world.rng)
     roll(world, a)
     world.run(1)
-    assert a.node.presence.waiting.missing == ((cheat.name, Absence.OTHER_STATE),)
+    assert a.playing.presence.waiting.missing == ((cheat.name, WaitReason.OTHER_STATE),)
 
 
 def test_a_withheld_reveal_leaves_the_result_standing(world, table):
@@ -145,8 +146,8 @@ def test_a_withheld_reveal_leaves_the_result_standing(world, table):
     roll(world, a)
     seen = events(cheat, Rolled)[-1]
     world.run(6)
-    assert a.node.presence.waiting.missing == ((cheat.name, Absence.SILENT),)
-    assert a.node.going_on.plan().closes == (cheat.name,)
+    assert a.playing.presence.waiting.missing == ((cheat.name, WaitReason.SILENT),)
+    assert a.playing.drop_vote.plan().closes == (cheat.name,)
     cheat.tamper = None
     world.run(2)
     assert events(a, Rolled)[-1] == seen
@@ -159,7 +160,7 @@ def test_one_player_cannot_drop_two_who_are_playing(world, table):
     cheats.walk_off(cheat, World(1).rng)
     world.run(5)
     assert a.chain.head == b.chain.head == head
-    assert not a.node.split.advised
+    assert not a.playing.split.advised
     all_continue(world, [a, b])
     assert plays_on(world, [a, b])
 
@@ -168,10 +169,12 @@ def test_a_stand_in_cannot_be_made_to_give_anything_away(world):
     cheat, owner = in_turn_order(world.seat("AB"))
     owner.crash()
     all_continue(world, [cheat])
-    cheat.is_honest, match = False, cheat.node.story.match
+    cheat.is_honest, match = False, cheat.playing.log.history.adapter
     gift = Offer((Leg("cash", 1 - cheat.seat, cheat.seat, 1000),))
     for action in (gift, Resign()):
-        cheat.do(lambda node, action=action: node.replica.act([], [match.move(1 - cheat.seat, action)], [], False))
+        cheat.do(
+            lambda playing, action=action: playing.log.replica.act([], [match.move(1 - cheat.seat, action)], [], False)
+        )
     owner.restart()
     world.until(lambda: owner.chain.height > 2 and owner.key in cheat.chain.seating.signers)
     assert not owner.game.offers
@@ -182,11 +185,13 @@ def test_empty_rounds_cannot_fill_the_log(world, table):
     a, _, cheat = table
     height = a.chain.height
     for _ in range(20):
-        if not cheat.node.replica.has_answered:
-            cheat.do(lambda node: node.peers.publish(Carry(node.replica.act([], [], [], False).raw)))
+        if not cheat.playing.log.replica.has_answered:
+            cheat.do(
+                lambda playing: playing.peers.publish(MessageFrame(playing.log.replica.act([], [], [], False).raw))
+            )
         world.run(0.5)
     assert a.chain.height == height + 1
-    assert not a.node.presence.missing
+    assert not a.playing.presence.missing
     assert plays_on(world, table)
 
 
@@ -197,8 +202,8 @@ def test_what_a_member_can_make_another_hold_is_bounded(world, table):
         world.carry(cheat, a, carry(cheat, future))
         world.carry(cheat, a, pack(Directory((), (Guest(world.rng.randbytes(32), "G"),))))
     world.run(1)
-    assert len(a.node._early[cheat.key]) == limits.MAX_EARLY
-    assert len(a.node.peers.guests) == limits.MAX_GUESTS
+    assert len(a.playing._early[cheat.key]) == limits.MAX_EARLY
+    assert len(a.playing.peers.guests) == limits.MAX_GUESTS
 
 
 def test_only_a_few_drops_are_held_for_each_signer(world):
@@ -209,7 +214,7 @@ def test_only_a_few_drops_are_held_for_each_signer(world):
         world.carry(cheat, a, carry(cheat, Drop(*heading(cheat), roster, ())))
     cheat.is_honest = False
     world.run(0.3)
-    assert len(a.node.replica.pool.drops[cheat.key]) == MAX_DROPS
+    assert len(a.playing.log.replica.pool.drops[cheat.key]) == MAX_DROPS
 
 
 def test_a_flood_of_questions_costs_the_link(world, table):
@@ -223,12 +228,12 @@ def test_a_flood_of_questions_costs_the_link(world, table):
 
 def test_chat_is_limited_at_both_ends(world, table):
     a, _, cheat = table
-    with pytest.raises(Hindered, match="chat-too-fast"):
+    with pytest.raises(TableError, match="chat-too-fast"):
         for _ in range(100):
-            cheat.do(lambda node: node.say(0, "spam"))
-    cheat.table._talk._own_lines = limits.Allowance(1000, 1000)
+            cheat.do(lambda playing: playing.say(0, "spam"))
+    cheat.node._notes._own_allowance = limits.TokenBucket(1000, 1000)
     for _ in range(200):
-        cheat.do(lambda node: node.peers.publish(Tell(cheat.table._talk.chat(0, "spam", 0).raw)))
+        cheat.do(lambda playing: playing.peers.publish(NoteFrame(cheat.node._notes.chat(0, "spam", 0).raw)))
     world.run(0.4)
     assert len(a.told(notices.Said)) == 40
 
@@ -239,13 +244,13 @@ def test_a_stranger_reads_nothing_and_stalls_nothing(world):
     stranger.is_honest = False
     a.tamper = lambda peer, data: [data] if peer is not stranger or overheard.append(read_frame(data)) else []
     world.visit(stranger, a, wants_seat=False)
-    for frame in (Fetch(()), Status(0, a.chain.game, (), (b.key,), (), (), False)):
+    for frame in (Fetch(()), StatusFrame(0, a.chain.game, (), (b.key,), (), (), False)):
         world.carry(stranger, a, pack(frame))
     world.carry(stranger, a, carry(stranger, Act(*heading(a, stranger.key), (), (), (), False)))
     world.block([stranger], [b])
     assert plays_on(world, laptops)
     assert overheard == []
-    assert [knocked.applicant.name for knocked in a.told(notices.Knocked)] == ["X"]
+    assert [knocked.applicant.name for knocked in a.told(notices.JoinRequested)] == ["X"]
 
 
 def test_only_so_many_can_wait_at_the_door(world):
@@ -253,6 +258,6 @@ def test_only_so_many_can_wait_at_the_door(world):
     crowd = [world.add("X") for _ in range(limits.MAX_APPLICANTS + 3)]
     for stranger in crowd:
         world.visit(stranger, a, wants_seat=False)
-    world.until(lambda: sum(notices.TurnedAway(Rebuff.BUSY) in each.notices for each in crowd) >= 3)
-    assert len(a.node.applicants()) <= limits.MAX_APPLICANTS
-    assert len({applicant.name for applicant in a.node.applicants()}) == len(a.node.applicants())
+    world.until(lambda: sum(notices.TurnedAway(RejectReason.BUSY) in each.notices for each in crowd) >= 3)
+    assert len(a.playing.applicants()) <= limits.MAX_APPLICANTS
+    assert len({applicant.name for applicant in a.playing.applicants()}) == len(a.playing.applicants())

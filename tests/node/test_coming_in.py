@@ -4,11 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgame.engine import BadRules
+from p2pgame.errors import TableError
+from p2pgame.names import clean, distinct
 from p2pgame.node import notices
-from p2pgame.node.frames import Rebuff, Verdict, Welcome
-from p2pgame.node.names import clean, distinct
-from p2pgame.node.notices import Hindered
-from p2pgame.node.setup import Setup
+from p2pgame.node.frames import RejectReason, Verdict, Welcome
+from p2pgame.record.setup import Setup
 from p2pgame_protocol.charter import Charter
 from p2pgame_protocol.wire import pack
 from tests.cluster.moments import audited, plays_on, record_of, seat_changes
@@ -39,12 +39,12 @@ def judge(world, laptop, *, admit=True):
 
 
 def names(laptop):
-    return [seat.name for seat in laptop.table.room.seats]
+    return [seat.name for seat in laptop.node.status.lobby.seats]
 
 
 def test_the_rules_are_shown_before_one_is_let_in(world, host):
     visitor = knock(world, host, "B")
-    assert visitor.table.phase.setup == host.table.phase.setup
+    assert visitor.stage.setup == host.stage.setup
     assert names(visitor) == ["A"]
 
 
@@ -52,11 +52,11 @@ def test_any_seated_player_admits_and_starts(world, host):
     b = knock(world, host, "B")
     judge(world, host)
     c = knock(world, host, "b")
-    assert [told.applicant.name for told in b.told(notices.Knocked)] == ["b 2"]
+    assert [told.applicant.name for told in b.told(notices.JoinRequested)] == ["b 2"]
     judge(world, b)
     b.do(lambda visitor: visitor.start())
-    world.until(lambda: c.node and not c.game.chance)
-    assert c.node.story.names == ["A", "B", "b 2"]
+    world.until(lambda: c.playing and not c.game.chance)
+    assert c.playing.log.history.names == ["A", "B", "b 2"]
 
 
 def test_nobody_admits_themselves(world, host):
@@ -65,28 +65,28 @@ def test_nobody_admits_themselves(world, host):
     world.run(1)
     assert names(host) == ["A"]
     judge(world, host, admit=False)
-    assert b.told(notices.TurnedAway) == [notices.TurnedAway(Rebuff.DENIED)]
+    assert b.told(notices.TurnedAway) == [notices.TurnedAway(RejectReason.DENIED)]
 
 
 def test_a_table_takes_no_more_than_its_rules_allow(world, host):
     knock(world, host, "BCDE")
     judge(world, host)
-    assert knock(world, host, "FG").told(notices.TurnedAway) == [notices.TurnedAway(Rebuff.FULL)]
+    assert knock(world, host, "FG").told(notices.TurnedAway) == [notices.TurnedAway(RejectReason.FULL)]
     host.do(lambda lobby: lobby.add_bot("buyer"))
-    with pytest.raises(Hindered, match="full"):
+    with pytest.raises(TableError, match="full"):
         host.do(lambda lobby: lobby.add_bot("buyer"))
 
 
 def test_rules_too_large_to_send_are_refused_in_the_lobby(host):
-    usual = host.table.phase.setup
+    usual = host.stage.setup
     wordy = [replace(deck, cards=[replace(card, text="🎲" * 300) for card in deck.cards]) for deck in usual.rules.decks]
     with pytest.raises(BadRules, match="too much text"):
-        host.table.phase.change_rules(replace(usual.rules, decks=wordy * 4))
-    assert host.table.phase.setup == usual
+        host.stage.change_rules(replace(usual.rules, decks=wordy * 4))
+    assert host.stage.setup == usual
 
 
 def test_one_cannot_start_alone(host):
-    with pytest.raises(Hindered, match="too-few"):
+    with pytest.raises(TableError, match="too-few"):
         host.do(lambda lobby: lobby.start())
 
 
@@ -115,9 +115,9 @@ def test_a_charter_with_other_rules_than_the_lobby_showed_is_not_signed(world, h
     b = knock(world, host, "B")
     judge(world, host)
     other = pack(Setup(rules("millionaer", ("start-cash=100",))))
-    world.carry(host, b, pack(Welcome(pack(Charter(world.table_id, other, host.table.room.seats)))))
+    world.carry(host, b, pack(Welcome(pack(Charter(world.table_id, other, host.node.status.lobby.seats)))))
     world.run(1)
-    assert not b.node
+    assert not b.playing
 
 
 def test_a_spectator_checks_everything_and_holds_nothing_up(world):
@@ -127,10 +127,10 @@ def test_a_spectator_checks_everything_and_holds_nothing_up(world):
     judge(world, laptops[0])
     assert plays_on(world, laptops)
     world.until(lambda: watcher.chain.head == laptops[0].chain.head)
-    assert watcher.disk.own == {}
+    assert watcher.disk.signed_by_number == {}
     laptops[0].crash()
     world.run(2)
-    assert watcher.node.presence.waiting.missing[0][0] == "A"
+    assert watcher.playing.presence.waiting.missing[0][0] == "A"
     laptops[0].restart()
     watcher.crash(quietly=True)
     assert plays_on(world, laptops)
@@ -141,12 +141,12 @@ def test_a_newcomer_takes_a_bots_seat_when_every_signer_consents(world):
     newcomer = knock(world, a, "a")
     judge(world, a)
     world.run(5)
-    assert not newcomer.node.replica.is_signer
+    assert not newcomer.playing.log.replica.is_signer
     judge(world, b)
-    world.until(lambda: newcomer.node.replica.is_signer)
+    world.until(lambda: newcomer.playing.log.replica.is_signer)
     assert plays_on(world, [a, b, newcomer], rounds=30)
     assert seat_changes(b)[-1] == ("seated", "a 2")
-    assert audited(record_of(b)).story.names == ["A", "B", "a 2"]
+    assert audited(record_of(b)).history.names == ["A", "B", "a 2"]
 
 
 def test_one_no_keeps_a_newcomer_watching(world):
@@ -156,9 +156,9 @@ def test_one_no_keeps_a_newcomer_watching(world):
     world.run(3)
     judge(world, b, admit=False)
     world.run(5)
-    assert newcomer.told(notices.TurnedAway) == [notices.TurnedAway(Rebuff.DENIED)]
+    assert newcomer.told(notices.TurnedAway) == [notices.TurnedAway(RejectReason.DENIED)]
     assert a.chain.seating.free_seat() == 2
-    assert b.node.applicants() == []
+    assert b.playing.applicants() == []
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import pytest
 
 from p2pgame.engine import MAX_AMOUNT, MAX_LEGS, Claim, Finish, Leg, Offer, Phase, Resign, Roll
 from p2pgame.engine.events import ClaimLapsed, Offered, Rolled
+from p2pgame.errors import TableError
 from p2pgame.node import notices
-from p2pgame.node.frames import Carry
-from p2pgame.node.node import Node
-from p2pgame.node.notices import Absence, Hindered
+from p2pgame.node.frames import MessageFrame
+from p2pgame.node.notices import WaitReason
 from p2pgame_protocol.messages import Reveal, read_message
 from tests.cluster.cheats import go_mute
 from tests.cluster.moments import all_continue, events, in_turn_order, play_until, plays_on, roll, seat_changes
@@ -30,9 +30,9 @@ def test_a_crash_at_any_write_or_send_of_a_roll_loses_nothing(world, table, fuse
     rolls = len(events(b, Rolled))
     b.fuse = fuse
     a.play(Roll())
-    world.until(lambda: not b.table)
+    world.until(lambda: not b.node)
     b.restart()
-    world.until(lambda: len([each for each in b.node.story.log if isinstance(each.event, Rolled)]) > rolls)
+    world.until(lambda: len([each for each in b.playing.log.history.log if isinstance(each.event, Rolled)]) > rolls)
     assert plays_on(world, table)
     assert not b.told(notices.StaleFolder)
 
@@ -56,15 +56,17 @@ def test_the_table_waits_for_ever_and_says_for_whom(world, table):
     c.crash(quietly=True)
     world.run(5)
     assert (
-        a.node.presence.waiting == b.node.presence.waiting == notices.Waiting(((c.name, Absence.UNREACHABLE),), False)
+        a.playing.presence.waiting
+        == b.playing.presence.waiting
+        == notices.Waiting(((c.name, WaitReason.UNREACHABLE),), False)
     )
     a.play(Roll())
     height = a.chain.height
     world.run(120)
     assert a.chain.height == height
-    b.do(lambda node: node.say(0, "anyone?"))
+    b.do(lambda playing: playing.say(0, "anyone?"))
     c.restart()
-    world.until(lambda: not a.node.presence.missing and a.chain.height > height)
+    world.until(lambda: not a.playing.presence.missing and a.chain.height > height)
     assert a.told(notices.Said) == [notices.Said(b.name, "anyone?")]
 
 
@@ -73,10 +75,10 @@ def test_two_who_cannot_reach_each_other_play_through_a_third(world, table):
     world.block([a], [b])
     world.run(5)
     assert plays_on(world, table, rounds=30)
-    a.do(lambda node: node.say(0, "hi"))
+    a.do(lambda playing: playing.say(0, "hi"))
     world.run(1)
     assert b.told(notices.Said) == c.told(notices.Said) == [notices.Said(a.name, "hi")]
-    assert not a.node.presence.missing
+    assert not a.playing.presence.missing
 
 
 def test_one_proposes_and_the_others_agree(world, table):
@@ -91,7 +93,7 @@ def test_one_proposes_and_the_others_agree(world, table):
     b.go_on()
     assert plays_on(world, [a, b])
     c.restart()
-    world.until(lambda: c.node.replica.is_signer and c.chain.head == a.chain.head)
+    world.until(lambda: c.playing.log.replica.is_signer and c.chain.head == a.chain.head)
     assert seat_changes(c) == [("dropped", c.name), ("returned", c.name)]
 
 
@@ -101,8 +103,8 @@ def test_one_who_will_not_agree_does_not_trap_the_other(world, table):
     world.run(2)
     a.go_on()
     world.run(25)
-    assert dict(a.node.presence.waiting.missing)[b.name] is Absence.DISAGREES
-    assert a.node.going_on.plan().alone
+    assert dict(a.playing.presence.waiting.missing)[b.name] is WaitReason.DISAGREES
+    assert a.playing.drop_vote.plan().alone
     a.go_on()
     world.until(lambda: c.key in a.chain.seating.away)
 
@@ -114,7 +116,7 @@ def test_a_continue_lapses_when_the_missing_return(world, table):
     a.go_on()
     c.restart()
     world.run(3)
-    assert a.node.going_on.decision is None
+    assert a.playing.drop_vote.own is None
     assert plays_on(world, table)
     assert seat_changes(a) == []
 
@@ -127,13 +129,13 @@ def test_a_continue_is_asked_for_anew_if_it_would_close_a_seat(world, table):
     [act, *_] = c.disk.signed(a.chain.height)
     c.crash()
     world.run(2)
-    assert not a.node.going_on.plan().closes
+    assert not a.playing.drop_vote.plan().closes
     a.go_on()
     world.run(1)
-    a.do(lambda node: node.replica.receive(read_message(act)))
+    a.do(lambda playing: playing.log.replica.receive(read_message(act)))
     world.run(3)
-    assert [plan.closes for plan in a.told(notices.Plan)] == [(c.name,)]
-    assert (a.node.going_on.decision, seat_changes(b)) == (None, [])
+    assert [plan.closes for plan in a.told(notices.DropPlan)] == [(c.name,)]
+    assert (a.playing.drop_vote.own, seat_changes(b)) == (None, [])
 
 
 def test_the_owner_of_a_closed_seat_is_asked_and_may_watch(world, table):
@@ -144,11 +146,11 @@ def test_the_owner_of_a_closed_seat_is_asked_and_may_watch(world, table):
     all_continue(world, [a, b])
     c.tamper = None
     c.restart()
-    world.until(lambda: c.node.split)
-    assert c.node.split.seat_closed
+    world.until(lambda: c.playing.split)
+    assert c.playing.split.seat_closed
     c.rejoin()
     assert plays_on(world, table)
-    with pytest.raises(Hindered, match="seat-closed"):
+    with pytest.raises(TableError, match="seat-closed"):
         c.play(Finish())
 
 
@@ -157,14 +159,14 @@ def test_the_last_one_left_plays_on_without_the_opener(world):
     opener.crash()
     b.crash()
     world.run(2)
-    assert c.node.presence.waiting.sees_nobody
+    assert c.playing.presence.waiting.sees_nobody
     all_continue(world, [c])
     assert plays_on(world, [c], rounds=30)
 
 
 def test_an_owner_who_is_away_is_not_trapped_when_the_signers_vanish(world):
     a, b = world.seat("AB")
-    b.do(Node.leave)
+    b.leave()
     world.until(lambda: b.told(notices.Done))
     a.crash()
     b.crash()
@@ -177,7 +179,7 @@ def test_an_owner_who_is_away_is_not_trapped_when_the_signers_vanish(world):
 def test_leaving_does_not_wait_for_a_table_that_is_waiting(world, table):
     a, _, c = table
     c.crash()
-    a.do(Node.leave)
+    a.leave()
     world.run(8)
     assert a.told(notices.Done)
 
@@ -187,14 +189,14 @@ def test_a_player_who_has_walked_away_is_stood_in_for_and_comes_back_by_a_key(wo
     b.go_on()
     c.go_on()
     world.run(5)
-    assert idle.node.replica.is_signer
+    assert idle.playing.log.replica.is_signer
     world.run(12)
     assert idle.told(notices.Resting)
-    assert not idle.node.replica.is_signer
-    with pytest.raises(Hindered, match="away"):
+    assert not idle.playing.log.replica.is_signer
+    with pytest.raises(TableError, match="away"):
         idle.play(Finish())
-    idle.do(lambda node: node.door.ask_for_seat())
-    world.until(lambda: idle.node.replica.is_signer)
+    idle.node.ask_for_seat()
+    world.until(lambda: idle.playing.log.replica.is_signer)
 
 
 def test_a_slow_player_who_moves_is_not_dropped(world, table):
@@ -208,7 +210,7 @@ def test_a_slow_player_who_moves_is_not_dropped(world, table):
 
 
 def test_continue_with_nobody_to_wait_for_is_refused(table):
-    with pytest.raises(Hindered, match="nobody-missing"):
+    with pytest.raises(TableError, match="nobody-missing"):
         table[0].go_on()
 
 
@@ -236,9 +238,9 @@ def test_of_a_split_table_the_smaller_part_is_advised_to_give_way(world, table):
         all_continue(world, part)
         assert plays_on(world, part)
     world.heal()
-    world.until(lambda: a.node.split and c.node.split and len(c.node.split.others) == 2)
-    assert (a.node.split.advised, c.node.split.advised) == (False, True)
-    assert c.node.split.events_lost > 0
+    world.until(lambda: a.playing.split and c.playing.split and len(c.playing.split.others) == 2)
+    assert (a.playing.split.advised, c.playing.split.advised) == (False, True)
+    assert c.playing.split.events_lost > 0
     c.rejoin()
     world.until(lambda: c.key in a.chain.seating.signers)
     assert plays_on(world, table)
@@ -255,12 +257,12 @@ def test_a_restored_folder_signs_no_move_until_it_is_dropped_and_let_back(world,
     assert c.told(notices.StaleFolder)
     a.play(Offer((Leg("cash", a.seat, b.seat, 5),)))
     world.run(3)
-    assert not c.node.replica.has_answered
-    assert a.node.presence.waiting.missing == ((c.name, Absence.STALE),)
+    assert not c.playing.log.replica.has_answered
+    assert a.playing.presence.waiting.missing == ((c.name, WaitReason.STALE),)
     all_continue(world, [a, b])
     world.until(lambda: c.key in a.chain.seating.signers)
     assert plays_on(world, table)
-    assert not a.node.replica.convictions
+    assert not a.playing.log.replica.convictions
 
 
 def test_a_lost_last_write_is_not_signed_again(world, table):
@@ -276,7 +278,7 @@ def test_a_lost_last_write_is_not_signed_again(world, table):
     c.restart()
     world.run(8)
     assert events(b, Offered)
-    assert not b.node.replica.convictions
+    assert not b.playing.log.replica.convictions
 
 
 def test_a_claim_gets_a_countdown_on_every_screen_and_then_lapses(world):
@@ -340,8 +342,10 @@ def test_a_node_that_missed_the_end_gets_it_from_a_resumed_copy(world):
 def test_the_largest_moves_that_a_keyboard_can_make_fit_in_a_message(world):
     [laptop] = world.seat(["ABCDEFGH"])
     legs = (Leg("cash", 0, 1, MAX_AMOUNT),) * MAX_LEGS
-    moves = [laptop.node.story.match.move(seat, action) for seat in range(8) for action in (Claim(), Offer(legs))]
-    message = laptop.node.replica.act(moves, [], [bytes(512)] * 8, False)
+    moves = [
+        laptop.playing.log.history.adapter.move(seat, action) for seat in range(8) for action in (Claim(), Offer(legs))
+    ]
+    message = laptop.playing.log.replica.act(moves, [], [bytes(512)] * 8, False)
     assert read_message(message.raw) == message
 
 
@@ -349,9 +353,9 @@ def test_nothing_is_sent_once_a_write_has_failed(world, table):
     a, b, _ = table
     sent = []
     a.tamper = lambda _, frame: sent.append(frame) or []
-    with pytest.raises(OSError, match="full"), a.table.step():
-        a.node.peers.publish(Carry(a.node.replica.act([], [], [], False).raw))
+    with pytest.raises(OSError, match="full"), a.node._step():
+        a.playing.peers.publish(MessageFrame(a.playing.log.replica.act([], [], [], False).raw))
         raise OSError("the disk is full")
-    b.do(lambda node: node.say(0, "hello?"))
+    b.do(lambda playing: playing.say(0, "hello?"))
     world.run(3)
     assert sent == []

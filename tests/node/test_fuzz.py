@@ -6,20 +6,21 @@ import random
 import msgpack
 import pytest
 
+from p2pgame.client.commands import VOCABULARY
 from p2pgame.engine import Refused
 from p2pgame.errors import UserError
-from p2pgame.node.audit import BadRecord
-from p2pgame.node.frames import Accuse, Ask, Carry, Start, Tell, Verdict, Welcome, read_frame
-from p2pgame.node.match import Founding
-from p2pgame.node.setup import Setup
-from p2pgame.text.commands import Command, parse, split_speaker
-from p2pgame.text.vocabulary import entries
+from p2pgame.node.frames import MessageFrame, NoteFrame, ProofFrame, RequestFrame, Start, Verdict, Welcome, read_frame
+from p2pgame.record.audit import BadRecord
+from p2pgame.record.genesis import Genesis
+from p2pgame.record.setup import Setup
+from p2pgame.text.parser import Command, split_speaker
 from p2pgame_protocol.messages import Request
 from p2pgame_protocol.proofs import Offence, Proof
 from p2pgame_protocol.record import read_entries, write_record
 from p2pgame_protocol.wire import Malformed, pack
 from tests.cluster.moments import audited, plays_on, record_of
 from tests.cluster.world import World, rules
+from tests.text.games import meaning
 
 ODD = [
     None,
@@ -71,14 +72,20 @@ def overheard_frames():
     carry = world.carry
     world.carry = lambda sender, receiver, frame: frames.append(frame) or carry(sender, receiver, frame)
     a, b = world.seat("AB", bots=["buyer"], is_open=False)
-    a.do(lambda node: node.say(0, "hello"))
+    a.do(lambda playing: playing.say(0, "hello"))
     plays_on(world, [a, b], rounds=4)
     world.visit(world.add("N"), a, wants_seat=False)
     world.run(0.5)
-    a.do(lambda node: node.judge(node.applicants()[0].key, admit=False))
+    a.do(lambda playing: playing.judge(playing.applicants()[0].key, admit=False))
     request = b.identity.seal("request", Request(b.key, a.chain.game, a.chain.game, "B"))
     frames += map(
-        pack, (Ask(request.raw), Accuse(Proof(Offence.SIGNED_TWICE, a.disk.log[0])), Start(), Verdict(b.key, True))
+        pack,
+        (
+            RequestFrame(request.raw),
+            ProofFrame(Proof(Offence.SIGNED_TWICE, a.disk.log[0])),
+            Start(),
+            Verdict(b.key, True),
+        ),
     )
     return list({(type(read_frame(frame)), len(frame) // 40): frame for frame in frames}.values())
 
@@ -86,7 +93,7 @@ def overheard_frames():
 def resigned(rng, laptop, data):
     """A mangled body under a good signature, as only a member can make."""
     frame = read_frame(data)
-    if tag := {Carry: "message", Tell: "note", Ask: "request"}.get(type(frame)):
+    if tag := {MessageFrame: "message", NoteFrame: "note", RequestFrame: "request"}.get(type(frame)):
         body = msgpack.unpackb(frame.raw[64:])
         body[tag != "request"] = laptop.key
         if tag == "message":
@@ -106,11 +113,11 @@ def test_no_frame_from_a_member_stops_the_others():
         frame = rng.choice(frames)
         if vandal not in a.cables:
             world.connect(a, vandal)
-        a.table.received(vandal.key, [resigned(rng, vandal, frame) if rng.random() < 0.5 else mangle(rng, frame)])
+        a.node.received(vandal.key, [resigned(rng, vandal, frame) if rng.random() < 0.5 else mangle(rng, frame)])
         world.run(0.002)
     vandal.crash()
     world.run(5)
-    if a.node.presence.missing:
+    if a.playing.presence.missing:
         a.go_on()
     assert plays_on(world, [a])
 
@@ -122,14 +129,14 @@ def test_no_frame_stops_a_lobby(end):
     opener.boot().open(["A"], Setup(rules("classic")))
     world.visit(visitor, opener)
     victim, vandal = (opener, visitor) if end == "opener" else (visitor, opener)
-    phase, vandal.is_honest = victim.table.phase, False
+    phase, vandal.is_honest = victim.stage, False
     frames = [frame for frame in frames if not isinstance(read_frame(frame), Welcome)]
     for _ in range(1500):
         if vandal not in victim.cables:
             world.connect(victim, vandal)
-        victim.table.received(vandal.key, [mangle(rng, rng.choice(frames))])
+        victim.node.received(vandal.key, [mangle(rng, rng.choice(frames))])
         world.run(0.05)
-    assert victim.table.phase is phase
+    assert victim.stage is phase
 
 
 def test_any_charter_is_played_or_refused():
@@ -139,7 +146,7 @@ def test_any_charter_is_played_or_refused():
     for _ in range(600):
         parts = [table, mangle(rng, setup), seats] if rng.random() < 0.8 else mangle_value(rng, [table, setup, seats])
         try:
-            Founding(msgpack.packb(parts)).new_chain()
+            Genesis(msgpack.packb(parts)).new_chain()
         except Malformed:
             refused += 1
     assert 400 < refused < 600
@@ -154,7 +161,7 @@ def record():
 
 
 def test_a_change_to_any_byte_of_a_record_fails_it_and_is_located(record):
-    assert audited(record).story.chain.height >= 5
+    assert audited(record).history.chain.height >= 5
     starts = [0, *(entry.offset for entry in read_entries(io.BytesIO(record)))]
     charter = range(starts[1] + 40, starts[2] - 120)  # its rules are long, and all under one hash
     for at in (at for at in range(len(record)) if at not in charter or at % 37 == 0):
@@ -208,10 +215,12 @@ def test_any_line_is_a_command_or_says_why_not():
     pieces += ["9" * 30, "9" * 3000, "kr", ".", "gate", "\x1b[2J", "\udcff", "\0", "{0}", "because", "unsaid", "ø"]
     outcomes = set()
     for _ in range(6000):
-        line = rng.choice([" ", " ", ""]).join([rng.choice(list(entries())), *rng.choices(pieces, k=rng.randrange(6))])
+        line = rng.choice([" ", " ", ""]).join(
+            [rng.choice(list(VOCABULARY)).english, *rng.choices(pieces, k=rng.randrange(6))]
+        )
         try:
-            seat, rest = split_speaker(line, names)
-            what = parse(rest, names, game, seat or 0)
+            seat, rest = split_speaker(line, names, VOCABULARY)
+            what = meaning(rest, names, game, seat or 0)
             if not isinstance(what, Command):
                 game.copy().apply(seat or 0, what)
             outcomes.add("understood")

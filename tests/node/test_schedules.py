@@ -6,7 +6,7 @@ from p2pgame.engine import Accept, Leg, Offer, Phase, Roll
 from p2pgame.engine.actions import Claim
 from p2pgame.engine.events import ClaimLapsed, Paid, Rolled, Traded
 from p2pgame.node import notices
-from p2pgame.node.frames import Rebuff, Rounds, read_frame
+from p2pgame.node.frames import RejectReason, Rounds, read_frame
 from p2pgame_protocol.messages import Drop, Request, Reveal, recall_round
 from p2pgame_protocol.proofs import Offence
 from p2pgame_protocol.wire import pack
@@ -28,7 +28,7 @@ def test_1_a_roster_change_that_drops_nobody_gives_no_redo():
             shout(liar, Drop(liar.key, *heading(roller)[1:], roster, ()))
     world.run(2)
     assert roller.chain.height == height
-    assert not roller.node.replica.pool.drops
+    assert not roller.playing.log.replica.pool.drops
     cheat.tamper = accomplice.tamper = None
     world.until(lambda: roller.chain.height > height)
     assert seen in events(roller, Rolled)[-1:]
@@ -45,7 +45,7 @@ def test_2_a_closed_seat_is_not_had_again_under_any_key():
     alias = world.add("X")
     world.visit(alias, a)
     world.run(1)
-    assert notices.TurnedAway(Rebuff.STARTED) in alias.notices
+    assert notices.TurnedAway(RejectReason.STARTED) in alias.notices
 
     a.is_honest = b.is_honest = False  # even a table that carries the requests cannot seat them
     tickets = (a.chain.game, *a.chain.heads[-3:])
@@ -53,7 +53,9 @@ def test_2_a_closed_seat_is_not_had_again_under_any_key():
         requests = [identity.seal("request", Request(identity.key, a.chain.game, each, "X")).raw for each in tickets]
         height = a.chain.height
         for laptop in (a, b):
-            laptop.do(lambda node, raws=requests: node.replica.act([], node.hand.automatic()[1], raws, False))
+            laptop.do(
+                lambda playing, raws=requests: playing.log.replica.act([], playing.moves.automatic()[1], raws, False)
+            )
         world.until(lambda height=height: a.chain.height > height and not a.game.chance)
         world.run(3)
     assert set(a.chain.seating.signers) == {a.key, b.key}
@@ -111,7 +113,11 @@ def test_5_a_claim_beats_the_roll_of_the_same_round():
     laptops[game.active].play(Roll())
     laptops[claim.owner].play(Claim())
     world.run(0.5)
-    paid = [each.event for each in laptops[0].node.story.log if each.round == height and isinstance(each.event, Paid)]
+    paid = [
+        each.event
+        for each in laptops[0].playing.log.history.log
+        if each.round == height and isinstance(each.event, Paid)
+    ]
     assert (claim.payer, claim.owner, claim.amount) in [(each.payer, each.payee, each.amount) for each in paid]
     assert claim.owner not in [event.owner for event in events(laptops[0], ClaimLapsed)[lapsed:]]
     assert isinstance(recall_round(laptops[0].disk.log[height + 1])[0].body, Reveal)
@@ -124,14 +130,14 @@ def test_6_a_copied_commitment_cannot_be_opened():
     cheat.crash()
     victim.play(Roll())
     world.run(0.5)
-    copied = victim.node.replica.pool.answers[victim.key].body
+    copied = victim.playing.log.replica.pool.answers[victim.key].body
     act = cheat.identity.seal("message", replace(copied, signer=cheat.key, moves=()))
     for laptop in (victim, other):
-        laptop.do(lambda node: node.replica.receive(act))
+        laptop.do(lambda playing: playing.log.replica.receive(act))
     world.run(0.5)
-    opened = victim.node.replica.pool.answers[victim.key].body
+    opened = victim.playing.log.replica.pool.answers[victim.key].body
     reveal = cheat.identity.seal("message", replace(opened, signer=cheat.key))
-    victim.do(lambda node: node.replica.receive(reveal))
+    victim.do(lambda playing: playing.log.replica.receive(reveal))
     world.run(2)
     assert [(cheated.names, cheated.offence) for cheated in other.told(notices.Cheated)] == [
         ((cheat.name,), Offence.FALSE_REVEAL)
@@ -153,8 +159,8 @@ def test_7_a_round_that_one_node_has_shown_is_taken_back_only_if_its_player_agre
     world.heal()
     world.run(10)
     assert (c.chain.height, c.chain.head) == shown
-    assert (c.node.split.advised, c.node.split.events_lost, c.node.split.seat_closed) == (True, 1, False)
-    assert not (a.node.split and a.node.split.advised)
+    assert (c.playing.split.advised, c.playing.split.events_lost, c.playing.split.seat_closed) == (True, 1, False)
+    assert not (a.playing.split and a.playing.split.advised)
     given_up = c.disk.log[-1]
     c.rejoin()
     world.until(lambda: c.key in a.chain.seating.signers)

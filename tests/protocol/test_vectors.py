@@ -56,18 +56,18 @@ def test_the_parts():
 def test_the_game():
     vector = json.loads((VECTORS / "game.json").read_text())
     audit = audited((VECTORS / "game.p2pgame").read_bytes())
-    story, first = audit.story, audit.founding.new_chain()
-    events = [(str(happened.round), happened.event) for happened in story.log]
+    history, first = audit.history, audit.genesis.new_chain()
+    events = [(str(happened.round), happened.event) for happened in history.log]
     assert vector == {
-        "game": story.chain.game.hex(),
+        "game": history.chain.game.hex(),
         "first seating": first.seating.encoded.hex(),
         "first game state": first.machine.encode().hex(),
         "first state hash": first.state.hex(),
-        "round hashes": [head.hex() for head in story.chain.heads[1:]],
+        "round hashes": [head.hex() for head in history.chain.heads[1:]],
         "dice by round": {at: "{} {}".format(*event.dice) for at, event in events if isinstance(event, Rolled)},
         "cards by round": {at: f"{event.deck} {event.card}" for at, event in events if isinstance(event, CardDrawn)},
-        "convicted": [seat.key.hex() for seat in story.seating.seats if (seat.name,) == audit.cheats[0].names],
-        "winners": list(story.game.winners),
+        "convicted": [seat.key.hex() for seat in history.seating.seats if (seat.name,) == audit.cheats[0].names],
+        "winners": list(history.game.winners),
     }
 
 

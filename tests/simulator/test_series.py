@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from p2pgame.bots.buyer import Buyer
-from p2pgame.bots.fickle import Fickle
+from p2pgame.bots.random_bot import RandomBot
 from p2pgame.bots.steady import Steady
 from p2pgame.data import load_rules
 from p2pgame.simulator.length import typical_turns
@@ -31,7 +31,7 @@ def test_the_seed_decides_the_results_and_the_jobs_do_not():
 
 
 def test_wins_follow_the_bot_as_the_seats_rotate():
-    wins = run_series(Series(classic("turn-limit=30"), (Fickle, Steady, Fickle), 12, 1)).wins
+    wins = run_series(Series(classic("turn-limit=30"), (RandomBot, Steady, RandomBot), 12, 1)).wins
     assert wins[1] > wins[0] + wins[2]
 
 

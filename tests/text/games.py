@@ -2,9 +2,11 @@
 
 import random
 
+from p2pgame.client.commands import COMMANDS, VOCABULARY
 from p2pgame.data import load_rules
 from p2pgame.engine import Game, Leg, Objection, Offer, Reject, Resign, Roll
 from p2pgame.engine.deeds import set_owner
+from p2pgame.text.parser import read_command, to_action
 
 NAMES = ["Ola", "Kari", "Per"]
 
@@ -39,3 +41,11 @@ def wander(rules, settings, seed, moves):
         if action != Resign() and not game.refusal(seat, action):
             moves -= 1
             yield game, game.apply(seat, action)
+
+
+def meaning(line, names, game, seat):
+    """The move that a line stands for, or its command to the table."""
+    command = read_command(line, game, VOCABULARY)
+    if any(command.verb == row.english for row in COMMANDS):
+        return command
+    return to_action(command, names, game, seat)

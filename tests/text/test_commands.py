@@ -2,24 +2,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from p2pgame.client.commands import VOCABULARY
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import MAX_LEGS, Code, Leg, Objection
 from p2pgame.engine import actions as a
-from p2pgame.node.names import MAX_NAME, distinct
-from p2pgame.text.commands import MAX_LINE, Command, Verb, find_deed, find_player, parse, spell, split_speaker
+from p2pgame.names import MAX_NAME, distinct
 from p2pgame.text.errors import Ambiguous, CommandError, TooLong, Unreadable
 from p2pgame.text.i18n import LANGUAGES, use_language
-from p2pgame.text.lookup import deed_names
+from p2pgame.text.lookup import deed_names, find_deed, find_player
 from p2pgame.text.offers import offer_line
-from p2pgame.text.vocabulary import entries
-from tests.text.games import NAMES, roll, started
+from p2pgame.text.parser import MAX_LINE, Command, parse, spell, split_speaker
+from tests.text.games import NAMES, meaning, roll, started
 
 GAME = started()
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 
 
 def read(line, game=GAME, names=NAMES):
-    return parse(line, names, game, 0)
+    return meaning(line, names, game, 0)
 
 
 def deed(square, giver, taker):
@@ -41,14 +41,14 @@ def cash(amount, giver, taker):
         ("bid 20 000 kr", a.Bid(20000)),
         ("accept kar", a.Accept(1)),
         ("reject @3 because too-little", a.Reject(2, Objection.TOO_LITTLE)),
-        ("say Hei, B&O <3 {x}", Command(Verb.SAY, "Hei, B&O <3 {x}")),
-        ("AutoClaim OFF", Command(Verb.AUTOCLAIM, "off")),
-        ("? Offer", Command(Verb.HELP, "offer")),
+        ("say Hei, B&O <3 {x}", Command("say", "Hei, B&O <3 {x}")),
+        ("AutoClaim OFF", Command("autoclaim", "off")),
+        ("? Offer", Command("help", "offer")),
         ("Trade 100 to Kari", a.Offer((cash(100, 0, 1),))),
-        ("standin 45", Command(Verb.STANDIN, "45")),
-        ("stand-in 2 Minutes", Command(Verb.STANDIN, "120")),
-        ("standin OFF", Command(Verb.STANDIN, "0")),
-        ("y", Command(Verb.YES)),
+        ("standin 45", Command("standin", "45")),
+        ("stand-in 2 Minutes", Command("standin", "120")),
+        ("standin OFF", Command("standin", "0")),
+        ("y", Command("yes")),
     ],
 )
 def test_a_line_means(line, meaning):
@@ -170,10 +170,8 @@ def test_the_maker_may_be_left_out_while_there_is_one_offer():
         read("accept", game)
 
 
-def test_the_lobby_has_commands_and_no_moves():
-    assert parse(r"rules C:\Våre regler.toml", [], None, None) == Command(Verb.RULES, r"C:\Våre regler.toml")
-    with pytest.raises(CommandError, match="not started"):
-        parse("build #1", [], None, None)
+def test_a_path_is_read_as_it_is_typed():
+    assert meaning(r"rules C:\Våre regler.toml", [], None, None) == Command("rules", r"C:\Våre regler.toml")
 
 
 @pytest.mark.parametrize(
@@ -188,7 +186,7 @@ def test_the_lobby_has_commands_and_no_moves():
     ],
 )
 def test_who_speaks(line, split):
-    assert split_speaker(line, ["Ola", "Kari", "S:t Per"]) == split
+    assert split_speaker(line, ["Ola", "Kari", "S:t Per"], VOCABULARY) == split
 
 
 def test_limits_lie_above_the_largest_offer():
@@ -209,9 +207,9 @@ def test_what_was_typed_comes_back_as_text():
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_word_has_one_meaning_and_english_always_works(lang):
     use_language(lang)
-    for english, entry in entries().items():
-        for word in (english, *entry.words.split()):
-            assert read(f"help {word}") == Command(Verb.HELP, english), word
+    for verb in VOCABULARY:
+        for word in (verb.english, *verb.spellings):
+            assert read(f"help {word}") == Command("help", verb.english), word
 
 
 pieces = st.sampled_from(
@@ -249,10 +247,13 @@ def test_an_offer_put_up_for_editing_parses_back(offer, names, seat, lang):
 
 
 @seeded
-@given(st.sampled_from(list(entries())), st.lists(pieces | st.text(max_size=4), max_size=8).map(" ".join))
+@given(
+    st.sampled_from([verb.english for verb in VOCABULARY]),
+    st.lists(pieces | st.text(max_size=4), max_size=8).map(" ".join),
+)
 def test_any_line_is_read_or_cleanly_refused(word, rest):
     try:
-        assert isinstance(read(split_speaker(f"{word} {rest}", NAMES)[1]), a.Action | Command)
+        assert isinstance(read(split_speaker(f"{word} {rest}", NAMES, VOCABULARY)[1]), a.Action | Command)
     except CommandError as error:
         assert error.code and str(error)
 

@@ -6,8 +6,9 @@ import pytest
 from p2pgame.data import load_rules
 from p2pgame.engine import Code, Refused, Roll
 from p2pgame.engine.events import TurnStarted
+from p2pgame.errors import TableCode, TableError
 from p2pgame.node import notices as n
-from p2pgame.node.frames import Applicant, Rebuff
+from p2pgame.node.frames import Applicant, RejectReason
 from p2pgame.text.i18n import LANGUAGES, use_language
 from p2pgame.text.notices import at_the_door, consequence, mismatch, tell
 from p2pgame_protocol.handshake import Version
@@ -16,18 +17,18 @@ from p2pgame_protocol.seating import Change
 from tests.text.games import NAMES
 
 OLD, NEW = Version(1, 1, "1.0"), Version(1, 2, "1.1")
-PLAN = n.Plan(("Kari", "Per"), ("Per",), alone=True, idle=False, keys=frozenset(), closing=frozenset())
-UNSPOKEN = {n.LobbyChanged, n.AtTheDoor, n.Advanced, n.Over, n.Done}
+PLAN = n.DropPlan(("Kari", "Per"), ("Per",), alone=True, idle=False, keys=frozenset(), closing=frozenset())
+UNSPOKEN = {n.LobbyChanged, n.AwaitingAdmission, n.Advanced, n.Over, n.Done}
 EXAMPLES = [
     n.Happened(1, TurnStarted(0, 1)),
     *(n.Happened(1, n.SeatsChanged(change, (1,))) for change in Change),
     n.MoveRefused(0, Roll(), Refused(Code.DRAWING)),
-    *(n.MoveRefused(0, Roll(), n.Hindered(code)) for code in n.Hindrance),
-    *(n.Waiting((("Kari", why),), sees_nobody) for why in n.Absence for sees_nobody in (False, True)),
+    *(n.MoveRefused(0, Roll(), TableError(code)) for code in TableCode),
+    *(n.Waiting((("Kari", why),), sees_nobody) for why in n.WaitReason for sees_nobody in (False, True)),
     n.Waiting((), False),
-    *map(n.TurnedAway, Rebuff),
+    *map(n.TurnedAway, RejectReason),
     *(n.Cheated(("Per",), offence, 7) for offence in Offence),
-    *(n.Knocked(Applicant(bytes(32), "Nils", "1234", wants_seat)) for wants_seat in (False, True)),
+    *(n.JoinRequested(Applicant(bytes(32), "Nils", "1234", wants_seat)) for wants_seat in (False, True)),
     *(n.Split(("Per",), 7, 3, flag, flag, flag) for flag in (False, True)),
     *(n.Started(resumed) for resumed in (False, True)),
     *(n.Said("Per", "{hei}"), n.Holding(("Per",), 5), PLAN, n.Proposed(("Ola",), PLAN)),

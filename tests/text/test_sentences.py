@@ -7,19 +7,20 @@ import pytest
 from msgspec import inspect
 
 from p2pgame.bots.advice import obvious
+from p2pgame.client.commands import VOCABULARY
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import Code, Decline, Event, Leg, Refused
 from p2pgame.engine import actions as a
 from p2pgame.engine import events as e
 from p2pgame.engine.deeds import set_level
 from p2pgame.engine.rules import Collect
-from p2pgame.text import moment, overview
+from p2pgame.text import overview, prompts
 from p2pgame.text.cards import STORIES, card_text
 from p2pgame.text.choices import choice, completions
-from p2pgame.text.commands import Verb, parse, spell
 from p2pgame.text.events import describe
 from p2pgame.text.i18n import LANGUAGES, use_language
 from p2pgame.text.offers import offer_effects, open_offers
+from p2pgame.text.parser import parse, spell
 from p2pgame.text.refusals import explain
 from tests.text.games import NAMES, roll, started, wander
 
@@ -101,19 +102,19 @@ def test_a_name_is_only_ever_a_value():
 def test_the_moment_reads_differently_for_each_seat():
     game = started()
     roll(game, 1, 2)
-    assert moment.waiting_for(game, NAMES, 0) == "Kirkeveien is for sale (blue, 6,000 kr)."
-    assert moment.waiting_for(game, NAMES, None) == "Waiting for Ola to buy or decline Kirkeveien."
-    assert moment.can_do(game, NAMES, 0, obvious(game, 0)) == (
+    assert prompts.waiting_for(game, NAMES, 0) == "Kirkeveien is for sale (blue, 6,000 kr)."
+    assert prompts.waiting_for(game, NAMES, None) == "Waiting for Ola to buy or decline Kirkeveien."
+    assert prompts.can_do(game, NAMES, 0, obvious(game, 0)) == (
         "Enter: buy Kirkeveien (costs 6,000 kr). Or: decline, offer."
     )
     game.apply(0, Decline())
     game.apply(1, a.Bid(500))
     game.apply(2, a.Pass())
-    assert moment.waiting_for(game, NAMES, 0) == (
+    assert prompts.waiting_for(game, NAMES, 0) == (
         "Auction of Kirkeveien (list price 6,000 kr): top bid 500 kr by Kari. Still in: Ola and Kari."
     )
-    assert moment.can_do(game, NAMES, 0, a.Pass()) == "Enter: pass. Or: bid 600."
-    shown = "\n".join(moment.help_lines(game, 0, [Verb.SAY]))
+    assert prompts.can_do(game, NAMES, 0, a.Pass()) == "Enter: pass. Or: bid 600."
+    shown = "\n".join(prompts.help_lines(game, 0, [VOCABULARY["say"]]))
     assert "bid AMOUNT" in shown and "say TEXT" in shown and "roll" not in shown
 
 
@@ -128,16 +129,16 @@ def test_a_name_with_a_full_stop_needs_no_second():
 def test_a_player_is_told_why_enter_would_not_buy():
     game = started("classic", "start-cash=59")
     roll(game, 1, 2)
-    assert moment.waiting_for(game, NAMES, 0) == "Baltic Avenue is for sale (brown, $60), but you lack the cash."
+    assert prompts.waiting_for(game, NAMES, 0) == "Baltic Avenue is for sale (brown, $60), but you lack the cash."
 
 
 def test_a_debtor_is_shown_a_plan_or_that_there_is_none():
     game = started("classic", "start-cash=10", deeds={39: 0})
     roll(game, 1, 3)
-    assert moment.debt_plan(game, NAMES, 0)[1:] == ["  1. mortgage Boardwalk (brings $200)"]
+    assert prompts.debt_plan(game, NAMES, 0)[1:] == ["  1. mortgage Boardwalk (brings $200)"]
     game = started("classic", "start-cash=10")
     roll(game, 1, 3)
-    assert "only $10" in moment.debt_plan(game, NAMES, 0)[0]
+    assert "only $10" in prompts.debt_plan(game, NAMES, 0)[0]
 
 
 def test_an_offer_shows_what_it_does_to_each_side():
@@ -172,7 +173,7 @@ def test_completion_offers_only_what_is_legal():
     game = started(deeds={1: 0, 3: 0, 6: 0, 39: 1})
 
     def after(line):
-        return [(found.line, found.note) for found in completions(line, game, NAMES, 0, [Verb.BOARD])]
+        return [(found.line, found.note) for found in completions(line, game, NAMES, 0, [VOCABULARY["board"]])]
 
     assert [line for line, _note in after("b")] == ["build ", "board"]
     assert after("build ") == [("build Frognerveien", "costs 5,000 kr"), ("build Kirkeveien", "costs 5,000 kr")]
@@ -188,8 +189,8 @@ def test_all_through_a_game_everything_can_be_said_and_typed_back(name, lang):
     for step, (game, events) in enumerate(wander(name, ["dealt-deeds=4", "parking-pot=true"], seed=1, moves=300)):
         seat = step % len(NAMES)
         lines = [describe(event, NAMES, game.rules) for event in events]
-        lines += [moment.waiting_for(game, NAMES, seat), moment.can_do(game, NAMES, seat, obvious(game, seat))]
-        lines += moment.help_lines(game, seat, []) + moment.debt_plan(game, NAMES, seat) + open_offers(game, NAMES)
+        lines += [prompts.waiting_for(game, NAMES, seat), prompts.can_do(game, NAMES, seat, obvious(game, seat))]
+        lines += prompts.help_lines(game, seat, []) + prompts.debt_plan(game, NAMES, seat) + open_offers(game, NAMES)
         if step % 10 == 0:
             lines += overview.board_lines(game, NAMES) + overview.status_lines(game, NAMES)
             for action, line, _price in [choice(action, game, NAMES, seat) for action in game.legal(seat)]:

@@ -6,9 +6,8 @@ from string import Formatter
 
 import pytest
 
+from p2pgame.client.commands import VOCABULARY
 from p2pgame.text.i18n import DOMAIN, FOLDER, LANGUAGES, use_language
-from p2pgame.text.matching import fold
-from p2pgame.text.vocabulary import entries, spellings
 from scripts.translations import extract, po_file, read
 
 
@@ -50,12 +49,15 @@ def test_a_translation_has_the_same_fields(catalog):
 
 def test_what_a_message_says_to_type_is_the_same_command(lang, catalog):
     def commands(text):
-        quoted = (fold(word) for word in re.findall(r'"(\w+)', text))
-        return [spellings()[word] for word in quoted if word in spellings()]
+        return [verb.english for word in re.findall(r'"(\w+)', text) if (verb := VOCABULARY.find(word))]
 
     use_language(lang)
     pairs = [pair for message in catalog for pair in forms(message)]
-    named = [(english, text) for english, text in pairs if set(re.findall(r'"(\w+)', english)) & set(entries())]
+    named = [
+        (english, text)
+        for english, text in pairs
+        if set(re.findall(r'"(\w+)', english)) & {verb.english for verb in VOCABULARY}
+    ]
     assert named
     assert [text for english, text in named if commands(text) != commands(english)] == []
 

@@ -1,135 +1,118 @@
-"""What each key does. It goes to the first that wants it: a question, a dialog, the list of moves, the table."""
+"""What each key does. It goes to the first that wants it: a question, a dialog, the list of moves, or the table."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from time import monotonic
 
-from p2pgame.engine import SQUARES, Accept, OpenOffer, Pass
-from p2pgame.text.commands import Command, CommandError, Verb, split_speaker
-from p2pgame.text.i18n import _
-from p2pgame.text.matching import fold
-from p2pgame.text.vocabulary import spellings
-from p2pgame.ui.keyboard import Suggestion, read_move
-from p2pgame.ui.news import Look, Question, Topic
-from p2pgame.ui.screen.desk import Desk
-from p2pgame.ui.screen.dialogs import Ending, History
+from p2pgame.client.line import offer_serials
+from p2pgame.engine import SQUARES, Game
+from p2pgame.text.parser import Command
+from p2pgame.ui.screen.dialogs import Ending, LogDialog
+from p2pgame.ui.screen.state import ScreenState
 from p2pgame.ui.screen.trade import Composer
-from p2pgame.ui.session import REACTION
 
 PAUSE = 1.0  # seconds without Enter before that key leaves a game that has ended
+STEPS = {"down": 1, "tab": 1, "right": 1, "up": -1, "s-tab": -1, "left": -1}
 
 
 class Controls:
-    def __init__(self, desk: Desk, close: Callable[[], None]) -> None:
-        self._desk = desk
-        self._session = desk.session
+    def __init__(self, state: ScreenState, close: Callable[[], None]) -> None:
+        self._state = state
+        self._session = state.session
         self._close = close
-        self._drawn: Question | Suggestion | None = None
-        self._offers_seen: dict[int, OpenOffer] = {}
-        self._entered_at = self._ready_at = 0.0
+        self._offers_seen: dict[int, int] = {}
+        self._entered_at = 0.0
 
     def note_drawn(self) -> None:
-        """Enter and `accept` answer only what has been on screen."""
-        session, prompt = self._session, self._desk.prompt
-        if (drawn := session.question or session.suggestion) != self._drawn:
-            self._drawn, self._ready_at = drawn, monotonic() + REACTION * self._is_unbidden(drawn)
-        if session.node and not (prompt.text or prompt.menu.is_open):
-            self._offers_seen = dict(session.node.story.game.offers)
+        """Enter and `accept` answer only what has been on screen. An offer counts as seen until typing begins."""
+        self._session.note_drawn()
+        playing, prompt = self._session.status.playing, self._state.prompt
+        if playing and not (prompt.text or prompt.menu.is_open):
+            self._offers_seen = offer_serials(playing.game)
 
     def takes_all(self) -> bool:
-        return isinstance(self._desk.dialog, Composer) and not self._session.question
+        return isinstance(self._state.dialog, Composer) and not self._session.question
 
     def press(self, key: str) -> None:
-        desk, prompt = self._desk, self._desk.prompt
-        desk.message = None
-        if key in (Verb.FAST, Verb.QUIT):
-            self._session.submit(key)
-        elif key in (Verb.HELP, Verb.STATUS):
-            desk.open(Look(Command(Verb(key)), self._session.seat))
+        state, prompt, question = self._state, self._state.prompt, self._session.question
+        state.message = None
+        if key in ("fast", "quit", "help", "status"):
+            self._session.choose(Command(key))
         elif key == "trade":
             self._act("offer")
-        elif self._session.question and not prompt.text and key != "enter":
+        elif question and not prompt.text and key != "enter":
             self._choose_answer(key)
         elif self.takes_all() or not prompt.menu.is_open:
-            if not (desk.dialog and not self._session.question and desk.dialog.press(key)):
+            is_taken = state.dialog and not question and state.dialog.press(key)
+            if not is_taken:
                 self._press_at_table(key)
         elif key in ("up", "down", "tab", "s-tab"):
-            prompt.menu.step(1 if key in ("down", "tab") else -1)
+            prompt.menu.step(STEPS[key])
         else:
             self._press_at_table(key)
 
-    def _is_unbidden(self, drawn: Question | Suggestion | None) -> bool:
-        """Whether it came up by itself and is hard to undo, so that an Enter meant for something else must miss it."""
-        node = self._session.node
-        if isinstance(drawn, Question):
-            return drawn.topic is Topic.AUTO_CLAIM
-        if not (node and drawn):
-            return False
-        is_pass = isinstance(drawn.what, Pass) and node.story.game.active not in node.hand.seats
-        return is_pass or drawn.what in (Command(Verb.CONTINUE), Command(Verb.REJOIN))
-
     def _choose_answer(self, key: str) -> None:
         if key == "escape":
-            self._session.submit(Verb.NO)
+            self._session.choose(Command("no"))
         else:
-            self._desk.says_yes = {"left": True, "right": False}.get(key, not self._desk.says_yes)
+            self._state.says_yes = {"left": True, "right": False}.get(key, not self._state.says_yes)
 
     def _press_at_table(self, key: str) -> None:
-        desk, prompt, node = self._desk, self._desk.prompt, self._session.node
+        state, prompt, playing = self._state, self._state.prompt, self._session.status.playing
         match key:
             case "enter":
                 self._enter()
-            case "down" | "pagedown" if isinstance(desk.dialog, History):  # past its end
-                desk.uncover()
-            case "escape" if desk.is_covered:
-                desk.uncover()
+            case "down" | "pagedown" if isinstance(state.dialog, LogDialog):  # The log is at its end.
+                state.uncover()
+            case "escape" if state.is_covered:
+                state.uncover()
             case "escape":
                 prompt.put("")
             case "tab" | "s-tab":
-                desk.uncover()
-                prompt.tab(1 if key == "tab" else -1)
-            case "up" | "down" if prompt.text or not node:
-                prompt.menu.step(1 if key == "down" else -1)
+                state.uncover()
+                prompt.tab(STEPS[key])
+            case "up" | "down" if prompt.text or not playing:
+                prompt.menu.step(STEPS[key])
             case "up" | "pageup":
-                desk.dialog, desk.pointed = History(desk.log), None
-            case "left" | "right" if node:
-                game, step = node.story.game, 1 if key == "right" else -1
-                start = game.players[game.active].position - step if desk.pointed is None else desk.pointed
-                ahead = ((start + step * distance) % SQUARES for distance in range(1, SQUARES + 1))
-                desk.dialog, desk.pointed = None, next(square for square in ahead if square in game.board.deeds)
+                state.dialog, state.pointed = LogDialog(state.log), None
+            case "left" | "right" if playing:
+                state.dialog, state.pointed = None, _next_deed(playing.game, state.pointed, STEPS[key])
 
     def _enter(self) -> None:
-        desk, session = self._desk, self._session
-        line = desk.prompt.enter()
-        has_paused, self._entered_at = monotonic() > self._entered_at + PAUSE, monotonic()
+        state, session = self._state, self._session
+        line = state.prompt.enter()
+        has_paused = session.clock.time() > self._entered_at + PAUSE
+        self._entered_at = session.clock.time()
         if line is None:
             return
         if line.strip():
-            desk.uncover()
+            state.uncover()
             self._act(line)
-        elif session.question and desk.says_yes:
-            session.submit(Verb.YES)
-        elif desk.is_covered and not session.question and not isinstance(desk.dialog, Ending):
-            desk.uncover()
-        elif desk.last_words and not session.question:
-            if has_paused and session.is_done:
-                self._close()
-        elif self._drawn == (session.question or session.suggestion) and monotonic() >= self._ready_at:
+        elif session.question and state.says_yes:
+            session.choose(Command("yes"))
+        elif session.question:
             session.enter()
+        elif state.is_covered and not isinstance(state.dialog, Ending):
+            state.uncover()
+        elif not state.last_words:
+            session.enter()
+        elif has_paused and session.is_done:
+            self._close()
 
-    def _act(self, line: str) -> None:
-        desk, node = self._desk, self._session.node
-        with suppress(CommandError):  # the session says what is wrong with the line
-            if node:
-                speaker, rest = split_speaker(line, node.story.names)
-                seat = self._session.seat if speaker is None else speaker
-                if seat in node.hand.seats and spellings().get(fold(rest)) == "offer":
-                    desk.compose(node, seat)
-                    return
-                _seat, what = read_move(node, rest, speaker)
-                offer = node.story.game.offers.get(what.maker) if isinstance(what, Accept) else None
-                seen = self._offers_seen.get(offer.maker) if offer else None
-                if offer and (seen is None or seen.serial != offer.serial):
-                    desk.answer(_("That offer came while you were typing. Look at it first."))
-                    return
-        self._session.submit(line)
+    def _act(self, text: str) -> None:
+        """Submits a line, except that a bare `offer` opens the trade dialog."""
+        session, playing = self._session, self._session.status.playing
+        line = session.read(text, self._offers_seen)
+        seat = session.seat if line.speaker is None else line.speaker
+        if playing and seat is not None and seat in playing.own_seats and line.meaning == Command("offer"):
+            self._state.compose(playing, seat)
+        else:
+            session.submit(line)
+
+
+def _next_deed(game: Game, pointed: int | None, step: int) -> int:
+    """Returns the next deed in a direction. The first press starts where the active player stands."""
+    square = game.players[game.active].position
+    if pointed is not None:
+        square = (pointed + step) % SQUARES
+    while square not in game.board.deeds:
+        square = (square + step) % SQUARES
+    return square

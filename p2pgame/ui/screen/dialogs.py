@@ -50,7 +50,7 @@ class Sheet:
         return key in steps
 
 
-class History:
+class LogDialog:
     """The log, back to the start. It stands still while the game goes on."""
 
     def __init__(self, log: Log) -> None:

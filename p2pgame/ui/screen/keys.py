@@ -5,8 +5,8 @@ from collections.abc import Callable
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from p2pgame.node.names import clean
-from p2pgame.text.commands import MAX_LINE
+from p2pgame.names import clean
+from p2pgame.text.parser import MAX_LINE
 
 ALWAYS = ("enter", "escape", "tab", "s-tab", "up", "down", "pageup", "pagedown")
 ON_AN_EMPTY_LINE = ("left", "right", "home", "end", "backspace")

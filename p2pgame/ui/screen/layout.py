@@ -78,22 +78,22 @@ def _stacked(scene: Scene, log: Log, panels: Sequence[Panel], top: list[Line], w
     urgent = [panel for panel in panels if panel.is_urgent]
     if width >= board.MIN_WIDTH and len(_column(urgent, narrow)) <= rows:
         left = width - narrow - 2
-        story = [rule(log.chat_title(), left), *log.tail(scene, left, rows - 1)]
+        log_rows = [rule(log.chat_title(), left), *log.tail(scene, left, rows - 1)]
         shown = _fitting(panels, narrow, rows)
         divider = block([[(style.BORDER, "┬─")], *[[(style.BORDER, "│")]] * rows], 2, rows)
-        return [*top, *beside(block(story, left, rows), divider, block(shown, narrow, rows))]
+        return [*top, *beside(block(log_rows, left, rows), divider, block(shown, narrow, rows))]
     asked = _column(urgent, width)[:height]
     rows -= len(asked)
-    story = [rule(log.chat_title(), width)] if rows > 2 else []
-    story += log.tail(scene, width, rows - len(story)) if rows > 0 else []
-    return block([*block([*top, *story], width, height - len(asked)), *asked], width, height)
+    log_rows = [rule(log.chat_title(), width)] if rows > 2 else []
+    log_rows += log.tail(scene, width, rows - len(log_rows)) if rows > 0 else []
+    return block([*block([*top, *log_rows], width, height - len(asked)), *asked], width, height)
 
 
 def _aside(scene: Scene, log: Log, panels: Sequence[Panel], width: int, height: int) -> list[Line]:
     urgent = _column([panel for panel in panels if panel.is_urgent], width)
     rows = min(max(len(urgent), min(height // 3 + 1, 12)), height)
-    story = [rule(log.chat_title(), width), *log.tail(scene, width, height - rows - 1)]
-    return [*block(story, width, height - rows), *block(_fitting(panels, width, rows), width, rows)]
+    log_rows = [rule(log.chat_title(), width), *log.tail(scene, width, height - rows - 1)]
+    return [*block(log_rows, width, height - rows), *block(_fitting(panels, width, rows), width, rows)]
 
 
 def _fitting(panels: Sequence[Panel], width: int, rows: int) -> list[Line]:

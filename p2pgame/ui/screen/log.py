@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from p2pgame.engine.events import TurnStarted
-from p2pgame.node.notices import Happened
+from p2pgame.record.history import Happened
 from p2pgame.text.notices import tell
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Line, wrap

@@ -10,10 +10,10 @@ from p2pgame.text.amounts import money
 from p2pgame.text.cards import card_text
 from p2pgame.text.choices import proceeds, typed
 from p2pgame.text.i18n import _, all_of
-from p2pgame.text.moment import debt_plan
 from p2pgame.text.offers import exchange, offer_effects, sides
 from p2pgame.text.overview import deed_card, goal, square_facts
 from p2pgame.text.phrases import fill
+from p2pgame.text.prompts import debt_plan
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Line, apart, beside, wrap
 from p2pgame.ui.screen.centre import table_facts

@@ -1,16 +1,14 @@
 """The line being typed, and the list that helps to finish it."""
 
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
+from p2pgame.client.commands import VOCABULARY
+from p2pgame.client.completion import complete
+from p2pgame.client.session import Session
 from p2pgame.text.choices import Completion
-from p2pgame.text.matching import fold
-from p2pgame.text.vocabulary import Verb, entries, spellings
-from p2pgame.ui.completer import MoveCompleter
 from p2pgame.ui.screen.lobby import lobby_options
 from p2pgame.ui.screen.menu import Menu
-from p2pgame.ui.session import Session
 
 REPEATED = ("build", "sell", "mortgage", "pledge", "redeem")  # their list stays for the next one
 
@@ -20,7 +18,6 @@ class Prompt:
         self.editor = Buffer(multiline=False, on_text_changed=lambda _editor: self.menu.close())
         self.menu = Menu(self._options)
         self._session = session
-        self._completer = MoveCompleter(session)
         self._left_open = ""  # the start of a line that the player did not type
 
     @property
@@ -30,7 +27,13 @@ class Prompt:
     @property
     def command(self) -> str | None:
         """The English word that the line begins with."""
-        return spellings().get(fold(self.text.strip().partition(" ")[0]))
+        verb = VOCABULARY.find(self.text.strip().partition(" ")[0])
+        return verb.english if verb else None
+
+    @property
+    def _is_untouched(self) -> bool:
+        """Says whether the line holds only the word that was left open for another move of the same kind."""
+        return bool(self._left_open) and self.text == self._left_open
 
     def put(self, text: str) -> None:
         self.editor.document = Document(text)
@@ -48,7 +51,7 @@ class Prompt:
         if not self.menu.is_open:
             if self._list_what_is_missing():
                 return None
-            line, is_untouched = self.text, self.text == self._left_open != ""
+            line, is_untouched = self.text, self._is_untouched
             self._clear()
             return None if is_untouched else line
         chosen = self.menu.chosen()
@@ -61,9 +64,9 @@ class Prompt:
             return None  # there may be more to add
         if line.endswith("="):
             return None
-        if line.endswith(" ") and command and command not in ("offer", Verb.COUNTER):
+        if line.endswith(" ") and command and command not in ("offer", "counter"):
             self.menu.step(1)
-            if self.menu.is_open or entries()[command].needs_more:
+            if self.menu.is_open or VOCABULARY[command].needs_argument:
                 return None
         self._clear()
         if command in REPEATED:
@@ -73,14 +76,14 @@ class Prompt:
 
     def drop_if_spent(self) -> None:
         """A list that was left open goes when there is nothing left on it."""
-        if self.text == self._left_open != "" and not self.menu.options():
+        if self._is_untouched and not self.menu.options():
             self._clear(is_remembered=False)
 
     def _list_what_is_missing(self) -> bool:
         """A word that cannot stand alone opens the list of what may follow it, if anything may."""
         text, command = self.text, self.command
         is_bare = " " not in text.strip() and text != self._left_open
-        if not (is_bare and command and command != "offer" and entries()[command].needs_more):
+        if not (is_bare and command and command != "offer" and VOCABULARY[command].needs_argument):
             return False
         self.put(f"{text.strip()} ")
         self.menu.step(1)
@@ -92,12 +95,6 @@ class Prompt:
         self._left_open = ""
 
     def _options(self) -> list[Completion]:
-        text = self.text
-        if not self._session.node and (options := lobby_options(self._session, text)):
+        if not self._session.status.playing and (options := lobby_options(self._session, self.text)):
             return options
-        return [
-            Completion(
-                text[: len(text) + found.start_position] + found.text, found.display_text, found.display_meta_text
-            )
-            for found in self._completer.get_completions(Document(text), CompleteEvent())
-        ]
+        return complete(self._session, self.text)

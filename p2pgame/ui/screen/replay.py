@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from prompt_toolkit.buffer import Buffer
 
+from p2pgame.client.queries import dice_verdict
 from p2pgame.engine import Game
-from p2pgame.node.story import Story
+from p2pgame.record.history import History
 from p2pgame.text.amounts import read_amount
-from p2pgame.text.commands import CommandError, Verb
+from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
-from p2pgame.text.moment import waiting_for
-from p2pgame.ui.looks import dice_verdict
+from p2pgame.text.prompts import waiting_for
 from p2pgame.ui.screen import layout, style
 from p2pgame.ui.screen.cells import fit, wrap
 from p2pgame.ui.screen.dialogs import Ending
@@ -36,14 +36,14 @@ class Still(NamedTuple):
     fortunes: int
 
     @classmethod
-    def of(cls, story: Story) -> "Still":
-        number = max(story.chain.height - 1, 0)
-        return cls(number, story.game.copy(), tuple(story.names), len(story.log), len(story.fortunes))
+    def of(cls, history: History) -> "Still":
+        number = max(history.chain.height - 1, 0)
+        return cls(number, history.game.copy(), tuple(history.names), len(history.log), len(history.fortunes))
 
 
 class Replay:
-    def __init__(self, story: Story, stills: Sequence[Still]) -> None:
-        self._story = story
+    def __init__(self, history: History, stills: Sequence[Still]) -> None:
+        self._history = history
         self._stills = stills
         self._place = 0
         self._shows_ending = True
@@ -52,7 +52,7 @@ class Replay:
         self._editor = editor = Buffer(multiline=False)
         keys = bindings(self._press, lambda: not editor.text, lambda: False)
         keys.add(" ")(lambda _event: self._press("play"))
-        keys.add("q")(lambda _event: self._press(Verb.QUIT))
+        keys.add("q")(lambda _event: self._press("quit"))
         self._terminal = Terminal(self._paint, editor, keys)
 
     async def run(self) -> None:
@@ -64,7 +64,7 @@ class Replay:
             was_playing.cancel()
         game = self._stills[self._place].game
         match key:
-            case Verb.QUIT:
+            case "quit":
                 self._terminal.close()
             case "play" if not was_playing:
                 self._play()
@@ -104,8 +104,8 @@ class Replay:
         self._terminal.redraw()
 
     def _paint(self, width: int, height: int) -> Picture:
-        still, story = self._stills[self._place], self._story
-        scene = Scene(still.game, still.names, story.log[: still.events], story.fortunes[: still.fortunes])
+        still, history = self._stills[self._place], self._history
+        scene = Scene(still.game, still.names, history.log[: still.events], history.fortunes[: still.fortunes])
         log = Log()
         log.entries += scene.log
         place = _("Round {number} of {rounds}.").format(number=still.round, rounds=self._stills[-1].round)
@@ -114,8 +114,8 @@ class Replay:
             *wrap(self._message or f"{place} {_('The whole record has been checked.')}", width),
         ]
         body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
-        if still is self._stills[-1] and story.chain.is_over and self._shows_ending:
-            ending = Ending([dice_verdict(story)])
+        if still is self._stills[-1] and history.chain.is_over and self._shows_ending:
+            ending = Ending([dice_verdict(history)])
             body = layout.in_the_middle(body, ending.lines(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
         return Picture([*body, *footer], [(style.ACCENT, "> ")], keys)

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 
 from p2pgame.engine import Game
 from p2pgame.engine.events import CardDrawn, Rolled
-from p2pgame.node.notices import Happened
+from p2pgame.record.history import Happened
 from p2pgame.text.matching import fold
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Line, Span

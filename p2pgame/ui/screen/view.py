@@ -1,18 +1,19 @@
-"""The full screen as a session's view. It is drawn after a key or news, and otherwise only for a countdown."""
+"""The full screen as a session's view. It is drawn after a key or updates, and otherwise only for a countdown."""
 
 import asyncio
 from collections.abc import Sequence
 
+from p2pgame.client.guidance import Bell
+from p2pgame.client.session import Session
+from p2pgame.client.updates import Reply, Update
+from p2pgame.names import Names
 from p2pgame.text.i18n import _
-from p2pgame.ui.guidance import Bell
-from p2pgame.ui.news import News, Remark
 from p2pgame.ui.screen import live
 from p2pgame.ui.screen.controls import Controls
-from p2pgame.ui.screen.desk import Desk
 from p2pgame.ui.screen.keys import bindings
-from p2pgame.ui.screen.picture import picture
+from p2pgame.ui.screen.render import render
+from p2pgame.ui.screen.state import ScreenState
 from p2pgame.ui.screen.terminal import Picture, Terminal
-from p2pgame.ui.session import Session
 
 GLANCE = 1.0  # seconds between looks at who is watching
 IN_THE_AIR = 0.05  # seconds for which a move or a throw under way is not drawn, since that would only delay it
@@ -21,10 +22,10 @@ IN_THE_AIR = 0.05  # seconds for which a move or a throw under way is not drawn,
 class ScreenView:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._desk = desk = Desk(session)
-        self._controls = Controls(desk, lambda: self._terminal.close())
-        keys = bindings(self._press, lambda: not desk.prompt.text, self._controls.takes_all)
-        self._terminal = Terminal(self._paint, desk.prompt.editor, keys)
+        self._state = state = ScreenState(session)
+        self._controls = Controls(state, lambda: self._terminal.close())
+        keys = bindings(self._press, lambda: not state.prompt.text, self._controls.takes_all)
+        self._terminal = Terminal(self._paint, state.prompt.editor, keys)
         self._bell = Bell(session)
         self._late_redraw: asyncio.TimerHandle | None = None
 
@@ -34,13 +35,13 @@ class ScreenView:
             await self._terminal.run()
         finally:
             greeting.cancel()
-            for line in self._desk.last_words:  # the screen takes everything else away with it
+            for line in self._state.last_words:  # the screen takes everything else away with it
                 print(line)
 
-    def show(self, news: Sequence[News]) -> None:
-        for item in news:
-            self._desk.take(item)
-        if self._bell.rings(news):
+    def show(self, updates: Sequence[Update]) -> None:
+        for update in updates:
+            self._state.take(update)
+        if self._bell.rings(updates):
             self._terminal.ring()
         self._redraw()
 
@@ -50,19 +51,20 @@ class ScreenView:
         return NotImplemented  # prompt_toolkit's word for: do not redraw
 
     def _redraw(self) -> None:
-        node = self._session.node
-        if not (node and (node.story.game.chance or node.hand.queue)):
-            self._terminal.redraw()
-        else:
+        playing = self._session.status.playing
+        if playing and (playing.game.chance or playing.queued_seats):
             self._redraw_in(IN_THE_AIR)
+        else:
+            self._terminal.redraw()
 
     async def _greet_watchers(self) -> None:
         """They come and go without a round or a notice."""
-        known: list[str] = []
+        known: Names = ()
         while True:
             await asyncio.sleep(GLANCE)
-            if (here := live.watchers(self._session)) != known:
-                self.show([Remark(_("{name} is watching.").format(name=name)) for name in here if name not in known])
+            playing = self._session.status.playing
+            if playing and (here := playing.spectators) != known:
+                self.show([Reply(_("{name} is watching.").format(name=name)) for name in here if name not in known])
                 known = here
 
     def _redraw_in(self, seconds: float) -> None:
@@ -77,9 +79,9 @@ class ScreenView:
             self._late_redraw = None
 
     def _paint(self, width: int, height: int) -> Picture:
-        node = self._session.node
+        playing = self._session.status.playing
         self._cancel_late_redraw()
-        if node and (left := live.seconds_to_claim(node)):
+        if playing and (left := live.seconds_to_claim(self._session, playing)):
             self._redraw_in(min(seconds % 1 for seconds in left.values()))
         self._controls.note_drawn()
-        return picture(self._desk, width, height)
+        return render(self._state, width, height)

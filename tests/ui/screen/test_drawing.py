@@ -6,21 +6,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from p2pgame.client.updates import Refusal
 from p2pgame.engine import CASTLE, HOTEL, Leg, Offer
 from p2pgame.engine.events import Moved
-from p2pgame.node.names import distinct
+from p2pgame.names import distinct
 from p2pgame.node.notices import BadPeer, Happened, LobbyChanged
 from p2pgame.text.i18n import LANGUAGES, use_language
-from p2pgame.ui.news import Rejected
 from p2pgame.ui.screen import layout
 from p2pgame.ui.screen import log as log_module
 from p2pgame.ui.screen.cells import cells, cut, fit, length, steady, wrap
 from p2pgame.ui.screen.chart import chart
-from p2pgame.ui.screen.desk import READING_TIME, Desk
-from p2pgame.ui.screen.dialogs import Ending, History
+from p2pgame.ui.screen.dialogs import Ending, LogDialog
 from p2pgame.ui.screen.log import Log
 from p2pgame.ui.screen.panels import deed, panels, trade_rows
 from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.screen.state import READING_TIME, ScreenState
 from p2pgame.ui.screen.trade import Composer
 from tests.text.games import NAMES, roll, started, wander
 
@@ -116,7 +116,7 @@ def test_a_long_log_is_worded_only_where_it_is_seen_and_pages_back_to_the_start(
     assert plain(log.tail(scene, 40, 5))[-1] == "▏entry 49999"
     assert len(worded) == 5
 
-    history = History(log)
+    history = LogDialog(log)
 
     def page(key):
         history.press(key)
@@ -184,16 +184,18 @@ def test_cash_that_a_player_lacks_is_not_shown_as_a_balance():
     assert giver.text.endswith("that is $100 more than they have.")
 
 
-def test_an_answer_goes_once_there_has_been_time_to_read_it_and_a_warning_stays(monkeypatch):
-    desk, now = Desk(SimpleNamespace(node=None)), 0
-    monkeypatch.setattr("p2pgame.ui.screen.desk.monotonic", lambda: now)
-    desk.take(Rejected("rol", "unreadable", "No such command."))
-    desk.take(LobbyChanged())
-    assert desk.message.text == "No such command."
+def test_an_answer_goes_once_there_has_been_time_to_read_it_and_a_warning_stays():
+    state, now = (
+        ScreenState(SimpleNamespace(status=SimpleNamespace(playing=None), clock=SimpleNamespace(time=lambda: now))),
+        0,
+    )
+    state.take(Refusal("rol", "unreadable", "No such command."))
+    state.take(LobbyChanged())
+    assert state.message.text == "No such command."
     now += READING_TIME
-    desk.take(LobbyChanged())
-    assert desk.message is None
-    desk.take(BadPeer("Per", "too long"))
+    state.take(LobbyChanged())
+    assert state.message is None
+    state.take(BadPeer("Per", "too long"))
     now += READING_TIME
-    desk.take(LobbyChanged())
-    assert "Per sent something invalid" in desk.message.text
+    state.take(LobbyChanged())
+    assert "Per sent something invalid" in state.message.text

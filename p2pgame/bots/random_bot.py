@@ -1,0 +1,65 @@
+"""The `random` bot, for tests."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import TypeVar
+
+from p2pgame.bots.bot import Bot, movers
+from p2pgame.engine import Accept, Action, Bid, Finish, Leg, Objection, Offer, OpenOffer, Resign
+
+Choice = TypeVar("Choice")
+
+RESIGNS_ONE_IN = 400  # or no game would last
+
+
+class RandomBot(Bot):
+    """Picks among the kinds of legal move, and then within the kind. Its dice are a hash of the position."""
+
+    def decide(self) -> Action | None:
+        game, seat, me = self.game, self.seat, self.me
+        if seat not in movers(game):
+            return None
+        position = (seat, game.turn, game.rolls, game.throw, game.serial, str(game.phase), len(game.offers))
+        purse = (me.cash, me.worth, me.position, game.auction.top if game.auction else 0)
+        self.luck = int.from_bytes(blake2b(repr((position, purse)).encode()).digest())
+
+        if not self.trades and (action := self.respond()):
+            return action
+        if not self.below(3) and (action := self.offer()):
+            return action
+        if seat not in game.awaited():
+            return self.respond()
+        barred = (Finish,) if self.trades and not self.below(RESIGNS_ONE_IN) else (Finish, Resign)
+        moves = [
+            move for move in game.legal(seat) if not isinstance(move, barred if self.trades else (*barred, Accept))
+        ]
+        kind = self.pick(list(dict.fromkeys(map(type, moves))))
+        move = self.pick([move for move in moves if type(move) is kind])
+        return Bid(move.amount + self.amount((me.cash - move.amount) // 4)) if isinstance(move, Bid) else move
+
+    def proposal(self) -> tuple[Leg, ...] | None:
+        game = self.game
+        parties = [self.seat, self.pick(game.seats_after(self.seat)), self.pick(game.in_game())]
+        legs = []
+        for _ in range(1 + self.below(3)):
+            giver = self.pick(parties)
+            taker, player = self.pick([seat for seat in parties if seat != giver]), game.players[giver]
+            items = [Leg("cash", giver, taker, game.board.note + self.amount(player.cash // 2))]
+            items += [Leg("deed", giver, taker, square) for square in player.deeds]
+            items += [Leg("card", giver, taker) for _ in player.jail_cards]
+            legs.append(self.pick(items))
+        return None if game.refusal(self.seat, Offer(tuple(legs))) else tuple(legs)
+
+    def objection(self, offer: OpenOffer) -> Objection | None:
+        return Objection.UNSAID if self.below(2) else None
+
+    def below(self, count: int) -> int:
+        self.luck, value = divmod(self.luck, count)
+        return value
+
+    def pick(self, choices: Sequence[Choice]) -> Choice:
+        return choices[self.below(len(choices))]
+
+    def amount(self, most: int) -> int:
+        note = self.game.board.note
+        return self.below(most // note + 1) * note

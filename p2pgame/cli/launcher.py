@@ -1,0 +1,223 @@
+"""What `host`, `join` and `resume` share: putting a node, its network, its session and a view together."""
+
+import asyncio
+import gc
+import getpass
+import os
+import signal
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Coroutine
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from p2pgame import logfile
+from p2pgame.cli.network import listen, new_runner, read_interfaces
+from p2pgame.cli.storage import storage_errors
+from p2pgame.client.handlers import USUAL_PACE, read_level
+from p2pgame.client.session import Session
+from p2pgame.client.updates import View
+from p2pgame.errors import UserError
+from p2pgame.invocation import command_line, has_terminal
+from p2pgame.names import MAX_NAME, clean, short_id
+from p2pgame.net import tls
+from p2pgame.net.interfaces import DEFAULT_PORT
+from p2pgame.net.mesh import Mesh
+from p2pgame.node import Environment, Node, NodeOptions
+from p2pgame.record.genesis import Genesis
+from p2pgame.store.errors import StoreError, Trouble
+from p2pgame.store.files import writing
+from p2pgame.store.home import Home, SavedGame
+from p2pgame.store.save import Save
+from p2pgame.text.i18n import _
+from p2pgame.text.matching import fold
+from p2pgame_protocol.keys import Identity
+from p2pgame_protocol.replay import Diverged
+from p2pgame_protocol.wire import MAX_SEATS, Malformed
+
+
+def run_to_end(work: Coroutine[Any, Any, None]) -> int:
+    failures: list[BaseException] = []
+    with storage_errors(), new_runner() as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(work)
+        loop.set_exception_handler(lambda _, details: _end_on_error(task, details, failures))
+        signal.signal(signal.SIGTERM, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(task.cancel))
+        try:
+            runner.run(asyncio.wait_for(task, None))  # Ctrl-C cancels the task too, so the end is always tidy
+        except asyncio.CancelledError:
+            if failures:
+                raise failures[0] from None
+            return 128 + signal.SIGTERM
+    return 0
+
+
+def _end_on_error(task: asyncio.Task[None], details: dict[str, Any], failures: list[BaseException]) -> None:
+    """Ends the program when a callback fails, as one that draws the screen may. asyncio would only print it."""
+    if "handle" in details and "exception" in details:
+        failures.append(details["exception"])
+        task.cancel()
+    else:
+        logfile.logger.info("asyncio: %s", details["message"])
+
+
+class Launcher:
+    def __init__(self, args: Namespace) -> None:
+        self.home = Home(args.home)
+        self.interfaces = read_interfaces(args)
+        logfile.start(self.home.log_file)
+        self._args = args
+        self._save: Save | None = None
+        self._port = DEFAULT_PORT
+        self._options = NodeOptions(
+            autoplay=None if args.autoplay is None else read_level(args.autoplay),
+            auto_claim=bool(args.auto_claim or (not args.json and self.home.preferences().auto_claim)),
+            pace=USUAL_PACE if not args.json and sys.stdout.isatty() else 0,
+        )
+
+    def names(self) -> list[str]:
+        remembered = clean(self.home.preferences().name or _login_name(), MAX_NAME)
+        names = list(map(read_name, self._args.name)) or [remembered or _("Player")]
+        if len(names) > MAX_SEATS:
+            raise UserError(_("A table has at most {most} seats.").format(most=MAX_SEATS))
+        return names
+
+    def new_node(self, table_id: bytes) -> Node:
+        """Makes a node with a new key, which is saved when the game starts."""
+        self.home.prepare()
+        return self._node(Identity(os.urandom(32)), table_id)
+
+    def saved_node(self, seats: list[SavedGame]) -> Node:
+        """Resumes one of these seats in a game."""
+        save = self._open_save(seats)
+        with ExitStack() as undo:
+            undo.callback(save.close)
+            try:
+                genesis = Genesis(save.need("charter"))
+                node = self._node(Identity(save.need("seed")), genesis.charter.table)
+                node.resume(genesis, save)
+            except Malformed as error:
+                raise StoreError(Trouble.DAMAGED, save.path, error) from None
+            except Diverged as error:
+                raise StoreError(Trouble.OTHER_RULES, save.path, str(error.number)) from None
+            self._port = int(save.get("port") or DEFAULT_PORT)
+            undo.pop_all()
+        self._save = save
+        return node
+
+    async def play(self, node: Node, *, is_offline: bool = False, wants_seat: bool = False) -> None:
+        """Runs a node until its player is done. A game that began offline stays so, unless it is given a port."""
+        logfile.log_versions()
+        sockets = []
+        if not is_offline and (self._port or self._args.port is not None):
+            sockets = listen(self.interfaces, self._args.port, self._port)
+        with writing(self.home.path):
+            mesh = Mesh(node, self.interfaces, sockets, tls.listening_context(node.identity, self.home.path))
+        self._port = mesh.port
+        self._remember_port()
+        loop = asyncio.get_running_loop()
+        session = Session(node, self.home, loop, mesh, self._keep_record, is_human=not self._args.json)
+        try:
+            view = self._view(session)
+            session.show = view.show
+            if wants_seat and (playing := node.status.playing) and playing.can_ask_for_seat:
+                node.ask_for_seat()
+            gc.freeze()  # Otherwise a collection would walk the libraries and the whole log in the middle of a throw.
+            await _run(node, mesh, session, view)
+        finally:
+            self._put_away(session)
+
+    def _open_save(self, seats: list[SavedGame]) -> Save:
+        """Opens the first save that no other process has open. A seat comes before watching, and `--name`'s first."""
+        named = {*map(fold, self._args.name)}
+        chosen = [seat for seat in seats if named & {*map(fold, seat.mine)}]
+        *others, last = chosen or sorted(seats, key=lambda seat: not seat.mine)
+        for seat in others:
+            try:
+                return Save(seat.path, writable=True)
+            except StoreError as error:
+                if error.trouble is not Trouble.IN_USE:
+                    raise
+        return Save(last.path, writable=True)
+
+    def _put_away(self, session: Session) -> None:
+        playing = session.status.playing
+        if not (self._save and playing):
+            return
+        with suppress(StoreError):  # This only keeps the game off the list of unfinished ones.
+            self._save.put_alone("finished", bytes(bool(session.record)))
+        self._save.close()
+        if not session.record and not self._args.json:
+            command = self._resume_command(short_id(playing.history.chain.game))
+            print(_("The game is saved. To go on: {command}").format(command=command))
+
+    def _node(self, identity: Identity, table_id: bytes) -> Node:
+        environment = Environment(time.monotonic, time.time_ns() // 1_000_000, self._new_save)
+        return Node(identity, table_id, self._options, environment)
+
+    def _keep_record(self) -> Path:
+        assert self._save  # A game that is over has started.
+        return self.home.keep_record(self._save)
+
+    def _new_save(self, identity: Identity, genesis: Genesis) -> Save:
+        self._save = self.home.new_save(identity, genesis.raw)
+        self._remember_port()
+        return self._save
+
+    def _remember_port(self) -> None:
+        """So that the others find this node where they left it, even with no multicast."""
+        if self._save:
+            self._save.put("port", str(self._port).encode())
+
+    def _view(self, session: Session) -> View:
+        if self._args.json:
+            from p2pgame.ui.json_lines import JsonView
+
+            return JsonView(session)
+        if has_terminal() and not self._args.plain:
+            from p2pgame.ui.screen.view import ScreenView
+
+            return ScreenView(session)
+        from p2pgame.ui.plain.view import PlainView
+
+        return PlainView(session)
+
+    def _resume_command(self, game: str) -> str:
+        options = []
+        if self._args.home:
+            options += ["--home", self._args.home]
+        for address in self.interfaces.chosen:
+            options += ["--interface", address]
+        return command_line("resume", game, *options)
+
+
+async def _run(node: Node, mesh: Mesh, session: Session, view: View) -> None:
+    """Runs the view and the network until one of them ends, or the session does. Raises what ended it."""
+    tasks = [asyncio.create_task(work) for work in (view.run(), mesh.run(), session.finished.wait())]
+    try:
+        done, _pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            task.result()
+        if session.error:
+            raise session.error
+    finally:
+        session.show = lambda _updates: None
+        node.quit()
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+def read_name(typed: str) -> str:
+    name = clean(typed, MAX_NAME + 1)
+    if not 0 < len(name) <= MAX_NAME:
+        raise UserError(_("A name has from 1 to {most} characters.").format(most=MAX_NAME))
+    return name
+
+
+def _login_name() -> str:
+    with suppress(OSError, KeyError, ImportError):
+        return getpass.getuser().capitalize()
+    return ""

@@ -1,0 +1,146 @@
+"""The table of every command that is not a move in the game.
+
+A row is all that a command needs: the parser, help, completion and all three views work from it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from p2pgame.client import conditions, handlers, queries
+from p2pgame.client.dialogue import Dialogue
+from p2pgame.client.handlers import Call
+from p2pgame.client.updates import Query
+from p2pgame.errors import TableError
+from p2pgame.text import prompts
+from p2pgame.text.errors import CommandError, Unreadable
+from p2pgame.text.i18n import N_, _
+from p2pgame.text.notices import table_error
+from p2pgame.text.parser import find_verb
+from p2pgame.text.settings import on_or_off, read_wait
+from p2pgame.text.vocabulary import MOVES, Verb, Vocabulary, command_word
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableCommand(Verb):
+    run: Callable[[Call], None]
+    when: Callable[[Dialogue], bool]  # When it is offered. At other times `run` says why it does nothing.
+
+
+def available(dialogue: Dialogue) -> list[TableCommand]:
+    return [command for command in COMMANDS if command.when(dialogue)]
+
+
+def show(query: Callable[[Call], list[str]]) -> Callable[[Call], None]:
+    """Makes a handler that hands the view a query."""
+
+    def lines(call: Call) -> list[str]:
+        try:
+            return query(call)
+        except TableError as error:
+            return [table_error(error.code)]
+        except CommandError as error:
+            return [str(error)]
+
+    return lambda call: call.dialogue.updates.append(Query(call.command, call.seat, partial(lines, call)))
+
+
+def _help(call: Call) -> list[str]:
+    if call.argument:
+        return prompts.help_on(VOCABULARY[call.argument])
+    playing = call.dialogue.status.playing
+    return prompts.help_lines(playing.game if playing else None, call.seat, available(call.dialogue))
+
+
+def _read_help_topic(text: str) -> str:
+    return find_verb(text, VOCABULARY).english
+
+
+def _read_on_or_off(text: str) -> str:
+    if setting := on_or_off(text):
+        return setting
+    raise Unreadable(_("Type: {usage}").format(usage=VOCABULARY["autoclaim"].usage))
+
+
+def _rules(call: Call) -> None:
+    if call.argument:
+        handlers.change_rules(call)
+    else:
+        show(queries.rules)(call)
+
+
+# fmt: off
+COMMANDS = (
+    TableCommand(command_word("yes"), N_("answer a question with yes"), aliases=("y",),
+                 run=lambda call: call.dialogue.answer(True), when=conditions.is_asked),
+    TableCommand(command_word("no"), N_("answer a question with no"), aliases=("n",),
+                 run=lambda call: call.dialogue.answer(False), when=conditions.is_asked),
+    TableCommand(command_word("admit"), N_("let someone in"), N_("[NAME]"),
+                 run=handlers.admit, when=conditions.has_applicants),
+    TableCommand(command_word("deny"), N_("turn someone away"), N_("[NAME]"),
+                 run=handlers.deny, when=conditions.has_applicants),
+
+    # In the lobby.
+    TableCommand(command_word("start"), N_("start the game"),
+                 run=lambda call: call.node.start(), when=conditions.is_seated_in_lobby),
+    TableCommand(command_word("bot"), N_("add a bot: buyer, steady or expert"), N_("[LEVEL]"),
+                 run=handlers.add_bot, when=conditions.is_opener),
+    TableCommand(command_word("unbot"), N_("remove a bot"), N_("[NAME]"),
+                 run=handlers.remove_bot, when=conditions.can_remove_bot),
+    TableCommand(command_word("short"), N_("make it a short game"),
+                 run=handlers.make_short, when=conditions.is_opener),
+    TableCommand(command_word("set"), N_("change a house rule"), N_("SWITCH=VALUE"),
+                 example=N_('For example: "set parking-pot=true". Type "rules" to see every switch.'),
+                 run=handlers.set_switch, when=conditions.is_opener),
+    TableCommand(command_word("standin"), N_("choose when a stand-in plays for someone missing"), N_("SECONDS|off"),
+                 example=N_('For example: "standin 60", "standin 2 min" or "standin off".'),
+                 aliases=("stand-in",), read_argument=lambda text: str(read_wait(text)),
+                 run=lambda call: call.node.change_stand_in_after(int(call.argument)), when=conditions.is_opener),
+
+    # In the game.
+    TableCommand(command_word("counter"), N_("change an offer and send it back"), N_("[PLAYER]"),
+                 run=show(queries.counter), when=conditions.can_counter),
+    TableCommand(command_word("rejoin"), N_("join the others, after the table has split"),
+                 run=handlers.rejoin, when=conditions.is_split),
+    TableCommand(command_word("back"), N_("take your seat again"),
+                 run=lambda call: call.node.ask_for_seat(), when=conditions.can_come_back),
+    TableCommand(command_word("sit"), N_("ask for a bot's seat, as a spectator"),
+                 run=handlers.sit, when=conditions.can_sit),
+    TableCommand(command_word("plan"), N_("show how to raise the cash for a debt"),
+                 run=show(queries.plan), when=conditions.has_debt),
+    TableCommand(command_word("offers"), N_("show the open offers"),
+                 run=show(queries.offers), when=conditions.has_offers),
+    TableCommand(command_word("hint"), N_("ask what an expert would do"),
+                 run=show(queries.hint), when=conditions.has_seat),
+    TableCommand(command_word("board"), N_("show every square"),
+                 run=show(queries.board), when=conditions.is_playing),
+    TableCommand(command_word("status"), N_("show every player's cash and deeds"),
+                 run=show(queries.status), when=conditions.is_playing),
+    TableCommand(command_word("deed"), N_("show a deed's prices and rents"), N_("DEED"),
+                 run=show(queries.deed), when=conditions.is_playing),
+    TableCommand(command_word("log"), N_("show what has happened"),
+                 run=show(queries.log), when=conditions.is_playing),
+    TableCommand(command_word("fast"), N_("speed the bots up, or slow them down again"),
+                 run=handlers.toggle_pace, when=conditions.has_bots),
+    TableCommand(command_word("autoclaim"), N_("claim rent without being asked"), N_("on|off"),
+                 read_argument=_read_on_or_off,
+                 run=lambda call: call.dialogue.set_auto_claim(call.argument == "on"), when=conditions.has_claims),
+    TableCommand(command_word("continue"), N_("go on without those the table waits for"),
+                 run=handlers.go_on, when=conditions.can_go_on),
+    TableCommand(command_word("leave"), N_("leave your seat to a stand-in"),
+                 run=handlers.leave, when=conditions.is_signer),
+
+    # In both.
+    TableCommand(command_word("rules"), N_("show the rules, or choose others"), N_("[NAME|FILE]"),
+                 run=_rules, when=conditions.knows_rules),
+    TableCommand(command_word("say"), N_("talk to the table"), N_("TEXT"), aliases=("chat",),
+                 run=handlers.say, when=conditions.is_admitted),
+    TableCommand(command_word("help"), N_("show what you can do"), N_("[COMMAND]"),
+                 aliases=("?",), read_argument=_read_help_topic,
+                 run=show(_help), when=conditions.always),
+    TableCommand(command_word("quit"), N_("stop for now; a game under way is saved"), aliases=("exit",),
+                 run=handlers.stop, when=conditions.always),
+)
+# fmt: on
+
+VOCABULARY: Vocabulary = Vocabulary([*MOVES, *COMMANDS])

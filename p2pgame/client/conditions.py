@@ -1,0 +1,95 @@
+"""When a command would do something. Help, completion and the lobby's list offer a command only then."""
+
+from p2pgame.client.dialogue import Dialogue
+from p2pgame.client.seats import current_seat
+from p2pgame.node import SeatState
+from p2pgame.text.choices import trade_words
+
+
+def always(dialogue: Dialogue) -> bool:
+    return True
+
+
+def is_asked(dialogue: Dialogue) -> bool:
+    return dialogue.question is not None
+
+
+def has_applicants(dialogue: Dialogue) -> bool:
+    return bool(dialogue.status.applicants)
+
+
+def is_admitted(dialogue: Dialogue) -> bool:
+    return dialogue.status.is_admitted
+
+
+def knows_rules(dialogue: Dialogue) -> bool:
+    return dialogue.status.setup is not None
+
+
+def is_seated_in_lobby(dialogue: Dialogue) -> bool:
+    lobby = dialogue.status.lobby
+    return lobby is not None and bool(lobby.own_seats) and not is_playing(dialogue)
+
+
+def is_opener(dialogue: Dialogue) -> bool:
+    lobby = dialogue.status.lobby
+    return lobby is not None and lobby.is_opener and not is_playing(dialogue)
+
+
+def can_remove_bot(dialogue: Dialogue) -> bool:
+    lobby = dialogue.status.lobby
+    return lobby is not None and is_opener(dialogue) and any(seat.bot for seat in lobby.seats)
+
+
+def is_playing(dialogue: Dialogue) -> bool:
+    return dialogue.status.playing is not None
+
+
+def has_seat(dialogue: Dialogue) -> bool:
+    return is_playing(dialogue) and bool(dialogue.playing.own_seats)
+
+
+def is_signer(dialogue: Dialogue) -> bool:
+    return is_playing(dialogue) and dialogue.playing.seat_state.is_signer
+
+
+def can_go_on(dialogue: Dialogue) -> bool:
+    if not is_playing(dialogue):
+        return False
+    return bool(dialogue.playing.waiting.missing) or (is_signer(dialogue) and dialogue.playing.awaits_others)
+
+
+def can_come_back(dialogue: Dialogue) -> bool:
+    return has_seat(dialogue) and dialogue.playing.can_ask_for_seat
+
+
+def can_sit(dialogue: Dialogue) -> bool:
+    if not is_playing(dialogue) or has_seat(dialogue):
+        return False
+    return dialogue.playing.can_ask_for_seat and dialogue.playing.seat_state is not SeatState.ASKING
+
+
+def is_split(dialogue: Dialogue) -> bool:
+    return is_playing(dialogue) and dialogue.playing.split is not None
+
+
+def has_offers(dialogue: Dialogue) -> bool:
+    return is_playing(dialogue) and bool(dialogue.playing.game.offers)
+
+
+def can_counter(dialogue: Dialogue) -> bool:
+    seat = current_seat(dialogue.status)
+    return seat is not None and "counter" in trade_words(dialogue.playing.game, seat)
+
+
+def has_debt(dialogue: Dialogue) -> bool:
+    seat = current_seat(dialogue.status)
+    return seat is not None and dialogue.playing.game.debt_of(seat) is not None
+
+
+def has_bots(dialogue: Dialogue) -> bool:
+    return is_playing(dialogue) and any(seat.bot for seat in dialogue.playing.history.seating.seats)
+
+
+def has_claims(dialogue: Dialogue) -> bool:
+    return has_seat(dialogue) and dialogue.playing.game.switches.rent_claims

@@ -1,0 +1,73 @@
+"""What is wanted of the players at this keyboard, and when to call them."""
+
+from collections.abc import Sequence
+
+from p2pgame.client.seats import needed_seats
+from p2pgame.client.session import Session
+from p2pgame.client.updates import Update
+from p2pgame.engine import Action, Phase
+from p2pgame.engine.events import TurnStarted
+from p2pgame.node.notices import Happened, JoinRequested, Proposed
+from p2pgame.text import prompts
+from p2pgame.text.choices import typed
+from p2pgame.text.i18n import _
+from p2pgame.text.parser import Command, offers_to_answer
+from p2pgame.text.vocabulary import word
+
+
+class Bell:
+    """Rings when the table turns to this keyboard, but not for what follows from the player's own move."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._was_needed = False
+
+    def rings(self, updates: Sequence[Update]) -> bool:
+        """Call this once for each batch of updates."""
+        playing, was_needed = self._session.status.playing, self._was_needed
+        self._was_needed = bool(needed_seats(self._session.status))
+        if any(isinstance(update, JoinRequested | Proposed) for update in updates):
+            return True
+        if not (playing and self._was_needed):
+            return False
+        if playing.game.active in playing.own_seats:
+            return any(isinstance(update, Happened) and isinstance(update.event, TurnStarted) for update in updates)
+        return not was_needed
+
+
+def guidance(session: Session) -> list[str]:
+    """Says where the game stands and what can be done. It says nothing while no seat here is needed."""
+    playing, seats = session.status.playing, needed_seats(session.status)
+    if playing is None or not seats or session.question:
+        return []
+    game, names, seat = playing.game, playing.names, seats[0]
+    state = prompts.waiting_for(game, names, seat)
+    if offers_to_answer(game, seat) and not game.auction:
+        state += " " + _("An offer waits for your answer.")
+    if len(playing.own_seats) > 1:
+        state = f"{names[seat]}: {state}"
+    lines = [state]
+    if game.phase is Phase.DEBT and seat in game.awaited():
+        lines += prompts.debt_plan(game, names, seat)
+    return [*lines, prompts.can_do(game, names, seat, enter_move(session, seat))]
+
+
+def enter_move(session: Session, seat: int | None) -> Action | None:
+    """Returns the move that Enter would make for this seat, if it would make one."""
+    suggestion = session.suggestion
+    if suggestion is None or suggestion.seat != seat or isinstance(suggestion.what, Command):
+        return None
+    return suggestion.what
+
+
+def enter_line(session: Session) -> str:
+    """Returns the line that Enter stands for, in the reader's language, or "" if it does nothing."""
+    if session.question:
+        return word("no")
+    if session.suggestion is None:
+        return ""
+    seat, what = session.suggestion
+    if isinstance(what, Command):
+        return f"{word(what.verb)} {what.argument}".rstrip()
+    playing = session.dialogue.playing
+    return typed(what, playing.game, playing.names, seat)

@@ -1,0 +1,94 @@
+"""A typed line, from when it is read until it is carried out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from p2pgame.client import handlers
+from p2pgame.client.commands import VOCABULARY, TableCommand
+from p2pgame.client.dialogue import Dialogue
+from p2pgame.client.seats import current_seat, who_moves
+from p2pgame.engine import Accept, Action, Game
+from p2pgame.errors import TableCode, UserError
+from p2pgame.node import GameStatus, Status
+from p2pgame.text.errors import NotOnOffer
+from p2pgame.text.i18n import _
+from p2pgame.text.parser import Command, read_command, split_speaker, to_action
+
+
+@dataclass(frozen=True)
+class TypedLine:
+    """Its words are read once, when it is typed. What a move refers to is looked up when its turn comes."""
+
+    text: str
+    meaning: Command | Action | UserError
+    speaker: int | None = None  # The seat that the line names, as in `Ola: roll`.
+    offers_seen: Mapping[int, int] | None = None  # The serial of each maker's offer, as the player last saw them.
+
+    @property
+    def table_command(self) -> TableCommand | None:
+        if isinstance(self.meaning, Command) and isinstance(verb := VOCABULARY.find(self.meaning.verb), TableCommand):
+            return verb
+        return None
+
+    @property
+    def can_overtake(self) -> bool:
+        """Says whether it need not wait for ever behind a move that is stuck. Other moves must keep their order."""
+        return self.table_command is not None or isinstance(self.meaning, UserError) or self.meaning == Command("claim")
+
+    @property
+    def is_answer(self) -> bool:
+        return self.meaning in (Command("yes"), Command("no"))
+
+
+def offer_serials(game: Game) -> dict[int, int]:
+    return {maker: offer.serial for maker, offer in game.offers.items()}
+
+
+def read_line(text: str, status: Status, offers_seen: Mapping[int, int] | None = None) -> TypedLine:
+    """Reads a line. One that cannot be read keeps its error, which is shown in its turn."""
+    table = status.playing or status.lobby
+    game = status.playing.game if status.playing else None
+    if game and offers_seen is None:
+        offers_seen = offer_serials(game)
+    try:
+        speaker, rest = split_speaker(text, table.names if table else [], VOCABULARY)
+        return TypedLine(text, read_command(rest, game, VOCABULARY), speaker, offers_seen)
+    except UserError as error:
+        return TypedLine(text, error)
+
+
+def seat_of(line: TypedLine, status: Status) -> int | None:
+    """Returns the seat that means this line. Raises Ambiguous."""
+    if line.speaker is not None:
+        return line.speaker
+    playing = status.playing
+    if playing and len(playing.own_seats) > 1 and isinstance(line.meaning, Command) and not line.table_command:
+        seat = who_moves(playing, line.meaning, line.text.strip())
+        if seat is not None:
+            return seat
+    return current_seat(status)
+
+
+def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
+    """Does what the line says. Raises Refused, TableError or UserError."""
+    meaning = line.meaning
+    if isinstance(meaning, UserError):
+        raise meaning
+    if not isinstance(meaning, Command):
+        handlers.play(dialogue, seat, meaning)
+    elif command := line.table_command:
+        command.run(handlers.Call(dialogue, meaning, seat))
+    else:
+        playing = dialogue.playing
+        action = to_action(meaning, playing.names, playing.game, seat)
+        _check_offer_was_seen(action, playing, line.offers_seen or {})
+        handlers.play(dialogue, seat, action)
+
+
+def _check_offer_was_seen(action: Action, playing: GameStatus, seen: Mapping[int, int]) -> None:
+    """Keeps `accept` from agreeing to an offer that another keyboard made or changed while it was being typed."""
+    if not isinstance(action, Accept) or action.maker in playing.own_seats:
+        return
+    offer = playing.game.offers.get(action.maker)
+    if offer and seen.get(action.maker) != offer.serial:
+        raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)

@@ -1,0 +1,129 @@
+"""What the commands that only show something say, as lines of text. Every view shows the same lines."""
+
+from pathlib import Path
+
+from p2pgame.client.handlers import Call
+from p2pgame.data import differences
+from p2pgame.engine import Code, Offer, Rules
+from p2pgame.errors import TableCode, TableError
+from p2pgame.invocation import command_line
+from p2pgame.record.history import History
+from p2pgame.text import overview, prompts
+from p2pgame.text.choices import trade_words
+from p2pgame.text.errors import NotOnOffer
+from p2pgame.text.hints import describe_hint
+from p2pgame.text.i18n import _
+from p2pgame.text.lookup import find_deed
+from p2pgame.text.notices import tell
+from p2pgame.text.offers import offer_line, open_offers
+from p2pgame.text.parser import find_maker
+from p2pgame.text.refusals import explain
+from p2pgame.text.rulesheet import difference_lines, switch_lines
+
+LOG_LINES = 50
+
+
+def board(call: Call) -> list[str]:
+    playing = call.dialogue.playing
+    return overview.board_lines(playing.game, playing.names)
+
+
+def status(call: Call) -> list[str]:
+    game, names = call.dialogue.playing.game, call.dialogue.playing.names
+    return [*overview.status_lines(game, names), prompts.waiting_for(game, names, call.seat)]
+
+
+def deed(call: Call) -> list[str]:
+    playing = call.dialogue.playing
+    square = find_deed(call.argument, playing.game.rules)
+    return overview.deed_card(square, playing.game, playing.names).lines()
+
+
+def offers(call: Call) -> list[str]:
+    playing = call.dialogue.playing
+    return open_offers(playing.game, playing.names)
+
+
+def counter(call: Call) -> list[str]:
+    line = counter_line(call.dialogue.playing.history, call.argument, call.seat)
+    return [_("To counter, change this and send it:"), line]
+
+
+def plan(call: Call) -> list[str]:
+    playing = call.dialogue.playing
+    return prompts.debt_plan(playing.game, playing.names, _seat(call))
+
+
+def hint(call: Call) -> list[str]:
+    playing = call.dialogue.playing
+    return [describe_hint(playing.game, _seat(call), playing.names)]
+
+
+def log(call: Call) -> list[str]:
+    return log_lines(call.dialogue.playing.history, LOG_LINES)
+
+
+def rules(call: Call) -> list[str]:
+    setup = call.dialogue.status.setup
+    if setup is None:
+        raise TableError(TableCode.NOT_STARTED)
+    return [*rules_lines(setup.rules), *switch_lines(setup.rules)]
+
+
+def rules_lines(rules: Rules) -> list[str]:
+    """Returns a line with the rule set's name and goal, and one for each way in which it is not the standard set."""
+    changes = difference_lines(rules, differences(rules))
+    title = _("Rules: {title}.")
+    if changes:
+        title = _("Rules: {title}, with changes.")
+    return [f"{title.format(title=rules.title)} {overview.goal(rules)}", *(f"  {change}" for change in changes)]
+
+
+def log_lines(history: History, count: int) -> list[str]:
+    """Returns the latest sentences of the log, oldest first."""
+    lines: list[str] = []
+    for happened in reversed(history.log):
+        if len(lines) == count:
+            break
+        if line := tell(happened, history.names, history.game.rules):
+            lines.append(line)
+    return lines[::-1]
+
+
+def counter_line(history: History, text: str, seat: int | None) -> str:
+    """Returns the offer that `counter` is about, as a command to edit. Raises CommandError."""
+    game, names = history.game, history.names
+    maker = find_maker(text, names, game, seat)
+    offer = game.offers.get(maker)
+    if offer is None or seat is None:
+        raise NotOnOffer(_("{player} has no open offer.").format(player=names[maker]), Code.NO_OFFER)
+    if (refused := game.refusal(seat, Offer(offer.legs))) and not trade_words(game, seat):
+        raise NotOnOffer(explain(refused, names, game.rules, seat), refused.code)
+    return offer_line(offer.legs, game, names, seat)
+
+
+def final_standings(history: History) -> list[str]:
+    return [_("The final standings:"), *(f"  {line}" for line in overview.standings_lines(history.game, history.names))]
+
+
+def how_to_verify(history: History, record: Path) -> list[str]:
+    return [
+        f"{dice_verdict(history)} " + _("Anyone can check the record again:"),
+        f"  {command_line('verify', str(record))}",
+    ]
+
+
+def dice_verdict(history: History) -> str:
+    """A node that is left alone makes its draws alone, and the others should know."""
+    if len(history.seating.owners) == 1:
+        return _("Every throw and card has been checked.")
+    if history.lone_draws:
+        message = _("Every throw and card has been checked, but one computer made {count} of them alone.")
+        return message.format(count=history.lone_draws)
+    return _("Every throw and card was drawn together, and has been checked.")
+
+
+def _seat(call: Call) -> int:
+    if call.seat is None:
+        raise TableError(TableCode.NOT_SEATED)
+    return call.seat

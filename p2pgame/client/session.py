@@ -1,0 +1,236 @@
+"""A stay at a table, between a node and a view. Typed lines go in, and updates come out."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from p2pgame.client.dialogue import Dialogue
+from p2pgame.client.enter import Default, EnterGuard, Suggestion, suggest
+from p2pgame.client.line import TypedLine, carry_out, read_line, seat_of
+from p2pgame.client.seats import current_seat
+from p2pgame.client.updates import Ended, Question, Refusal, Update
+from p2pgame.engine import Action, Refused
+from p2pgame.errors import CheckFailed, TableError, UserError
+from p2pgame.node import Node, Status, notices
+from p2pgame.node.notices import Notice
+from p2pgame.store.home import Home
+from p2pgame.text.notices import table_error, tell_table
+from p2pgame.text.parser import Command, spell
+from p2pgame.text.refusals import explain
+from p2pgame_protocol.seating import Change
+
+MAX_TYPED_AHEAD = 64
+STALL = 0.5  # seconds after which a command no longer waits behind a move
+
+logger = logging.getLogger(__name__)
+
+
+class Clock(Protocol):
+    """The time, and timers. An asyncio event loop is one."""
+
+    def time(self) -> float: ...
+
+    def call_later(self, delay: float, callback: Callable[[], object], /) -> object: ...
+
+
+class Network(Protocol):
+    """What players need to be told about how others reach this node."""
+
+    @property
+    def port(self) -> int: ...
+
+    @property
+    def discovery_failure(self) -> str | None: ...
+
+    def addresses(self) -> list[str]:
+        """Returns what others can give to `join`, the likeliest first. There is nothing if the node is offline."""
+
+
+class Session:
+    """A view reads `status`, gives the session what the player types, and sets `show` to be told what happens."""
+
+    show: Callable[[Sequence[Update]], None]
+
+    def __init__(
+        self, node: Node, home: Home, clock: Clock, network: Network, keep_record: Callable[[], Path], *, is_human: bool
+    ) -> None:
+        self.clock = clock
+        self.network = network
+        self.dialogue = Dialogue(node, home, is_human=is_human)
+        self.record: Path | None = None  # This is set when the game is over.
+        self.is_done = False  # The game is over, and no peer needs this node any more.
+        self.suggestion: Suggestion | None = None
+        self.idle = asyncio.Event()  # This is set while no line and no move is on its way.
+        self.finished = asyncio.Event()  # The player has quit or left, or `error` has ended the session.
+        self.error: Exception | None = None
+        self._node = node
+        self._keep_record = keep_record
+        self._enter_guard = EnterGuard(clock.time)
+        self._waiting: deque[tuple[TypedLine, float]] = deque()  # Lines typed ahead, each with its time.
+        self._notices: list[Notice] = []
+        self._is_running_line = False
+        node.show = self._take_notices
+
+    @property
+    def status(self) -> Status:
+        return self._node.status
+
+    @property
+    def seat(self) -> int | None:
+        """Returns the seat that the prompt speaks to."""
+        return current_seat(self.status)
+
+    @property
+    def question(self) -> Question | None:
+        return self.dialogue.question
+
+    @property
+    def has_work(self) -> bool:
+        """Says whether a line or a move is on its way, at a table that is not waiting for anyone."""
+        return bool(self._waiting) or self._is_move_under_way()
+
+    def read(self, text: str, offers_seen: Mapping[int, int] | None = None) -> TypedLine:
+        """Reads a line for `submit`. A view that draws late passes the offers that the player has seen."""
+        return read_line(text, self.status, offers_seen)
+
+    def submit(self, line: TypedLine) -> None:
+        """Takes a line. One that is typed ahead waits until the move before it is made and its dice have landed."""
+        self._waiting.append((line, self.clock.time()))
+        self.idle.clear()
+        self._work()
+
+    def choose(self, meaning: Command | Action, seat: int | None = None) -> None:
+        """Takes a command or a move that was chosen with a key or in a dialog, as if it had been typed."""
+        self.submit(TypedLine("", meaning, seat))
+
+    def take(self, text: str) -> None:
+        """Takes a line from a person, for whom an empty one is Enter."""
+        if text.strip():
+            self.submit(self.read(text))
+        else:
+            self.enter()
+
+    def enter(self) -> None:
+        """Says no to a question, and otherwise makes the obvious move, if the player has had time to see it."""
+        if not self._enter_guard.allows(self._default):
+            return
+        if self.question:
+            self.choose(Command("no"))
+        elif self.suggestion and not self._waiting:
+            self._run(TypedLine("", self.suggestion.what, self.suggestion.seat))
+
+    def note_drawn(self) -> None:
+        """A view that draws late calls this when it has, so that Enter answers only what has been on screen."""
+        self._enter_guard.drawn(self._default, self.status)
+
+    @property
+    def _default(self) -> Default:
+        return self.question or self.suggestion
+
+    def _is_move_under_way(self) -> bool:
+        playing = self.status.playing
+        if playing is None or playing.waiting.missing:
+            return False
+        return bool(playing.queued_seats or playing.game.chance)
+
+    def _work(self) -> None:
+        """Runs the lines whose turn has come."""
+        waiting = self._waiting
+        while waiting and (not self._is_move_under_way() or len(waiting) > MAX_TYPED_AHEAD):
+            line, _ = waiting.popleft()
+            self._run(line)
+        for line, typed_at in list(waiting):
+            if line.can_overtake and self.clock.time() - typed_at >= STALL:
+                waiting.remove((line, typed_at))
+                self._run(line)
+        if any(line.can_overtake for line, _ in waiting):
+            self.clock.call_later(STALL / 2, self._work)
+        elif not self.has_work:
+            self.idle.set()
+
+    def _run(self, line: TypedLine) -> None:
+        """Carries out a line, and then updates the view. A failure, such as a full disk, ends the session."""
+        if self.finished.is_set():
+            return
+        try:
+            self.suggestion = None  # Whatever Enter does next follows from the player's own line, and is no surprise.
+            self._carry_out(line)
+            self._update_view()
+        except Exception as error:  # This may run in a callback, where an error would otherwise only be printed.
+            self._finish(error)
+        if self.dialogue.wants_to_quit:
+            self._finish()
+
+    def _carry_out(self, line: TypedLine) -> None:
+        if not line.is_answer:
+            self.dialogue.withdraw_question()
+        seat = None
+        self._is_running_line = True
+        try:
+            seat = seat_of(line, self.status)
+            carry_out(line, seat, self.dialogue)
+        except (Refused, TableError, UserError) as error:
+            refusal = self._refusal(line.text, error, seat)
+            logger.info("Refused a line: %s", refusal.code)  # The line itself may be chat, so it is not logged.
+            self.dialogue.updates.append(refusal)
+        finally:
+            self._is_running_line = False
+
+    def _refusal(self, text: str, error: Refused | TableError | UserError, seat: int | None) -> Refusal:
+        if isinstance(error, Refused):
+            playing = self.dialogue.playing
+            return Refusal(text, error.code, explain(error, playing.names, playing.game.rules, seat))
+        if isinstance(error, TableError):
+            return Refusal(text, error.code, table_error(error.code))
+        return Refusal(text, getattr(error, "code", "bad-input"), str(error))
+
+    def _take_notices(self, fresh: list[Notice]) -> None:
+        self._notices += fresh
+        if not self._is_running_line:  # A line's own reply comes before what the line led to.
+            self._update_view()
+
+    def _update_view(self) -> None:
+        fresh, self._notices = self._notices, []
+        for notice in fresh:
+            self._take_notice(notice)
+        suggestion = suggest(self.status)
+        if self.suggestion and suggestion != self.suggestion:
+            self._enter_guard.changed_by_others()
+        self.suggestion = suggestion
+        updates, self.dialogue.updates = self.dialogue.updates, []
+        self.show(updates)
+        if self._waiting:
+            self.clock.call_later(0, self._work)
+        elif self.has_work:
+            self.idle.clear()
+        else:
+            self.idle.set()
+
+    def _take_notice(self, notice: Notice) -> None:
+        playing, updates = self.status.playing, self.dialogue.updates
+        match notice:
+            case notices.TurnedAway() if not playing:
+                self._finish(CheckFailed(tell_table(notice)))
+            case notices.MoveRefused(seat, action, why) if playing:
+                updates.append(self._refusal(spell(action, playing.names, playing.game), why, seat))
+            case notices.Started() | notices.Happened(event=notices.SeatsChanged(Change.SEATED)):
+                updates.append(notice)
+                self.dialogue.ask_about_claims()
+            case notices.Over():
+                self.record = self._keep_record()
+                updates += [notice, Ended(self.record)]
+            case notices.Done() if playing:
+                updates.append(notice)
+                self.is_done = playing.is_over
+                if playing.seat_state.is_leaving:
+                    self._finish()
+            case _:
+                updates.append(notice)
+
+    def _finish(self, error: Exception | None = None) -> None:
+        if not self.finished.is_set():
+            self.error = error
+            self.finished.set()

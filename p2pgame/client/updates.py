@@ -1,0 +1,66 @@
+"""What a view is given: the node's notices, and what comes of the lines that its players type."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol, TypeAlias
+
+from p2pgame.node.notices import Notice
+from p2pgame.text.parser import Command
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A line did nothing. The message is in the reader's language."""
+
+    line: str
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Query:
+    """A command that only shows something. A view prints its lines, or has a better way of its own to show it."""
+
+    command: Command
+    seat: int | None
+    lines: Callable[[], list[str]]  # This can be called again, to follow the game.
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A command was carried out, and this sentence says so."""
+
+    text: str
+
+
+class Topic(Enum):
+    CONFIRMATION = auto()
+    AUTO_CLAIM = auto()
+
+
+@dataclass(frozen=True)
+class Question:
+    """The player answers with `yes` or `no`. Enter means no, and any other line withdraws the question."""
+
+    topic: Topic
+    text: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    """This follows the notice Over, once the record is on disk."""
+
+    record: Path
+
+
+Update: TypeAlias = Notice | Refusal | Query | Reply | Question | Ended
+
+
+class View(Protocol):
+    def show(self, updates: Sequence[Update]) -> None:
+        """Is called after each change. It must not give the session a line."""
+
+    async def run(self) -> None:
+        """Reads the player's lines until they want no more. It is cancelled if the session ends first."""

@@ -1,0 +1,60 @@
+"""Makes other people's text safe to show, and makes names distinct."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import TypeAlias
+
+Names: TypeAlias = tuple[str, ...]
+
+MAX_NAME = 24  # characters
+MAX_MARKS = 3  # accents on one letter
+
+_JOINER = "\N{ZERO WIDTH JOINER}"  # This holds some emoji together.
+_ESCAPE = re.compile(r"(\x1b\[|\x9b)[0-?]*[ -/]*[@-~]")
+
+
+def clean(text: str, limit: int) -> str:
+    """Returns the text as one line of at most `limit` characters, with no control, escape or direction character."""
+    one_line = " ".join(_ESCAPE.sub("", text[: 8 * limit]).split())
+    kept: list[str] = []
+    marks = 0
+    for char in unicodedata.normalize("NFC", one_line):
+        if _is_mark(char):
+            marks += 1
+            if kept and marks <= MAX_MARKS:
+                kept.append(char)
+        elif unicodedata.category(char) not in ("Cc", "Cf", "Cs"):
+            marks = 0
+            kept.append(char)
+    return " ".join("".join(kept[:limit]).split())
+
+
+def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Cleans the names, and numbers those that a player could not tell apart by typing: Ola, Ola 2."""
+    seen = {_folded(name) for name in taken}
+    result = []
+    for raw in names:
+        name = base = clean(raw, MAX_NAME) or "?"
+        number = 1
+        while _folded(name) in seen:
+            number += 1
+            name = f"{base[: MAX_NAME - 3].rstrip()} {number}"
+        seen.add(_folded(name))
+        result.append(name)
+    return result
+
+
+def short_id(game: bytes) -> str:
+    """Returns the name by which players know a game."""
+    return game.hex()[:12]
+
+
+def _is_mark(char: str) -> bool:
+    """Says whether the character only changes the one before it."""
+    return char == _JOINER or unicodedata.category(char).startswith("M")
+
+
+def _folded(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(char for char in letters if not _is_mark(char))

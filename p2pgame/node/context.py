@@ -1,0 +1,39 @@
+"""What all the parts of a node share: who it is, what time it is, whom it is linked to, and its outbox."""
+
+from dataclasses import dataclass, field
+
+from p2pgame.node import limits
+from p2pgame.node.frames import Address
+from p2pgame.node.outbox import Outbox
+from p2pgame_protocol.keys import Identity
+
+
+@dataclass(frozen=True)
+class NodeOptions:
+    """The choices that each node makes for itself. `Node.set_options` changes them during a game."""
+
+    autoplay: str | None = None  # The level of the bot that decides for this node's players.
+    auto_claim: bool = False
+    pace: float = 0.0  # The seconds that a round stays on screen before bots go on.
+    claim_seconds: int = 5
+
+
+@dataclass
+class Link:
+    """An open connection to a peer that has proved its key."""
+
+    since: float
+    code: str  # Four digits that are the same at both ends, unless someone is in between.
+    address: Address
+    allowance: limits.TokenBucket = field(default_factory=limits.frames)
+
+
+class Context:
+    def __init__(self, identity: Identity, table_id: bytes, options: NodeOptions, now: float) -> None:
+        self.identity = identity
+        self.me = identity.key
+        self.table_id = table_id
+        self.options = options
+        self.now = now  # The time at which the current step began.
+        self.links: dict[bytes, Link] = {}
+        self.outbox = Outbox()

@@ -1,0 +1,140 @@
+"""A node that has come to someone else's table. It asks to come in, waits in the lobby, and is handed the charter."""
+
+from collections.abc import Iterable
+
+from p2pgame.bots import LEVELS
+from p2pgame.errors import TableCode, TableError
+from p2pgame.node import frames, notices
+from p2pgame.node.context import Context
+from p2pgame.node.frames import Address, Applicant, Frame, JoinRequest, Room
+from p2pgame.node.lobby.room import names_in, with_clean_names
+from p2pgame.node.notes import Notes
+from p2pgame.record.genesis import Genesis
+from p2pgame.record.setup import Setup, read_setup
+from p2pgame_protocol.charter import Seat
+from p2pgame_protocol.notes import read_note
+from p2pgame_protocol.wire import Malformed
+
+GIVE_UP_AFTER = 30.0  # seconds without a link before the table counts as closed
+
+
+class Joiner:
+    """In a lobby a joiner listens only to the opener. At a game under way any player can let it in to that game."""
+
+    def __init__(
+        self, context: Context, notes: Notes, request: JoinRequest, contact: bytes, at: Address, game: bytes | None
+    ) -> None:
+        self.request = request
+        self.room: Room | None = None
+        self.setup: Setup | None = None
+        self.genesis: Genesis | None = None  # This is set when the charter has come.
+        self._context = context
+        self._outbox = context.outbox
+        self._notes = notes
+        self._contact = contact
+        self._address = at
+        self._game = game
+        self._linked_at = context.now
+
+    # What players ask for.
+
+    def applicants(self) -> list[Applicant]:
+        if self.room and self._is_seated():
+            return list(self.room.applicants)
+        return []
+
+    def judge(self, key: bytes, *, admit: bool) -> None:
+        self._outbox.send([self._contact], frames.Verdict(key, admit))
+
+    def say(self, speaker: int, text: str) -> None:
+        me = self._context.me
+        if not self.room or not names_in(self.room, me):
+            raise TableError(TableCode.NOT_SEATED)
+        note = self._notes.chat(speaker, text, 0)
+        self._notes.receive(note, me, names_in(self.room, me), 0)
+        self._outbox.send([self._contact], frames.NoteFrame(note.raw))
+
+    def start(self) -> None:
+        if not (self.room and self.setup and self._is_seated()):
+            raise TableError(TableCode.NOT_SEATED)
+        if len(self.room.seats) < self.setup.rules.min_players:
+            raise TableError(TableCode.TOO_FEW)
+        self._outbox.send([self._contact], frames.Start())
+
+    # What the network asks and brings.
+
+    def table_info(self) -> None:
+        return None
+
+    def is_member(self, key: bytes) -> bool:
+        return key == self._contact or self._game is not None
+
+    def is_seeking(self) -> bool:
+        return self._game is not None or self._contact not in self._context.links
+
+    def addresses(self) -> dict[bytes, list[Address]]:
+        return {self._contact: [self._address]}
+
+    def connected(self, peer: bytes) -> None:
+        if self.is_member(peer):
+            self._outbox.send([peer], self.request)
+            self._outbox.notify(notices.AwaitingAdmission(self._context.links[peer].code))
+
+    def disconnected(self, peer: bytes) -> None:
+        """Does nothing, since the network dials again by itself."""
+
+    def received(self, peer: bytes, frame: Frame) -> None:
+        if not self.is_member(peer):
+            return
+        match frame:
+            case Room() if self._game is None:
+                self._take_room(frame)
+            case frames.Welcome(charter):
+                self._take_charter(Genesis(charter))
+            case frames.TurnAway(why):
+                self._outbox.notify(notices.TurnedAway(why))
+            case frames.NoteFrame(raw) if self.room:
+                note = read_note(raw)
+                self._notes.receive(note, peer, names_in(self.room, note.body.signer), 0)
+
+    def tick(self) -> None:
+        now = self._context.now
+        if any(map(self.is_member, self._context.links)):
+            self._linked_at = now
+        elif now > self._linked_at + GIVE_UP_AFTER:
+            self._linked_at = now
+            self._outbox.notify(notices.TurnedAway(frames.RejectReason.CLOSED))
+
+    def step(self) -> None:
+        """Does nothing, since the opener does the lobby's work."""
+
+    def _is_seated(self) -> bool:
+        return self.room is not None and self.room.has_seat(self._context.me)
+
+    def _take_room(self, room: Room) -> None:
+        if not self.room or room.setup != self.room.setup:
+            self.setup = read_setup(room.setup)
+        _check_bots(room.seats)
+        known = {applicant.key for applicant in self.applicants()}
+        self.room = with_clean_names(room)
+        self._outbox.notify(notices.LobbyChanged())
+        for applicant in self.applicants():
+            if applicant.key not in known:
+                self._outbox.notify(notices.JoinRequested(applicant))
+
+    def _take_charter(self, genesis: Genesis) -> None:
+        """A player signs only for the seats that they asked for, under the rules that the lobby showed."""
+        charter = genesis.charter
+        _check_bots(charter.seats)
+        is_this_table = charter.table == self._context.table_id and self._game in (None, genesis.id)
+        own_seats = sum(seat.key == self._context.me for seat in charter.seats)
+        has_rules_shown = self.room is not None and self.room.setup == charter.setup
+        has_seats_asked_for = self.request.wants_seat and own_seats == len(self.request.names)
+        if not is_this_table or (own_seats and not (has_rules_shown and has_seats_asked_for)):
+            raise Malformed("the charter is not what the lobby showed")
+        self.genesis = genesis
+
+
+def _check_bots(seats: Iterable[Seat]) -> None:
+    if any(seat.bot and seat.bot not in LEVELS for seat in seats):
+        raise Malformed("a bot that this release does not have")

@@ -1,0 +1,1 @@
+"""A table whose game is under way. `playing.py` puts the parts together."""

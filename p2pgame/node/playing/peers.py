@@ -1,0 +1,134 @@
+"""The members of a game under way: who they are, where they are, and what each last said of itself."""
+
+from collections.abc import Iterable
+
+from p2pgame.names import Names, distinct
+from p2pgame.node import frames
+from p2pgame.node.context import Context
+from p2pgame.node.frames import MAX_MEMBERS, Address, Directory, Frame, Guest, StatusFrame
+from p2pgame.node.limits import MAX_GUESTS
+from p2pgame.node.playing.log import Log
+from p2pgame_protocol.wire import digest, pack
+
+
+class Peers:
+    """A member is an owner, who has a seat, or a guest, who has been let in to watch."""
+
+    def __init__(self, context: Context, log: Log) -> None:
+        self.statuses: dict[bytes, StatusFrame] = {}
+        self.guests: dict[bytes, str] = {}
+        self.addresses: dict[bytes, list[Address]] = {}  # The last two places where each member was reached.
+        self._context = context
+        self._outbox = context.outbox
+        self._log = log
+        if saved := log.journal.get("directory"):
+            self.take_directory(frames.read_directory(saved))
+
+    def is_member(self, key: bytes) -> bool:
+        return key in self._log.seating.owners or key in self.guests
+
+    def linked(self) -> list[bytes]:
+        return [key for key in self._context.links if self.is_member(key)]
+
+    def is_reachable(self, key: bytes) -> bool:
+        """Says whether the key is linked to this node, or to a member that is."""
+        return key in self._context.links or any(key in status.links for status in self.statuses.values())
+
+    def is_on_my_fork(self, key: bytes) -> bool:
+        """Says whether the head that the peer last reported is in this node's log."""
+        status = self.statuses.get(key)
+        return status is not None and self._log.chain.has(status.height, status.head)
+
+    def names_of(self, key: bytes) -> Names:
+        history = self._log.history
+        if key in history.seating.owners or key not in self.guests:
+            return history.names_of([key])
+        return tuple(distinct([self.guests[key]], history.names))
+
+    def spectators(self) -> Names:
+        """Returns the names of the guests who are here now, this node included if it is one."""
+        here = {self._context.me, *self._context.links}.difference(self._log.seating.owners)
+        return tuple(name for key in self.guests if key in here for name in self.names_of(key))
+
+    def publish(self, frame: Frame) -> None:
+        self._outbox.send(self.linked(), frame)
+
+    def relay(self, frame: Frame, author: bytes, source: bytes) -> None:
+        """Passes a frame on to the members who have no link to its author. This node's own goes to all."""
+        others = [key for key in self.linked() if key not in (author, source)]
+        if author != self._context.me:
+            others = [key for key in others if key not in self.statuses or author not in self.statuses[key].links]
+        self._outbox.send(others, frame)
+
+    def send_status(self) -> None:
+        chain, replica = self._log.chain, self._log.replica
+        status = StatusFrame(
+            height=chain.height,
+            head=chain.head,
+            signers=chain.seating.signers,
+            links=tuple(self.linked()[:MAX_MEMBERS]),
+            holds=tuple(_fingerprint(message.raw) for message in replica.pool),
+            convicted=tuple(replica.convictions),
+            is_stale=replica.is_stale,
+        )
+        self.publish(status)
+
+    def take_status(self, peer: bytes, status: StatusFrame) -> None:
+        """Notes what a member has, and sends it the proofs and messages that it lacks."""
+        self.statuses[peer] = status
+        for key, conviction in self._log.replica.convictions.items():
+            if key not in status.convicted:
+                self._outbox.send([peer], frames.ProofFrame(conviction.proof))
+        if status.head == self._log.chain.head:
+            self.send_pool(peer, but=status.holds)
+
+    def send_pool(self, peer: bytes, but: Iterable[bytes] = ()) -> None:
+        """Sends the messages that this node holds for the next round, except those with these fingerprints."""
+        held = set(but)
+        for message in self._log.replica.pool:
+            if _fingerprint(message.raw) not in held:
+                self._outbox.send([peer], frames.MessageFrame(message.raw))
+
+    def admit(self, key: bytes, name: str) -> None:
+        """Remembers a guest. When there are too many, the oldest who is not here is forgotten, or else this one."""
+        self.guests[key] = name
+        if len(self.guests) > MAX_GUESTS:
+            gone = (guest for guest in self.guests if guest not in self._context.links and guest != self._context.me)
+            del self.guests[next(gone, key)]
+
+    def send_directory(self) -> None:
+        """Tells everyone whom this node has reached, so that no multicast is needed to complete the mesh."""
+        linked = self.linked()[:MAX_MEMBERS]
+        addresses = tuple((key, self._context.links[key].address) for key in linked)
+        for key, address in addresses:
+            self._note_address(key, address)
+        guests = tuple(Guest(key, self.guests[key]) for key in linked if key in self.guests)
+        self.publish(Directory(addresses, guests))
+        self._save()
+
+    def take_directory(self, directory: Directory) -> None:
+        for guest in directory.guests:
+            self.admit(guest.key, guest.name)
+        for key, address in directory.addresses:
+            self.learn_address(key, address)
+        self._save()
+
+    def learn_address(self, key: bytes, address: Address) -> None:
+        """Notes where someone else has reached a member. A link of this node's own is better evidence."""
+        if self.is_member(key) and key != self._context.me and key not in self._context.links:
+            self._note_address(key, address)
+
+    def _note_address(self, key: bytes, address: Address) -> None:
+        known = self.addresses.get(key, [])
+        if address not in known:
+            self.addresses[key] = [*known[-1:], address]
+
+    def _save(self) -> None:
+        self.addresses = {key: known for key, known in self.addresses.items() if self.is_member(key)}
+        addresses = tuple((key, address) for key, known in self.addresses.items() for address in known)
+        guests = tuple(Guest(key, name) for key, name in self.guests.items())
+        self._log.journal.put("directory", pack(Directory(addresses, guests)))
+
+
+def _fingerprint(raw: bytes) -> bytes:
+    return digest("held", raw)

@@ -1,0 +1,126 @@
+"""Whom the table waits for, and why. Clocks decide only what is shown here, and never what is in the log."""
+
+from p2pgame.names import Names
+from p2pgame.node.context import Context
+from p2pgame.node.notices import Holding, Waiting, WaitReason
+from p2pgame.node.playing.forks import Forks
+from p2pgame.node.playing.log import Log
+from p2pgame.node.playing.peers import Peers
+from p2pgame_protocol.chain import Fault, agree
+
+FIRST_CONTACT = 2.5  # seconds to find the others after a start
+LINK_GAP = 0.5  # seconds that a link may be down unremarked, as when it is replaced
+SILENCE = 4.0  # seconds that a signer may take to answer
+DELIBERATION = 20.0  # seconds that a player may take to agree to go on
+
+
+class Presence:
+    def __init__(self, context: Context, log: Log, peers: Peers, forks: Forks) -> None:
+        self.missing: dict[bytes, WaitReason] = {}
+        self.missing_since: dict[bytes, float] = {}
+        self.waiting = Waiting((), sees_nobody=False)
+        self._context = context
+        self._log = log
+        self._peers = peers
+        self._forks = forks
+        self._started_at = context.now
+        self._reachable_at: dict[bytes, float] = {}  # When each signer was last reachable.
+        self._unreachable_at: dict[bytes, float] = {}  # When each signer last was not.
+        self._round_opened_at: float | None = None
+        self._held_until: dict[bytes, float] = {}  # When each claim's countdown in this round ends.
+        self._own_drop = b""  # The slot of this node's latest drop.
+        self._own_drop_at = context.now
+
+    def new_round(self) -> None:
+        self._held_until = {}
+        self._round_opened_at = None
+
+    def hold(self, key: bytes, seconds: int) -> None:
+        """Gives a signer extra time in this round, once, for its player to claim rent."""
+        if key not in self._held_until and key in self._log.seating.signers:
+            self._held_until[key] = self._context.now + seconds
+            self._context.outbox.notify(Holding(self._log.history.names_of([key]), seconds))
+
+    def countdowns(self) -> dict[Names, float]:
+        """Returns when the time ends for each claim that is still open."""
+        history = self._log.history
+        return {
+            history.names_of([key]): deadline
+            for key, deadline in self._held_until.items()
+            if any(map(history.game.has_claim, history.seating.seats_of(key)))
+        }
+
+    def update(self, *, is_going_on: bool) -> None:
+        """`is_going_on` says whether this node still stands by the latest drop that it signed."""
+        log, now = self._log, self._context.now
+        if self._round_opened_at is None and log.round_is_open():
+            self._round_opened_at = now
+        holdouts = self._holdouts(is_going_on=is_going_on)
+        self.missing = {}
+        if not log.chain.is_over:
+            self.missing = {key: why for key in log.other_signers if (why := self._why_missing(key, holdouts))}
+        self.missing_since = {key: self.missing_since.get(key, now) for key in self.missing}
+        waiting = Waiting(
+            tuple((name, why) for key, why in self.missing.items() for name in log.history.names_of([key])),
+            sees_nobody=bool(self.missing) and not self._peers.linked(),
+        )
+        if waiting != self.waiting:
+            self.waiting = waiting
+            self._context.outbox.notify(waiting)
+
+    def _why_missing(self, key: bytes, holdouts: set[bytes]) -> WaitReason | None:
+        now, replica = self._context.now, self._log.replica
+        if not self._peers.is_reachable(key):
+            self._unreachable_at[key] = now
+            return self._why_unreachable(key)
+        self._reachable_at[key] = now
+        if key in replica.convictions and replica.is_signer:
+            return None  # Signers drop a cheat without waiting for it.
+        link, status = self._context.links.get(key), self._peers.statuses.get(key)
+        if status and key in self._forks.by_peer and not self._peers.is_on_my_fork(key):
+            return WaitReason.OTHER_FORK
+        if link and not status and now > link.since + SILENCE:
+            return WaitReason.SILENT  # It may be playing a fork on which this node was never let in.
+        if status and status.is_stale:
+            return WaitReason.STALE
+        if key in holdouts:
+            return WaitReason.DISAGREES
+        return self._why_not_in_round(key)
+
+    def _why_unreachable(self, key: bytes) -> WaitReason | None:
+        deadline = self._started_at + FIRST_CONTACT
+        if key in self._reachable_at:
+            deadline = self._reachable_at[key] + LINK_GAP
+        if self._context.now > deadline:
+            return WaitReason.UNREACHABLE
+        return None
+
+    def _why_not_in_round(self, key: bytes) -> WaitReason | None:
+        """Says why a reachable signer holds up the round that has begun, if it does."""
+        replica, pool = self._log.replica, self._log.replica.pool
+        if key in pool.faulty and pool.faulty[key][1] is Fault.STATE:
+            return WaitReason.OTHER_STATE
+        if key in pool.answers:
+            own = pool.answers.get(self._context.me)
+            if own and not agree([own.body, pool.answers[key].body]):
+                return WaitReason.OTHER_BOTS
+            return None
+        if self._round_opened_at is None or replica.cheats_at_table():
+            return None
+        could_answer_at = max(self._round_opened_at, self._held_until.get(key, 0), self._unreachable_at.get(key, 0))
+        if self._context.now > could_answer_at + SILENCE:
+            return WaitReason.SILENT
+        return None
+
+    def _holdouts(self, *, is_going_on: bool) -> set[bytes]:
+        """Returns those on the roster of this node's latest drop who have not signed it in good time."""
+        pool, me, now = self._log.replica.pool, self._context.me, self._context.now
+        if me not in pool.drops:
+            return set()
+        slot = next(reversed(pool.drops[me]))
+        if slot != self._own_drop:
+            self._own_drop, self._own_drop_at = slot, now
+        if now < self._own_drop_at + DELIBERATION or not is_going_on:
+            return set()
+        [own] = [drop for drop in pool.proposals() if drop.signer == me]
+        return {key for key in own.roster if slot not in pool.drops.get(key, ())}

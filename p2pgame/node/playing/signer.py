@@ -1,0 +1,78 @@
+"""Decides what this node signs for the next round, and when."""
+
+from collections.abc import Callable
+
+from p2pgame.node.context import Context
+from p2pgame.node.playing.admission import Admission
+from p2pgame.node.playing.drop_vote import DropVote
+from p2pgame.node.playing.log import Log
+from p2pgame.node.playing.move_queue import MoveQueue
+from p2pgame.node.playing.seat import OwnSeat, SeatState
+from p2pgame.node.playing.sync import Sync
+from p2pgame_protocol.messages import Message
+
+
+class Signer:
+    def __init__(
+        self,
+        context: Context,
+        log: Log,
+        *,
+        moves: MoveQueue,
+        seat: OwnSeat,
+        sync: Sync,
+        admission: Admission,
+        drop_vote: DropVote,
+        announce_hold: Callable[[int], None],
+    ) -> None:
+        self._context = context
+        self._log = log
+        self._moves = moves
+        self._seat = seat
+        self._sync = sync
+        self._admission = admission
+        self._drop_vote = drop_vote
+        self._announce_hold = announce_hold
+        self._held_in_turn = -1
+        self._held_until = 0.0
+
+    def sign(self) -> Message | None:
+        """Signs the message that is due now, if one is."""
+        log, replica = self._log, self._log.replica
+        if log.chain.is_over:
+            return None
+        if (terms := self._drop_vote.drop()) and (message := replica.drop(*terms)):
+            return message
+        if not replica.is_signer or replica.has_answered or replica.cheats_at_table():
+            return None
+        if log.chain.is_drawing:
+            return replica.reveal()
+        # Unlike a reveal, an action could differ from one that this key has signed before and has lost.
+        if not self._sync.trusts_journal() or (replica.is_stale and log.other_signers):
+            return None
+        return self._sign_action()
+
+    def _sign_action(self) -> Message | None:
+        log, context = self._log, self._context
+        urgent = self._moves.urgent()
+        autoplay, bots = self._moves.automatic()
+        requests = self._admission.requests_to_carry()
+        leaving = self._seat.state is SeatState.LEAVING and log.seating.may_leave(context.me)
+
+        has_business = bool(urgent or requests or leaving) or log.chain.height == 0
+        bots_are_due = bool(autoplay or bots) and context.now >= log.advanced_at + context.options.pace
+        if not (has_business or bots_are_due or log.round_is_open()) or self._holds_for_claim():
+            return None
+        moves = [*urgent, *(move for move in autoplay if move not in urgent)]
+        return log.replica.act(moves, bots, requests, leaving)
+
+    def _holds_for_claim(self) -> bool:
+        """Says whether to keep the round waiting while a player here may still claim rent. That happens once a turn."""
+        if not self._moves.needs_time_to_claim():
+            return False
+        turn, seconds = self._log.history.game.turn, self._context.options.claim_seconds
+        if self._held_in_turn != turn:
+            self._held_in_turn = turn
+            self._held_until = self._context.now + seconds
+            self._announce_hold(seconds)
+        return self._context.now < self._held_until

@@ -1,0 +1,156 @@
+"""Fetches the rounds that a peer has and this node lacks, and serves them in turn."""
+
+from collections.abc import Callable, Iterable
+from math import inf
+
+from p2pgame.node.context import Context
+from p2pgame.node.frames import Fetch, Rounds
+from p2pgame.node.limits import BATCH_BYTES, BATCH_ROUNDS
+from p2pgame.node.playing.forks import Forks
+from p2pgame.node.playing.log import Log
+from p2pgame.node.playing.peers import Peers
+from p2pgame_protocol.messages import Round, read_message, round_hash
+
+TIMEOUT = 3.0  # seconds to wait for an answer
+GRACE = 2.0  # seconds that a restarted node waits for more peers, once it has compared logs with one
+RECHECK = 5.0  # seconds between looks at another fork, since each may cost a replay
+
+
+class Sync:
+    def __init__(
+        self, context: Context, log: Log, peers: Peers, forks: Forks, advance: Callable[[Round], None], *, resumed: bool
+    ) -> None:
+        self._context = context
+        self._log = log
+        self._peers = peers
+        self._forks = forks
+        self._advance = advance
+        self._trusts_journal = not resumed
+        self._asked_at: dict[bytes, float] = {}  # The fetches that are unanswered.
+        self._has_more: set[bytes] = set()  # The peers that have sent new rounds, and said that more follow.
+        self._compared_at: dict[bytes, float] = {}  # When each owner last answered, or was given up on.
+        self._first_compared_at = inf
+        self._paused_until: dict[bytes, float] = {}
+
+    @property
+    def is_behind(self) -> bool:
+        """Says whether new rounds are coming in, with more to follow. Only sound rounds can keep this true."""
+        return any(peer in self._asked_at for peer in self._has_more)
+
+    def has_compared(self, peers: Iterable[bytes], since: float) -> bool:
+        """Says whether these peers have answered a fetch since then, or have had the time to."""
+        all_answered = all(self._compared_at.get(peer, -inf) >= since for peer in peers)
+        return not self.is_behind and (all_answered or self._context.now > since + TIMEOUT)
+
+    def trusts_journal(self) -> bool:
+        """Says whether this node can be sure that its journal holds all that it has signed.
+
+        A disk can lose its last writes without any sign of it. A node that then signed a new action for the same
+        round would convict itself. So after a restart it first compares logs with the others, who would send it any
+        message of its own that it lacks.
+        """
+        if not self._trusts_journal and not self.is_behind:
+            has_waited = self._context.now > self._first_compared_at + GRACE
+            self._trusts_journal = has_waited or all(key in self._compared_at for key in self._log.other_signers)
+        return self._trusts_journal
+
+    def trust_journal(self) -> None:
+        self._trusts_journal = True
+
+    def fetch(self, peer: bytes) -> None:
+        if peer not in self._asked_at and not self._is_paused(peer):
+            self._asked_at[peer] = self._context.now
+            self._send_fetch(peer, self._log.chain.height)
+
+    def fetch_from_all(self) -> None:
+        for peer in self._peers.linked():
+            self.fetch(peer)
+
+    def start_over(self) -> None:
+        """Compares with everyone again. After a change of fork, what peers have said no longer holds."""
+        self._forks.by_peer.clear()
+        self._paused_until.clear()
+        self.fetch_from_all()
+
+    def forget(self, peer: bytes) -> None:
+        self._asked_at.pop(peer, None)
+        self._has_more.discard(peer)
+
+    def expire(self) -> None:
+        now = self._context.now
+        for peer in [peer for peer, at in self._asked_at.items() if now - at > TIMEOUT]:
+            self._finish(peer, has_answered=False)
+        self._paused_until = {peer: at for peer, at in self._paused_until.items() if at > now}
+
+    def serve(self, peer: bytes, fetch: Fetch) -> None:
+        """Answers with one batch of rounds, from the highest of the peer's heads that this node has too."""
+        chain = self._log.chain
+        start = max((height for height, head in fetch.landmarks if chain.has(height, head)), default=0)
+        batch, size = [], 0
+        for raws in self._log.journal.rounds(start):
+            batch.append(raws)
+            size += sum(map(len, raws))
+            if len(batch) == BATCH_ROUNDS or size > BATCH_BYTES:
+                break
+        more = start + len(batch) < chain.height
+        if not more:
+            self._peers.send_pool(peer)
+        self._context.outbox.send([peer], Rounds(start, tuple(batch), more))
+
+    def take(self, peer: bytes, answer: Rounds) -> None:
+        """Checks each new round in full, and applies it. Raises Malformed at the first that is not sound."""
+        height = self._log.chain.height
+        if answer.start > height or (peer not in self._asked_at and self._is_paused(peer)):
+            return
+        if self._take_rounds(peer, answer):
+            self._forks.by_peer.pop(peer, None)
+            if answer.more and answer.rounds:
+                if self._log.chain.height > height:  # Otherwise a peer could stall this node by repeating old rounds.
+                    self._asked_at[peer] = self._context.now
+                    self._has_more.add(peer)
+                self._send_fetch(peer, answer.start + len(answer.rounds))
+                return
+        self._finish(peer, has_answered=True)
+
+    def _take_rounds(self, peer: bytes, answer: Rounds) -> bool:
+        """Applies the rounds up to the first that belongs to another fork. Says whether all were taken."""
+        chain = self._log.chain
+        for number, raws in enumerate(answer.rounds, answer.start):
+            if chain.has(number + 1, round_hash(raws)):
+                continue
+            messages = tuple(map(read_message, raws))
+            if messages[0].body.parent != chain.heads[number]:
+                return False  # This answers a fetch from before a change of fork.
+            if number < chain.height or not self._forks.may_follow(messages):
+                self._paused_until[peer] = self._context.now + RECHECK
+                if self._peers.is_member(peer):
+                    self._forks.add(peer, number, messages)
+                return False
+            chain.check(messages)
+            self._advance(messages)
+        return True
+
+    def _is_paused(self, peer: bytes) -> bool:
+        return self._context.now < self._paused_until.get(peer, 0)
+
+    def _send_fetch(self, peer: bytes, top: int) -> None:
+        """Names heads ever further back from `top`, so that the peer can find the last one that both have."""
+        heads = self._log.chain.heads
+        heights = [top - 2**power + 1 for power in range((top + 1).bit_length())]
+        self._context.outbox.send([peer], Fetch(tuple((height, heads[height]) for height in heights)))
+
+    def _finish(self, peer: bytes, *, has_answered: bool) -> None:
+        """Ends a comparison.
+
+        A signer counts even if it did not answer, since it must not be able to keep this node silent. Anyone else
+        counts only if it answered and is linked to a signer, whose messages it then holds.
+        """
+        self.forget(peer)
+        now = self._context.now
+        if peer in self._log.seating.owners:
+            self._compared_at[peer] = now
+        signers = set(self._log.other_signers)
+        status = self._peers.statuses.get(peer)
+        relays_for_signer = status is not None and not signers.isdisjoint(status.links)
+        if peer in signers or (has_answered and relays_for_signer):
+            self._first_compared_at = min(self._first_compared_at, now)

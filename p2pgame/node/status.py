@@ -1,0 +1,72 @@
+"""How things stand at a node. A status is for reading, and the node makes a new one after each step."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from p2pgame.engine import Game
+from p2pgame.names import Names
+from p2pgame.node.context import NodeOptions
+from p2pgame.node.frames import Applicant
+from p2pgame.node.notices import Proposed, Split, Waiting
+from p2pgame.node.playing.seat import SeatState
+from p2pgame.record.history import History
+from p2pgame.record.setup import Setup
+from p2pgame_protocol.charter import Seat
+
+
+@dataclass(frozen=True)
+class LobbyStatus:
+    seats: tuple[Seat, ...]
+    spectators: Names
+    own_seats: tuple[int, ...]
+    own_names: Names  # These are seated or watching. There are none until this node is let in.
+    start_at: int  # The game starts by itself with this many seats filled. 0 means that someone must start it.
+    is_opener: bool
+
+    @property
+    def names(self) -> list[str]:
+        return [seat.name for seat in self.seats]
+
+
+@dataclass(frozen=True)
+class GameStatus:
+    history: History  # This is the node's own, and it moves on with each round. Nobody else may change it.
+    own_seats: tuple[int, ...]
+    seat_state: SeatState
+    queued_seats: frozenset[int]  # The seats here whose move is on its way.
+    can_ask_for_seat: bool  # This node has a seat to come back to, or there is a bot's seat that it could take.
+    awaits_others: bool  # The game waits for a move from another signer.
+    waiting: Waiting  # Who is missing, and why.
+    missing_seats: frozenset[int]
+    stand_in_seats: frozenset[int]
+    going_on_without: Names  # This node has voted to drop these players, and waits for the other votes.
+    proposal: Proposed | None  # Others have voted to drop someone, and wait for this node's vote.
+    split: Split | None
+    countdowns: Mapping[Names, float]  # When the time for each rent claim ends, by the node's clock.
+    spectators: Names
+
+    @property
+    def game(self) -> Game:
+        return self.history.game
+
+    @property
+    def names(self) -> list[str]:
+        return self.history.names
+
+    @property
+    def is_over(self) -> bool:
+        return self.history.chain.is_over
+
+
+@dataclass(frozen=True)
+class Status:
+    options: NodeOptions
+    setup: Setup | None  # A joiner has none until it has heard from the lobby.
+    lobby: LobbyStatus | None  # The lobby as it is, or as it was when the game started.
+    playing: GameStatus | None  # None until the game starts.
+    applicants: tuple[Applicant, ...]  # Those whom a player here may admit or deny.
+    check_codes: tuple[str, ...]  # While this node waits to be let in: the codes that those inside see.
+
+    @property
+    def is_admitted(self) -> bool:
+        return self.playing is not None or bool(self.lobby and self.lobby.own_names)

@@ -1,0 +1,75 @@
+"""Checks a record from its first byte to its last, trusting nothing in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from p2pgame.names import Names
+from p2pgame.record.genesis import Genesis
+from p2pgame.record.history import Happened, History
+from p2pgame_protocol.messages import read_message
+from p2pgame_protocol.proofs import Offence, judge, read_proof
+from p2pgame_protocol.record import Damaged, Entry, Kind, read_entries, read_round
+from p2pgame_protocol.wire import Malformed
+
+
+@dataclass(frozen=True)
+class Cheated:
+    """There is a proof that these players' key cheated in this round."""
+
+    names: Names
+    offence: Offence
+    round: int
+
+
+class BadRecord(Exception):
+    """The record is not sound. The message is technical English, and says where the fault is."""
+
+    def __init__(self, where: str, offset: int, why: str) -> None:
+        super().__init__(f"{where}, at byte {offset}: {why}")
+
+
+class Audit:
+    """Iterate over an audit to check the record round by round. `history` follows along. Raises BadRecord."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._entries = read_entries(file)
+        self.cheats: list[Cheated] = []
+        offset = 0
+        try:
+            _, offset, raw = next(self._entries)
+            self.genesis = Genesis(raw)
+        except Malformed as error:
+            raise BadRecord("the first record", getattr(error, "offset", offset), str(error)) from None
+        self.history = History(self.genesis.new_chain())
+
+    def __iter__(self) -> Iterator[list[Happened]]:
+        try:
+            for entry in self._entries:
+                if entry.kind is Kind.ROUND:
+                    yield self._check_round(entry)
+                else:
+                    self._check_proof(entry)
+        except Damaged as error:
+            raise BadRecord(f"after {self.history.chain.height} rounds", error.offset, str(error)) from None
+
+    def _check_round(self, entry: Entry) -> list[Happened]:
+        chain = self.history.chain
+        try:
+            messages = tuple(map(read_message, read_round(entry.data)))
+            chain.check(messages)
+        except Malformed as error:
+            raise BadRecord(f"round {chain.height}", entry.offset, str(error)) from None
+        return self.history.add_round(chain.apply(messages))
+
+    def _check_proof(self, entry: Entry) -> None:
+        where = f"proof {len(self.cheats) + 1}"
+        try:
+            key, number, proof = judge(self.history.chain.game, read_proof(entry.data))
+        except Malformed as error:
+            raise BadRecord(where, entry.offset, str(error)) from None
+        # A key has no name here if it was seated only on a fork that was given up.
+        names = self.history.names_of([key]) or (key.hex()[:8],)
+        if any(cheat.names == names for cheat in self.cheats):
+            raise BadRecord(where, entry.offset, "a second proof against one key")
+        self.cheats.append(Cheated(names, proof.offence, number))

@@ -1,0 +1,113 @@
+"""The picker on a terminal: arrow keys or a number, then Enter."""
+
+import asyncio
+import textwrap
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic
+
+from prompt_toolkit import Application, PromptSession
+from prompt_toolkit.application import get_app
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
+from prompt_toolkit.renderer import CPR_Support
+
+from p2pgame.text.i18n import _
+from p2pgame.ui.picker.options import REFRESH, Back, Numbering, Option, Value, usual_place
+
+ESCAPE_WAIT = 0.05  # seconds to tell Escape from the start of an arrow key
+
+
+class KeyPicker:
+    async def pick(self, title: str, entries: Callable[[], Sequence[Option[Value]]]) -> Value:
+        cursor = _Cursor(entries)
+        hint = _("Choose with the arrow keys or a number, then press Enter. Esc goes back.")
+        windows = [
+            Window(FormattedTextControl([("bold", title)]), wrap_lines=True, dont_extend_height=True),
+            Window(FormattedTextControl(cursor.lines, focusable=True), wrap_lines=True, dont_extend_height=True),
+            Window(FormattedTextControl([("", hint)]), wrap_lines=True, dont_extend_height=True),
+        ]
+        app: Application[Value] = Application(Layout(HSplit(windows)), key_bindings=cursor.keys(), erase_when_done=True)
+        _hurry(app)
+        following = asyncio.create_task(cursor.follow(app.invalidate))
+        try:
+            return await app.run_async(handle_sigint=False, set_exception_handler=False)
+        finally:
+            following.cancel()
+
+    async def ask(self, question: str, usual: str = "") -> str:
+        editor: PromptSession[str] = PromptSession(
+            [("bold", f"{question} ")], placeholder=[("italic", usual)], key_bindings=_ways_out(), erase_when_done=True
+        )
+        _hurry(editor.app)
+        return (await editor.prompt_async(handle_sigint=False, set_exception_handler=False)).strip() or usual
+
+
+class _Cursor(Generic[Value]):
+    """It rests on the usual entry until it is moved, and then stays with its entry as the list changes."""
+
+    def __init__(self, entries: Callable[[], Sequence[Option[Value]]]) -> None:
+        self._entries = entries
+        self._shown = entries()  # keys act on what is on the screen
+        self._numbering = Numbering()
+        self._key: Hashable = None
+        self._digits = ""
+
+    @property
+    def place(self) -> int:
+        return next(
+            (place for place, entry in enumerate(self._shown) if entry.key == self._key), usual_place(self._shown)
+        )
+
+    async def follow(self, redraw: Callable[[], None]) -> None:
+        while True:
+            await asyncio.sleep(REFRESH)
+            before, self._shown = self._shown, self._entries()
+            if self._shown != before:
+                redraw()
+
+    def lines(self) -> StyleAndTextTuples:
+        text: StyleAndTextTuples = []
+        for place, (number, entry) in enumerate(self._numbering.of(self._shown).items()):
+            if place == self.place:
+                text += [("[SetCursorPosition]", ""), ("reverse", _wrapped(f">{number:>3}. ", entry.label))]
+            else:
+                text.append(("", _wrapped(f"{number:>4}. ", entry.label)))
+            text += [("", _wrapped(" " * 8, note)) for note in entry.notes]
+        return text
+
+    def keys(self) -> KeyBindings:
+        keys = _ways_out()
+        keys.add("up")(lambda _: self._step(-1))
+        keys.add("down")(lambda _: self._step(1))
+        keys.add("enter")(lambda event: event.app.exit(self._shown[self.place].value))
+        for digit in "0123456789":
+            keys.add(digit)(self._number)
+        return keys
+
+    def _step(self, by: int) -> None:
+        self._key, self._digits = self._shown[(self.place + by) % len(self._shown)].key, ""
+
+    def _number(self, event: KeyPressEvent) -> None:
+        for digits in (self._digits + event.data, event.data):
+            if entry := self._numbering.of(self._shown).get(int(digits)):
+                self._key, self._digits = entry.key, digits
+                return
+
+
+def _wrapped(lead: str, text: str) -> str:
+    width = max(20, get_app().output.get_size().columns - 2)
+    return textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * 10, break_on_hyphens=False) + "\n"
+
+
+def _ways_out() -> KeyBindings:
+    keys = KeyBindings()
+    keys.add("escape", eager=True)(lambda event: event.app.exit(exception=Back))
+    for key in ("c-c", "c-d"):
+        keys.add(key)(lambda event: event.app.exit(exception=EOFError))
+    return keys
+
+
+def _hurry(app: Application[Value]) -> None:
+    app.ttimeoutlen = ESCAPE_WAIT
+    app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED  # asking for the cursor's place can take a second

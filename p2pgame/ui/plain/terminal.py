@@ -1,0 +1,80 @@
+"""The line view's editor: one prompt that stays at the bottom, with everything else printed above it."""
+
+import signal
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.renderer import CPR_Support
+
+from p2pgame.client.completion import complete
+from p2pgame.client.session import Session
+from p2pgame.invocation import command_line
+from p2pgame.names import clean
+from p2pgame.text.parser import MAX_LINE
+
+
+class SessionCompleter(Completer):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        text = document.text_before_cursor
+        for found in complete(self._session, text):
+            yield Completion(found.line, -len(text), display=found.label, display_meta=found.note)
+
+
+class LineEditor:
+    def __init__(self, session: Session, prompt: Callable[[], str]) -> None:
+        self._session = session
+        self._prompt = prompt
+        self._editor: PromptSession[str] = PromptSession(
+            self._wrapped_prompt, completer=SessionCompleter(session), complete_while_typing=False, erase_when_done=True
+        )
+        # The editor never ends between lines, so a key that is pressed while we print is neither lost nor echoed.
+        self._editor.default_buffer.accept_handler = self._accept
+        self._editor.app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED  # nothing here needs the cursor's place
+
+    def write(self, lines: Sequence[str], *, ring: bool) -> None:
+        app = self._editor.app
+        if lines:
+            app.renderer.erase()
+            app.output.write("".join(f"{part}\r\n" for line in lines for part in self._wrapped(line)))
+        if ring:
+            app.output.bell()
+        app.output.flush()
+        app.invalidate()
+
+    def propose(self, line: str) -> None:
+        self._editor.default_buffer.document = Document(line)
+
+    async def read(self) -> None:
+        try:
+            await self._editor.prompt_async(handle_sigint=False, set_exception_handler=False)
+        except EOFError:
+            pass
+        except KeyboardInterrupt:  # the editor reads Ctrl-C as a key
+            signal.raise_signal(signal.SIGINT)
+
+    def _wrapped_prompt(self) -> str:
+        *above, prompt = self._prompt().split("\n")
+        return "\n".join([*(part for line in above for part in self._wrapped(line)), prompt])
+
+    def _wrapped(self, line: str) -> list[str]:
+        """Broken between words. A command to copy stays one line."""
+        if line.lstrip().startswith(command_line()):
+            return [line]
+        width, indent = self._editor.output.get_size().columns - 1, line.removesuffix(line.lstrip())
+        return textwrap.wrap(line, max(width, 20), subsequent_indent=indent * 2, break_on_hyphens=False) or [""]
+
+    def _accept(self, buffer: Buffer) -> bool:
+        line = buffer.text
+        buffer.reset(append_to_history=True)
+        *above, prompt = self._prompt().split("\n")
+        if self._session.question or line.strip():
+            self.write([*(above if self._session.question else []), prompt + clean(line, MAX_LINE)], ring=False)
+        self._session.take(line)
+        return True  # what the buffer holds now, such as a counter-offer, stays

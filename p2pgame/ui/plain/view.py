@@ -1,0 +1,152 @@
+"""Turns a session's updates into plain lines."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Protocol
+
+from p2pgame.client.guidance import Bell, enter_line, guidance
+from p2pgame.client.lobby import lobby_facts, lobby_rules
+from p2pgame.client.queries import counter_line, final_standings, how_to_verify, log_lines
+from p2pgame.client.session import Session
+from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Update
+from p2pgame.engine.events import Offered, Rolled, TurnStarted
+from p2pgame.invocation import has_terminal
+from p2pgame.node import GameStatus
+from p2pgame.node import notices as n
+from p2pgame.text import prompts
+from p2pgame.text.amounts import money
+from p2pgame.text.errors import CommandError
+from p2pgame.text.i18n import _
+from p2pgame.text.notices import tell, tell_table
+from p2pgame.text.offers import offer_effects
+from p2pgame.text.overview import fortune_lines, status_lines
+from p2pgame.ui.stdin import feed
+
+RECAP_LINES = 8
+
+
+class Console(Protocol):
+    def write(self, lines: Sequence[str], *, ring: bool) -> None: ...
+
+    def propose(self, line: str) -> None:
+        """Puts a line up for editing, if there is an editor."""
+
+    async def read(self) -> None:
+        """Hands lines to the session, and returns when the player wants no more."""
+
+
+class PlainView:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._done = asyncio.Event()
+        self._bell = Bell(session)
+        self._lobby: list[str] = []
+        self._guidance: list[str] = []
+        self._console: Console = Pipe(session)
+        if has_terminal():
+            from p2pgame.ui.plain.terminal import LineEditor
+
+            self._console = LineEditor(session, self._prompt)
+
+    async def run(self) -> None:
+        tasks = [asyncio.create_task(self._console.read()), asyncio.create_task(self._done.wait())]
+        try:
+            done, _pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)  # The terminal must be restored before anyone else prints.
+
+    def show(self, updates: Sequence[Update]) -> None:
+        session = self._session
+        lines = [line for update in updates for line in self._lines(update)]
+        if session.status.playing:
+            # After a double the same words are due again, so a throw always repeats them.
+            has_rolled = any(isinstance(each, n.Happened) and isinstance(each.event, Rolled) for each in updates)
+            before, self._guidance = self._guidance, guidance(session)
+            if has_rolled or self._guidance != before:
+                lines += self._guidance
+        else:
+            before, self._lobby = self._lobby, [*lobby_rules(session), *lobby_facts(session, with_tips=True)]
+            lines = [line for line in self._lobby if line not in before] + lines
+        self._console.write(lines, ring=self._bell.rings(updates))
+        if session.is_done:
+            self._done.set()
+
+    def _lines(self, update: Update) -> Iterator[str]:
+        playing = self._session.status.playing
+        match update:
+            case Refusal(message=text) | Reply(text):
+                yield text
+            case Question():
+                if isinstance(self._console, Pipe):  # On a terminal the question stays in sight, in the prompt.
+                    yield _with_answers(update)
+            case Query(command, seat, lines):
+                yield from lines()
+                if playing and command.verb == "counter":
+                    with suppress(CommandError):  # The lines above have said why.
+                        self._console.propose(counter_line(playing.history, command.argument, seat))
+            case Ended(record):
+                history = self._session.dialogue.playing.history
+                yield from fortune_lines(history.fortunes, history.names, history.game.rules.currency)
+                yield from final_standings(history)
+                yield from how_to_verify(history, record)
+            case _ if playing:
+                yield from _notice_lines(update, playing)
+            case _ if sentence := tell_table(update):
+                yield sentence
+
+    def _prompt(self) -> str:
+        """Returns who types, their cash, and Enter's move. It is short, since it is drawn again after every line."""
+        playing, seat = self._session.status.playing, self._session.seat
+        parts = []
+        if playing and seat is not None:
+            cash = money(playing.game.players[seat].cash, playing.game.rules.currency)
+            parts.append(f"{playing.names[seat]}, {cash}")
+        if enter := enter_line(self._session):
+            parts.append(f"[{enter}]")
+        prompt = " ".join(parts) + "> "
+        if question := self._session.question:
+            return f"{_with_answers(question)}\n{prompt}"
+        if playing is None or self._guidance or playing.game.winners:
+            return prompt
+        return f"{prompts.waiting_for(playing.game, playing.names, seat)}\n{prompt}"
+
+
+class Pipe:
+    """Standard input and output, where they are not a terminal. An empty line is Enter."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def write(self, lines: Sequence[str], *, ring: bool) -> None:
+        if lines:
+            print(*lines, sep="\n", flush=True)
+
+    def propose(self, line: str) -> None:
+        """Does nothing. The line has been printed, and a pipe has no editor."""
+
+    async def read(self) -> None:
+        await feed(self._session, self._session.take)
+
+
+def _with_answers(question: Question) -> str:
+    return f"{question.text} " + _('Type "yes" or "no".')
+
+
+def _notice_lines(notice: n.Notice, playing: GameStatus) -> Iterator[str]:
+    game, names = playing.game, playing.names
+    event = notice.event if isinstance(notice, n.Happened) else None
+    if isinstance(event, TurnStarted):
+        yield ""
+    if sentence := tell(notice, names, game.rules):
+        yield sentence
+    if isinstance(notice, n.Started) and notice.resumed:
+        yield from log_lines(playing.history, RECAP_LINES)
+        yield from status_lines(game, names)
+    elif isinstance(event, Offered):
+        offer = game.offers.get(event.maker)
+        if offer and offer.legs == event.legs and any(seat in playing.own_seats for seat in offer.parties):
+            yield from (f"  {line}" for line in offer_effects(offer.legs, game, names))

@@ -1,0 +1,181 @@
+"""What this player's screen shows beside the game itself, and how updates change it."""
+
+from functools import partial
+from math import inf
+
+from p2pgame.client.queries import counter_line, final_standings, how_to_verify
+from p2pgame.client.session import Session
+from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Update
+from p2pgame.engine import Leg, Offer
+from p2pgame.errors import TableCode
+from p2pgame.node import GameStatus
+from p2pgame.node import notices as n
+from p2pgame.record.history import History
+from p2pgame.text.errors import CommandError
+from p2pgame.text.i18n import _
+from p2pgame.text.lookup import find_deed
+from p2pgame.text.notices import table_error, tell, tell_table
+from p2pgame.text.parser import Command, find_maker, offers_to_answer
+from p2pgame.text.vocabulary import word
+from p2pgame.ui.screen import style
+from p2pgame.ui.screen.board import legend
+from p2pgame.ui.screen.dialogs import Dialog, Ending, LogDialog, Sheet
+from p2pgame.ui.screen.log import Log, Note
+from p2pgame.ui.screen.prompt import Prompt
+from p2pgame.ui.screen.trade import Composer
+
+SHORT_ANSWER = 2  # lines that need no page of their own
+READING_TIME = 8.0  # seconds after which an answer goes when the table moves on
+WARNINGS = (n.Cheated, n.BadPeer, n.Mismatch, n.StaleFolder, n.DropPlan, n.Rewound)
+
+
+class ScreenState:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.prompt = Prompt(session)
+        self.log = Log()
+        self.dialog: Dialog | None = None
+        self.pointed: int | None = None  # the square whose card is being looked at
+        self.message: Note | None = None  # until the next key, at the latest
+        self.says_yes = False  # which button of a question is chosen
+        self.last_words: list[str] = []  # once the game is over, or this player has left it
+        self._history: History | None = None
+        self._logged = 0
+        self._message_until = inf
+
+    @property
+    def is_covered(self) -> bool:
+        return self.dialog is not None or self.pointed is not None
+
+    def uncover(self) -> None:
+        self.dialog = self.pointed = None
+
+    def answer(self, text: str, look: str = style.TROUBLE) -> None:
+        self.message = Note(text, look)
+        self._message_until = self.session.clock.time() + READING_TIME
+
+    def take(self, update: Update) -> None:
+        playing = self.session.status.playing
+        if playing:
+            self._follow(playing.history)
+        match update:
+            case n.Happened():
+                pass  # The history has it.
+            case n.Holding() | n.JoinRequested() | n.Proposed():
+                pass  # These are on screen for as long as they are true, and would go stale in the log.
+            case n.Waiting(missing) if missing:
+                pass  # So is this.
+            case Refusal(message=text):
+                self.answer(text)
+            case Reply(text):
+                self.log.entries.append(Note(text, style.STRONG))
+            case Question():
+                self.says_yes = False
+            case Query():
+                self._open(update)
+            case Ended(record):
+                history = self.session.dialogue.playing.history
+                verdict = how_to_verify(history, record)
+                self.last_words = [*final_standings(history), *verdict]
+                self.dialog, self.pointed = Ending(verdict), None
+            case n.Done() if playing and playing.seat_state.is_leaving and not self.last_words:
+                self.last_words = [_("You have left the table. A stand-in keeps your seat until you are back.")]
+            case n.Said():
+                self.log.chat(tell_table(update))
+            case n.Advanced() | n.LobbyChanged():
+                self._refresh()
+            case _:
+                self._note(update, playing)
+
+    def compose(self, playing: GameStatus, seat: int, maker: int | None = None) -> None:
+        """Opens the lists for a new offer, or for a counter to that maker's."""
+        game = playing.game
+        if game.winners:
+            self.answer(table_error(TableCode.OVER))
+            return
+        if game.players[seat].out:
+            self.answer(table_error(TableCode.NOT_SEATED))
+            return
+        legs: tuple[Leg, ...] = ()
+        partner = game.seats_after(seat)[0]
+        if maker is not None:
+            legs = game.offers[maker].legs
+            if maker != seat:
+                partner = maker
+
+        def send(offer: Offer) -> None:
+            self.uncover()
+            self.session.choose(offer, seat)
+
+        self.dialog, self.pointed = Composer(game, seat, partner, legs, send), None
+
+    def _refresh(self) -> None:
+        if self.session.clock.time() >= self._message_until:
+            self.message = None
+        self.prompt.drop_if_spent()
+        if isinstance(self.dialog, Sheet):
+            self.dialog.refresh()
+
+    def _open(self, query: Query) -> None:
+        """Shows what a command asks to see. A deed, a counter-offer and the log have dialogs of their own."""
+        playing, (verb, argument) = self.session.status.playing, query.command
+        self.uncover()
+        try:
+            if playing and verb == "deed":
+                self.pointed = find_deed(argument, playing.game.rules)
+            elif playing and verb == "counter" and query.seat is not None:
+                self._counter(playing, query.seat, argument)
+            elif verb == "log":
+                self.dialog = LogDialog(self.log)
+            elif len(lines := self._read(query)) <= SHORT_ANSWER or verb == "hint":
+                self.answer(" ".join(lines), style.CHAT)
+            else:
+                self.dialog = Sheet(word(verb).capitalize(), partial(self._read, query))
+        except CommandError as error:
+            self.answer(str(error))
+
+    def _counter(self, playing: GameStatus, speaker: int, maker: str) -> None:
+        game = playing.game
+        seat = next((seat for seat in (speaker, *playing.own_seats) if offers_to_answer(game, seat)), speaker)
+        counter_line(playing.history, maker, seat)  # This raises if there is nothing to counter.
+        self.compose(playing, seat, find_maker(maker, playing.names, game, seat))
+
+    def _read(self, query: Query) -> list[str]:
+        if query.command == Command("help") and self.session.status.playing:
+            return [*query.lines(), *_key_lines(), *legend()]
+        return query.lines()
+
+    def _follow(self, history: History) -> None:
+        if history is not self._history:  # The game has begun, or has gone back to where the table split.
+            self.log.entries[:] = [entry for entry in self.log.entries if isinstance(entry, Note)]
+            self._history, self._logged, self.last_words = history, 0, []
+            if self._message_until != inf:
+                self.message = None
+            self.prompt.menu.close()
+            self.uncover()
+        self.log.entries += history.log[self._logged :]
+        self._logged = len(history.log)
+
+    def _note(self, notice: n.Notice, playing: GameStatus | None) -> None:
+        text = tell(notice, playing.names, playing.game.rules) if playing else tell_table(notice)
+        if not text:
+            return
+        if isinstance(notice, WARNINGS):
+            self.message, self._message_until = Note(text, style.TROUBLE), inf
+            self.log.entries.append(self.message)
+        else:
+            self.log.entries.append(Note(text, style.QUIET))
+
+
+def _key_lines() -> list[str]:
+    keys = {
+        "Tab": _("list the moves that you can make, and finish what you are typing"),
+        "← →": _("look at each deed's card"),
+        "↑ ↓ PgUp": _("read the log, back to the start"),
+        "Ctrl-T, F2": _("put a trade together from lists"),
+        "Ctrl-O, F3": _("show who owns what"),
+        "Ctrl-F, F4": _("speed the bots up, or slow them down again"),
+        "Ctrl-P": _("bring back the last line that you typed"),
+        "Esc": _("close what is open, or clear the line"),
+    }
+    return [_("Keys:"), *(f"  {key}: {use}" for key, use in keys.items())]
