@@ -58,8 +58,8 @@ class Home:
             return Save.create(path, seed=identity.seed, charter=charter)
 
     def saved_games(self) -> list[SavedGame]:
-        """The latest first."""
-        games = filter(None, map(_describe, self.path.glob("games/*-*.db")))
+        """Returns the latest first. Hidden files, such as the `._` files that macOS puts beside others, are no saves."""
+        games = filter(None, map(_describe, self.path.glob("games/[!.]*-*.db")))
         return sorted(games, key=lambda game: game.played_at, reverse=True)
 
     def keep_record(self, save: Save) -> Path:
@@ -71,7 +71,7 @@ class Home:
         """A file that cannot be read only means that the questions are asked again."""
         try:
             return msgspec.json.decode((self.path / "preferences.json").read_text("utf-8-sig"), type=Preferences)
-        except (OSError, ValueError, msgspec.MsgspecError):
+        except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
             return Preferences()
 
     def prefer(self, **changes: object) -> None:

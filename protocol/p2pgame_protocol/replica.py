@@ -39,9 +39,10 @@ class Replica(Generic[Step]):
         """Replays the journal on a new chain, and yields what happened in each round. Raises Diverged."""
         self.chain = chain
         yield from replay(chain, self.journal.rounds())
-        for _, body in recall_round(self.journal.signed(chain.height)):
-            if body.parent == chain.head and body.state != chain.state:
-                raise Diverged(chain.height)
+        own = recall_round(self.journal.signed(chain.height))  # These are the only word on the last round's effect.
+        signed_states = {body.state for _, body in own if body.parent == chain.head}
+        if signed_states and chain.state not in signed_states:
+            raise Diverged(chain.height)
         for proof in saved_proofs(self.journal):
             self.convict(proof)
         self._open_round()
