@@ -21,13 +21,13 @@ def run(args: Namespace) -> int:
             turns = list(_turns(audit))
         _read_out(turns)
         return 0
-    from p2pgame.ui.screen.replay import Replay, Still
+    from p2pgame.ui.screen.replay import Replay, Snapshot
 
     with open_record(args.file) as audit:
         history = audit.history
-        stills = [Still.of(history)]
-        stills += (Still.of(history) for events in audit if events)
-    asyncio.run(Replay(history, stills).run())
+        snapshots = [Snapshot.of(history)]
+        snapshots += (Snapshot.of(history) for events in audit if events)
+    asyncio.run(Replay(history, snapshots).run())
     return 0
 
 
@@ -41,12 +41,14 @@ def _turns(audit: Audit) -> Iterator[list[str]]:
                 lines = []
             lines += filter(None, [tell(happened, history.names, history.game.rules)])
     yield lines
-    unfinished = [] if history.chain.is_over else [_("The game is not finished.")]
-    yield [*unfinished, *standings_lines(history.game, history.names)]
+    standings = standings_lines(history.game, history.names)
+    if not history.chain.is_over:
+        standings.insert(0, _("The game is not finished."))
+    yield standings
 
 
 def _read_out(turns: list[list[str]]) -> None:
-    """A reader at a terminal gets a turn for each Enter."""
+    """Prints the turns. At a terminal it waits for Enter after each."""
     is_stepping = has_terminal()
     if is_stepping:
         print(_("Press Enter for each turn, or type q to quit."))

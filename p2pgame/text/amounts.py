@@ -19,7 +19,7 @@ _DECIMAL = re.compile(rf"(?P<whole>{_WHOLE}|)(?P<point>[.,])(?P<fraction>\d+)")
 
 
 def read_amount(text: str, currency: str = "") -> int:
-    """The whole, non-negative amount that `text` means. A rule set's own `currency` may stand beside it."""
+    """Reads a whole amount that is not negative. The rule set's own `currency` may stand beside it."""
     shape = _shape(text, currency)
     if not shape:
         raise Unreadable(_('"{text}" is not an amount. Write it as 200, 20 000 or 20k.').format(text=text))
@@ -43,7 +43,7 @@ def read_amount(text: str, currency: str = "") -> int:
 
 
 def looks_like_amount(text: str, currency: str = "") -> bool:
-    """Whether `text` was meant as an amount, well written or not."""
+    """Says whether `text` was meant as an amount, even if it is badly written."""
     return _shape(text, currency) is not None
 
 
@@ -88,4 +88,5 @@ def money(amount: int, currency: str) -> str:
     if not currency or currency[0].isalpha():
         return f"{number(amount)} {currency}".rstrip()
     signed = pgettext("an amount with a sign such as $", "{sign}{number}")
-    return "-" * (amount < 0) + signed.format(sign=currency, number=number(abs(amount)))
+    text = signed.format(sign=currency, number=number(abs(amount)))
+    return f"-{text}" if amount < 0 else text

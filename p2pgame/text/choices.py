@@ -32,12 +32,12 @@ class Completion(NamedTuple):
 
 
 def choice(action: Action, game: Game, names: Sequence[str], seat: int) -> Choice:
-    """`action` must be legal."""
+    """Returns a legal move with its command and its price."""
     return Choice(action, typed(action, game, names, seat), _price(action, game, seat))
 
 
 def typed(action: Action, game: Game, names: Sequence[str], seat: int | None) -> str:
-    """The command in the reader's language, with a deed by its name where that is understood."""
+    """Spells a move in the reader's language. A deed goes by its name, unless that would be misread."""
     english, _space, argument = spell(action, names, game).partition(" ")
     square = getattr(action, "square", None)
     if square is not None:
@@ -58,7 +58,9 @@ def trade_words(game: Game, seat: int) -> list[str]:
     refused = game.refusal(seat, a.Offer(()))
     if refused is None or refused.code is not Code.OFFER_SIZE:
         return []
-    return ["offer", "counter"] if offers_to_answer(game, seat) else ["offer"]
+    if offers_to_answer(game, seat):
+        return ["offer", "counter"]
+    return ["offer"]
 
 
 def legal_verbs(game: Game | None, seat: int | None) -> list[Verb]:
@@ -77,7 +79,7 @@ def completions(
     verbs = Vocabulary([*legal_verbs(game, seat), *commands])
     if not space:
         return [
-            Completion(verb.word + " " * bool(verb.argument), verb.word, verb.help)
+            Completion(verb.opening, verb.word, verb.help)
             for verb in verbs
             if fold(verb.word).startswith(fold(first)) or verb.english.startswith(fold(first))
         ]
@@ -102,15 +104,15 @@ def _offer_completions(line: str, game: Game, names: Sequence[str], seat: int) -
     sides = "|".join(map(re.escape, ("to", "from", to_word(), from_word())))
     if player := re.fullmatch(rf"(.* (?:{sides}) )([^,]*)", line, re.IGNORECASE):
         return _matching(player[1], player[2], [(name, "") for name in others])
-    to = f"{to_word()} {others[0] if len(others) == 1 else ''}"
-    options = [
-        (
-            f"{name} {to}" if owner == seat else f"{name} {from_word()} {names[owner]}",
-            money(game.board.price[square], game.rules.currency),
-        )
-        for square, name in deed_names(game.rules).items()
-        if (owner := game.owner[square]) is not None and not game.built[game.board.group[square]]
-    ]
+    to = f"{to_word()} "
+    if len(others) == 1:
+        to += others[0]
+    options = []
+    for square, name in deed_names(game.rules).items():
+        owner = game.owner[square]
+        if owner is not None and not game.built[game.board.group[square]]:
+            side = to if owner == seat else f"{from_word()} {names[owner]}"
+            options.append((f"{name} {side}", money(game.board.price[square], game.rules.currency)))
     head, comma, rest = line.rpartition(",")
     if not comma:
         head, _space, rest = line.lstrip().partition(" ")
@@ -122,7 +124,7 @@ def _matching(head: str, part: str, options: Iterable[tuple[str, str]]) -> list[
 
 
 def proceeds(action: Action, game: Game, seat: int) -> int:
-    """What a legal move would do to the player's cash."""
+    """Returns how much a legal move would change the player's cash."""
     after = game.copy()
     after.apply(seat, action)
     return after.players[seat].cash - game.players[seat].cash
@@ -141,4 +143,6 @@ def _price(action: Action, game: Game, seat: int) -> str:
             cost = -sum(claim.amount for claim in game.claims if claim.owner == seat)
         case _:
             return ""
-    return (_("costs {amount}") if cost > 0 else _("brings {amount}")).format(amount=money(abs(cost), currency))
+    if cost > 0:
+        return _("costs {amount}").format(amount=money(cost, currency))
+    return _("brings {amount}").format(amount=money(-cost, currency))

@@ -90,7 +90,7 @@ _ENDINGS = {
 
 
 def describe(event: Event, names: Sequence[str], rules: Rules) -> str:
-    """The sentence, or "" for a payment whose story another event tells."""
+    """Returns the event as a sentence, or "" for a payment that another event already describes."""
     return fill(_message(event, rules), asdict(event) | _extras(event, names, rules), names, rules)
 
 
@@ -113,8 +113,10 @@ def _message(event: Event, rules: Rules) -> str:
             return _("{payee} gets {amount} from the bank.")
         case e.Paid(reason="card" | "estate"):
             return _("{payer} pays {payee} {amount}.")
+        case e.Paid() if event.reason in _PAYMENTS:
+            return _(_PAYMENTS[event.reason])
         case e.Paid():
-            return _(_PAYMENTS[event.reason]) if event.reason in _PAYMENTS else ""
+            return ""
         case e.RentWaived():
             return _(_WAIVERS[event.cause])
         case e.Jailed():
@@ -144,8 +146,10 @@ def _extras(event: Event, names: Sequence[str], rules: Rules) -> dict[str, objec
         case e.CardDrawn():
             return {"text": card_text(rules.card(event.deck, event.card), rules)}
         case e.Inherited():
-            deeds = [rules.squares[square].name for square in event.squares]
-            return {"things": all_of([*deeds, jail_cards(event.cards)] if event.cards else deeds)}
+            things = [rules.squares[square].name for square in event.squares]
+            if event.cards:
+                things.append(jail_cards(event.cards))
+            return {"things": all_of(things)}
         case e.GameEnded():
             return {"amount": rules.switches.target, "victory": victory(event.winners, names)}
     return {}

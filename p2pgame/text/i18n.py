@@ -52,7 +52,7 @@ def ngettext(one: str, many: str, count: int) -> str:
 
 
 def pgettext(context: str, message: str) -> str:
-    """For a word whose translation depends on where it stands."""
+    """Translates a word whose translation depends on its context."""
     return _catalog.pgettext(context, message)
 
 
@@ -71,4 +71,6 @@ def one_of(items: Iterable[str]) -> str:
 
 def _listed(items: Iterable[str], pair: str) -> str:
     words = list(items)
-    return pair.format(first=", ".join(words[:-1]), last=words[-1]) if len(words) > 1 else "".join(words)
+    if len(words) < 2:
+        return "".join(words)
+    return pair.format(first=", ".join(words[:-1]), last=words[-1])

@@ -10,7 +10,7 @@ from p2pgame.text.matching import matches, nearest
 
 
 def find_player(text: str, names: Sequence[str]) -> int:
-    """By name, by the start of one or of a word in it, or as `@N` for the Nth seat, which no name can shadow."""
+    """Finds a seat by name, by the start of any word in the name, or as `@N`, which no name can shadow."""
     numbered = re.fullmatch(r"@(\d)", text.strip())
     if numbered and 1 <= int(numbered[1]) <= len(names):
         return int(numbered[1]) - 1
@@ -24,11 +24,11 @@ def find_player(text: str, names: Sequence[str]) -> int:
 
 
 def find_deed(text: str, rules: Rules) -> int:
-    """By name, by any part of one, or as `#N`. A number may be any square's: the engine says if it is no deed."""
+    """Finds a square by any part of a deed's name, or as `#N`. The engine checks that a number is a deed's."""
     deeds = deed_names(rules)
     numbered = re.fullmatch(r"(#?) ?(\d{1,9})", text.strip())
-    found = [] if numbered and numbered[1] else matches(text, deeds, str.__contains__)
-    if found:
+    has_hash = numbered and numbered[1]
+    if not has_hash and (found := matches(text, deeds, str.__contains__)):
         return _only(text, {square: f"{deeds[square]} (#{square})" for square in found})
     if numbered:
         if int(numbered[2]) < len(rules.squares):
@@ -42,8 +42,10 @@ def deed_names(rules: Rules) -> dict[int, str]:
 
 
 def did_you_mean(guess: str | None) -> str:
-    """A sentence to put after another, or nothing."""
-    return " " + _('Did you mean "{guess}"?').format(guess=guess) if guess else ""
+    """Returns a suggestion to append to a message, or "" if there is no guess."""
+    if not guess:
+        return ""
+    return " " + _('Did you mean "{guess}"?').format(guess=guess)
 
 
 def _only(text: str, found: Mapping[int, str]) -> int:

@@ -12,12 +12,12 @@ _SPELT_OUT = str.maketrans({"ø": "oe", "ö": "oe", "å": "aa", "ä": "ae", "ü"
 
 
 def tidy(text: str) -> str:
-    """One spelling for each accent, and one space between words."""
+    """Gives each accent one encoding, and leaves one space between words."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def fold(text: str) -> str:
-    """Without letter case and accents: Bygdøy is bygdoy."""
+    """Removes letter case and accents, so that Bygdøy becomes bygdoy."""
     letters = unicodedata.normalize("NFKD", tidy(text)).casefold().translate(_BARE)
     return "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
 
@@ -27,7 +27,7 @@ def _caseless(text: str) -> str:
 
 
 def _squeezed(text: str) -> str:
-    """Only the letters and digits, as someone with no ø or å would spell them: nal, bygdoey."""
+    """Keeps only letters and digits, spelt as on a keyboard with no ø or å: nal, bygdoey."""
     return "".join(filter(str.isalnum, fold(_caseless(text).translate(_SPELT_OUT))))
 
 
@@ -36,7 +36,11 @@ def _bare(text: str) -> str:
 
 
 def matches(text: str, names: Mapping[Key, str], is_part: Callable[[str, str], bool]) -> list[Key]:
-    """The closest kind of match that there is: a whole name, ever more loosely spelt, and then a part of one."""
+    """Returns the keys of the names that match `text` best.
+
+    Whole names are tried first, with ever looser spelling, and then parts of names by `is_part`. The first stage that
+    finds anything decides, so an exact name is never ambiguous with a longer one.
+    """
     stages: list[tuple[Callable[[str], str], Callable[[str, str], bool]]] = [
         *((spelling, str.__eq__) for spelling in (tidy, _caseless, fold, _bare, _squeezed)),
         *((spelling, is_part) for spelling in (fold, _bare, _squeezed)),

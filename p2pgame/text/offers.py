@@ -35,7 +35,7 @@ def exchange(legs: Sequence[Leg], names: Sequence[str], rules: Rules) -> str:
 
 
 def sides(legs: Sequence[Leg], game: Game) -> list[Side]:
-    """Works for an offer that is still being put together, too."""
+    """Works out what a trade would do to each party. The offer need not be complete or legal."""
     after = game.copy()
     for leg in legs:
         if leg.item == "deed":
@@ -55,7 +55,7 @@ def sides(legs: Sequence[Leg], game: Game) -> list[Side]:
 
 
 def offer_effects(legs: Sequence[Leg], game: Game, names: Sequence[str]) -> list[str]:
-    """A line for each party."""
+    """Returns a sentence for each party, about what the trade would do to them."""
     return [
         _("{player} gives {gives}, and gets {gets}: {changes}.").format(
             player=names[side.seat], gives=side.gives, gets=side.gets, changes="; ".join(side.changes)
@@ -78,9 +78,11 @@ def offer_line(legs: Sequence[Leg], game: Game, names: Sequence[str], seat: int)
     parts = []
     for leg in legs:
         item = {"cash": str(leg.value), "card": word("card")}.get(leg.item) or game.rules.squares[leg.value].name
-        giver = f" {from_word()} {names[leg.giver]}" if leg.giver != seat else ""
-        taker = f" {to_word()} {names[leg.taker]}" if leg.taker != seat else ""
-        parts.append(item + giver + taker)
+        if leg.giver != seat:
+            item += f" {from_word()} {names[leg.giver]}"
+        if leg.taker != seat:
+            item += f" {to_word()} {names[leg.taker]}"
+        parts.append(item)
     try:
         if read_legs(", ".join(parts), names, game.rules, seat) == tuple(legs):
             return f"{word('offer')} {', '.join(parts)}"

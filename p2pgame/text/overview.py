@@ -1,4 +1,4 @@
-"""Looking around: a deed's card, the board, the players and the standings."""
+"""Summaries of the game in words: a deed's card, the board, the players and the standings."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,17 +10,25 @@ from p2pgame.text.amounts import money
 from p2pgame.text.i18n import _, all_of, ngettext, one_of
 from p2pgame.text.phrases import buildings, condition, group_name, jail_cards
 
+Fact = tuple[str, str]  # This is a label and its figure.
+
 
 class DeedCard(NamedTuple):
     title: str
-    rows: list[tuple[str, str]]  # label and figure
+    summary: Sequence[Fact] = ()  # the owner and the price
+    costs: Sequence[Fact] = ()  # of mortgaging, redeeming and building
+    rents: Sequence[Fact] = ()
+
+    @property
+    def rows(self) -> list[Fact]:
+        return [*self.summary, *self.costs, *self.rents]
 
     def lines(self) -> list[str]:
         return [self.title, *(f"  {label}: {figure}" for label, figure in self.rows)]
 
 
 class Standing(NamedTuple):
-    place: int  # equals share one
+    place: int  # Players who are tied share a place.
     seat: int
     result: str
 
@@ -29,28 +37,41 @@ def deed_card(square: int, game: Game, names: Sequence[str]) -> DeedCard:
     rules, board, owner = game.rules, game.board, game.owner[square]
     title = f"#{square} {rules.squares[square].name}"
     if square not in board.deeds:
-        return DeedCard(f"{title}: " + _("this square cannot be owned"), [])
-    prices = [(_("Price"), board.price[square]), (_("Mortgage"), board.mortgage[square])]
+        return DeedCard(f"{title}: " + _("this square cannot be owned"))
+    prices = [(_("Mortgage"), board.mortgage[square])]
     if game.mortgaged[square] or game.pledged[square]:
         prices.append((_("To redeem"), game.redemption(square)))
     if board.kind[square] == "street":
         prices.append((_("Each house, and the hotel"), rules.squares[square].house))
         if rules.switches.castles:
             prices.append((_("The castle"), board.cost[square][board.top_level]))
-    rows = [(_("Owner"), ", ".join([_("the bank") if owner is None else names[owner], *condition(square, game)]))]
-    rows += [(label, money(amount, rules.currency)) for label, amount in prices]
-    return DeedCard(f"{title} ({group_name(square, rules)})", rows + _rents(square, rules))
+    holder = _("the bank") if owner is None else names[owner]
+    summary = [
+        (_("Owner"), ", ".join([holder, *condition(square, game)])),
+        (_("Price"), money(board.price[square], rules.currency)),
+    ]
+    costs = [(label, money(amount, rules.currency)) for label, amount in prices]
+    return DeedCard(f"{title} ({group_name(square, rules)})", summary, costs, _rents(square, rules))
 
 
 def square_facts(square: int, rules: Rules) -> list[str]:
     """What is printed on a square, beside its name."""
     facts = rules.squares[square]
     if facts.kind == "tax":
-        percent = [f"{facts.percent}%"] if facts.percent else []
-        return [one_of([*(money(amount, rules.currency) for amount in facts.amounts), *percent])]
+        options = [money(amount, rules.currency) for amount in facts.amounts]
+        if facts.percent:
+            options.append(f"{facts.percent}%")
+        return [one_of(options)]
     if square in board_of(rules).deeds:
         return [group_name(square, rules), money(facts.price, rules.currency)]
     return []
+
+
+def labelled(label: str, facts: Sequence[str]) -> str:
+    """Writes the facts after the label and a colon, or only the label if there are none."""
+    if not facts:
+        return label
+    return f"{label}: {', '.join(facts)}"
 
 
 def board_lines(game: Game, names: Sequence[str]) -> list[str]:
@@ -61,7 +82,7 @@ def board_lines(game: Game, names: Sequence[str]) -> list[str]:
             notes += [_("owned by {owner}").format(owner=names[owner]), *condition(square, game)]
         if here := [names[seat] for seat in game.in_game() if game.players[seat].position == square]:
             notes.append(ngettext("{players} is here", "{players} are here", len(here)).format(players=all_of(here)))
-        lines.append(f"#{square} {facts.name}" + (": " if notes else "") + ", ".join(notes))
+        lines.append(labelled(f"#{square} {facts.name}", notes))
     return lines
 
 
@@ -98,19 +119,17 @@ def goal(rules: Rules) -> str:
 
 
 def standings(game: Game) -> list[Standing]:
-    """Winners first, then by fortune, and those who are out by how long they lasted."""
-    ranks = [
-        (seat in game.winners, not player.out, player.turns if player.out else game.fortune(seat))
-        for seat, player in enumerate(game.players)
-    ]
-    return sorted(
-        Standing(
-            1 + sum(other > rank for other in ranks),
-            seat,
-            _("out") if game.players[seat].out else money(game.fortune(seat), game.rules.currency),
-        )
-        for seat, rank in enumerate(ranks)
-    )
+    """Ranks the winners first, then the others by fortune, and those who are out by how long they lasted."""
+    ranks, results = [], []
+    for seat, player in enumerate(game.players):
+        if player.out:
+            score, result = player.turns, _("out")
+        else:
+            score, result = game.fortune(seat), money(game.fortune(seat), game.rules.currency)
+        ranks.append((seat in game.winners, not player.out, score))
+        results.append(result)
+    places = [1 + sum(other > rank for other in ranks) for rank in ranks]
+    return sorted(Standing(place, seat, results[seat]) for seat, place in enumerate(places))
 
 
 def standings_lines(game: Game, names: Sequence[str]) -> list[str]:
@@ -118,7 +137,7 @@ def standings_lines(game: Game, names: Sequence[str]) -> list[str]:
 
 
 def fortune_lines(fortunes: Sequence[Sequence[int]], names: Sequence[str], currency: str) -> list[str]:
-    """What the screen has as a chart, in figures that can be read aloud."""
+    """Gives the screen's chart of fortunes as figures, which a screen reader can read aloud."""
     samples = [fortunes[quarter * (len(fortunes) - 1) // 4] for quarter in range(5)]
     return [
         _("The fortunes at the start, and after each quarter of the game:"),

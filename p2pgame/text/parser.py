@@ -113,7 +113,7 @@ def split_speaker(line: str, names: Sequence[str], vocabulary: Vocabulary) -> tu
 
 
 def spell(action: Action, names: Sequence[str], game: Game) -> str:
-    """The English command that parses back to this action. Seats go by number where names would be misread."""
+    """Returns the English command that parses back to this action. A name that would be misread becomes `@N`."""
     by_name = _spelt(action, names, game)
     if not isinstance(action, a.Offer | a.Accept | a.Reject):
         return by_name
@@ -136,7 +136,7 @@ def offers_to_answer(game: Game, seat: int | None) -> list[int]:
 
 
 def find_maker(text: str, names: Sequence[str], game: Game, seat: int | None) -> int:
-    """Whose offer `accept`, `reject` or `counter` is about. With no name, the only one that there is to answer."""
+    """Finds whose offer `accept`, `reject` or `counter` is about. With no name there must be only one."""
     if text:
         return find_player(text, names)
     makers = offers_to_answer(game, seat)
@@ -200,12 +200,14 @@ def _deed_on_offer(game: Game) -> int | None:
 def _tax_option(text: str, game: Game) -> int:
     options, currency = game.tax_options, game.rules.currency
     percentage = re.fullmatch(r"(.*?) ?(?:[%％]|per ?cent|pro[cs]ent)", text, re.IGNORECASE)
-    wanted = read_amount(percentage[1] if percentage else text, currency)
+    if percentage:
+        wanted, offered = read_amount(percentage[1], currency), [option.percent or None for option in options]
+    else:
+        wanted, offered = read_amount(text, currency), [option.amount for option in options]
     if not options:
         raise NotOnOffer(_("There is no tax to choose now."), Code.NO_TAX)
-    for index, option in enumerate(options):
-        if wanted == (option.percent or None if percentage else option.amount):
-            return index
+    if wanted in offered:
+        return offered.index(wanted)
     choices = one_of(f"{option.percent}%" if option.percent else money(option.amount, currency) for option in options)
     raise NotOnOffer(_("This tax is {choices}.").format(choices=choices), Code.NO_SUCH_TAX)
 

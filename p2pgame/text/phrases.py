@@ -10,7 +10,7 @@ from p2pgame.text.i18n import _, all_of, ngettext, pgettext
 
 
 def fill(message: str, facts: Mapping[str, Any], names: Sequence[str], rules: Rules) -> str:
-    """A message with its fields put into words. The engine names a field by what it holds."""
+    """Formats a message. A field's name says what it holds, such as a seat or an amount, and so how it is worded."""
     words = {field: _in_words(field, fact, names, rules) for field, fact in facts.items()}
     for field, text in words.items():
         if str(text).endswith("."):  # N.A.L. ends a sentence with its own full stop
@@ -60,7 +60,7 @@ def things(legs: Sequence[Leg], rules: Rules) -> str:
 
 
 def group_name(square: int, rules: Rules) -> str:
-    """What a deed's group is called. A family's own name for one stays as they wrote it."""
+    """Returns the name of a deed's group. A name from a player's own rule file is not translated."""
     deed = rules.squares[square]
     if deed.kind != "street":  # railways or shipping lines; waterworks or airlines
         return _("transport") if deed.kind == "station" else _("company")
@@ -83,7 +83,9 @@ def group_name(square: int, rules: Rules) -> str:
 
 def condition(square: int, game: Game) -> list[str]:
     """What stands on a deed, and what is owed on it."""
-    notes = [buildings(game.level[square])] if game.level[square] else []
+    notes = []
+    if game.level[square]:
+        notes.append(buildings(game.level[square]))
     if game.pledged[square]:
         notes.append(_("pledged"))
     if game.mortgaged[square]:

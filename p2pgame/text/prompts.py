@@ -37,11 +37,13 @@ _LAST_RESORTS = ("finish", "resign")
 
 
 def waiting_for(game: Game, names: Sequence[str], seat: int | None) -> str:
-    """Who the game waits for, and with what, as `seat` reads it. None is a spectator."""
+    """Says whom the game waits for, and for what. `seat` is the reader's, or None for a spectator."""
     if game.winners:
         return victory(game.winners, names)
+    if game.phase in (Phase.CARD, Phase.DEAL) and game.chance:
+        return _("A card is being drawn.")
     if game.chance:
-        return _("A card is being drawn.") if game.phase in (Phase.CARD, Phase.DEAL) else _("The dice are rolling.")
+        return _("The dice are rolling.")
     if game.auction:
         return auction_state(game, names)
     (awaited,) = game.awaited()
@@ -79,19 +81,23 @@ def auction_state(game: Game, names: Sequence[str]) -> str:
 
 
 def can_do(game: Game, names: Sequence[str], seat: int | None, obvious: Action | None) -> str:
-    """Enter's move with its price, and the other kinds of move in a word each. "" if there is nothing to do."""
+    """Names Enter's move with its price, and each other kind of move in a word. It is "" if there is none."""
     if seat is None:
         return ""
     rest = [action for action in game.legal(seat) if action != obvious]
-    kinds = dict.fromkeys(map(word_of, rest), "") | dict.fromkeys(trade_words(game, seat), "")
-    kinds |= {
-        word_of(move): str(choice(move, game, names, seat)) for move in rest if isinstance(move, Tax | Bail | Bid)
-    }
-    words = ", ".join(spelt or word(english) for english, spelt in kinds.items() if english not in _LAST_RESORTS)
+    kinds = {english: word(english) for english in (*map(word_of, rest), *trade_words(game, seat))}
+    for move in rest:
+        if isinstance(move, Tax | Bail | Bid):  # These are shown with their amounts.
+            kinds[word_of(move)] = str(choice(move, game, names, seat))
+    words = ", ".join(text for english, text in kinds.items() if english not in _LAST_RESORTS)
+    if obvious is None and not words:
+        return ""
     if obvious is None:
-        return _("You can: {words}.").format(words=words) if words else ""
-    enter = _("Enter: {move}.").format(move=choice(obvious, game, names, seat))
-    return f"{enter} " + _("Or: {words}.").format(words=words) if words else enter
+        return _("You can: {words}.").format(words=words)
+    line = _("Enter: {move}.").format(move=choice(obvious, game, names, seat))
+    if words:
+        line += " " + _("Or: {words}.").format(words=words)
+    return line
 
 
 def debt_plan(game: Game, names: Sequence[str], seat: int) -> list[str]:

@@ -1,6 +1,7 @@
 """What a simulation found, as tables with bars. Each variant of the rules has a column of its own."""
 
 from collections.abc import Iterable, Sequence
+from math import ceil
 from typing import NamedTuple
 
 from prompt_toolkit.utils import get_cwidth
@@ -42,12 +43,14 @@ def report(variants: Sequence[Variant], levels: Sequence[str], seed: int, width:
     ]
     column = max(24, (min(width, WIDEST) - 1 - LABEL - 2) // len(variants))
     lines = [_("Games: {games}. Seed: {seed}.").format(games=number(tallies[0].games), seed=seed)]
-    letters = "AB" if len(variants) > 1 else ""
-    for index, variant in enumerate(variants):
-        limit = _("turn limit {limit}").format(limit=variant.rules.switches.turn_limit)
-        lines.append((f"{letters[index]}: " if letters else "") + f"{variant.title} ({limit})")
+    limit = _("turn limit {limit}")
+    titles = [f"{each.title} ({limit.format(limit=each.rules.switches.turn_limit)})" for each in variants]
+    heading: list[Row] = []
+    if len(variants) > 1:
+        titles = [f"{letter}: {title}" for letter, title in zip("AB", titles, strict=True)]
+        heading = [("", [Cell("A"), Cell("B")])]
+    lines += titles
     for title, rows in tables:
-        heading = [("", [Cell(letter) for letter in letters])] if letters else []
         lines += ["", title, *_table(heading + rows, column)]
     return lines
 
@@ -120,7 +123,7 @@ def _length(tallies: list[Tally]) -> list[Row]:
 
 def _length_bands(tallies: list[Tally]) -> list[Row]:
     longest = max(max(tally.lengths, default=0) for tally in tallies)
-    step = -(-longest // (LENGTH_BANDS * 5)) * 5 or 1
+    step = max(5 * ceil(longest / LENGTH_BANDS / 5), 1)  # The bands are a multiple of five rounds wide.
     rows = []
     for low in range(1, longest + 1, step):
         counts = [sum(t.lengths[rounds] for rounds in range(low, low + step)) for t in tallies]

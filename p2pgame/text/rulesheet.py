@@ -10,7 +10,7 @@ from p2pgame.engine.switches import SWITCH_DOCS
 from p2pgame.text.amounts import number
 from p2pgame.text.cards import card_effect, card_text
 from p2pgame.text.i18n import _, one_of, pgettext
-from p2pgame.text.overview import square_facts
+from p2pgame.text.overview import labelled, square_facts
 
 NAMES_SHOWN = 3
 
@@ -24,8 +24,8 @@ def switch_lines(rules: Rules) -> list[str]:
 def sheet(rules: Rules) -> list[str]:
     lines = [*switch_lines(rules), "", _("Squares")]
     for place, square in enumerate(rules.squares):
-        facts = ", ".join(square_facts(place, rules))
-        lines.append(f"  {f'#{place}':>3} {square.name}{': ' if facts else ''}{facts}{_income(square)}")
+        label = f"  {f'#{place}':>3} {square.name}"
+        lines.append(labelled(label, square_facts(place, rules)) + _income(square))
     for deck in rules.decks:
         lines += ["", _("The deck {name}").format(name=deck.name)]
         lines += [f"  {card.id}: {card_text(card, rules)}" for card in deck.cards]
@@ -35,9 +35,11 @@ def sheet(rules: Rules) -> list[str]:
 def difference_lines(rules: Rules, differences: Sequence[Difference]) -> list[str]:
     """One line for each change in play, and then one for all that only changes the look."""
     lines = [_difference(rules, difference) for difference in differences if not _is_cosmetic(difference)]
-    names = [str(value) for path, _standard, value in differences if path[::2] == ("squares", "name")]
+    names = [str(value) for path, _standard, value in differences if _is_square_name(path)]
     if names:
-        shown = ", ".join([*names[:NAMES_SHOWN], "…"] if names[NAMES_SHOWN:] else names)
+        shown = ", ".join(names[:NAMES_SHOWN])
+        if len(names) > NAMES_SHOWN:
+            shown += ", …"
         lines.append(_("Squares with other names: {count} ({names})").format(count=len(names), names=shown))
     if sum(map(_is_cosmetic, differences)) > len(names):
         lines.append(_("Other colours, currency or card wording"))
@@ -58,7 +60,12 @@ def _income(square: Square) -> str:
 
 def _is_cosmetic(difference: Difference) -> bool:
     path = difference.path
-    return path[0] in ("currency", "groups") or path[::2] == ("squares", "name") or path[::3] == ("decks", "text")
+    is_card_text = path[0] == "decks" and path[3:] == ("text",)
+    return path[0] in ("currency", "groups") or _is_square_name(path) or is_card_text
+
+
+def _is_square_name(path: Sequence[str]) -> bool:
+    return path[0] == "squares" and path[-1] == "name"
 
 
 def _difference(rules: Rules, difference: Difference) -> str:
@@ -69,8 +76,10 @@ def _difference(rules: Rules, difference: Difference) -> str:
             return f"{_(SWITCH_DOCS[switch])} ({switch}): {change}"
         case ("squares", place, key):
             return f"#{place} {rules.squares[int(place)].name}, {key}: {change}"
+        case (_section, deck) if standard is None:
+            return _("The deck {name} is new").format(name=deck)
         case (_section, deck):
-            return (_("The deck {name} is new") if standard is None else _("The deck {name} is gone")).format(name=deck)
+            return _("The deck {name} is gone").format(name=deck)
     deck, card = path[1:3]
     if path[3:]:
         return _("The card {card} in {deck}").format(card=card, deck=deck) + f", {path[3]}: {change}"
@@ -81,9 +90,11 @@ def _difference(rules: Rules, difference: Difference) -> str:
 
 
 def _plain(value: Any) -> str:
-    """As one would write it in a rule file."""
+    """Writes a value as a rule file would have it."""
     if isinstance(value, tuple | list):
         return " / ".join(map(_plain, value))
     if isinstance(value, bool):
         return str(value).lower()
-    return pgettext("a value that is left out", "none") if value is None else str(value)
+    if value is None:
+        return pgettext("a value that is left out", "none")
+    return str(value)

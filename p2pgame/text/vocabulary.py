@@ -33,6 +33,11 @@ class Verb:
     read_argument: Callable[[str], str] = str  # This puts the argument in its standard form, or raises CommandError.
 
     @property
+    def opening(self) -> str:
+        """Returns the word as completion puts it on the line, with a space after it if an argument may follow."""
+        return f"{self.word} " if self.argument else self.word
+
+    @property
     def word(self) -> str:
         return word(self.english)
 

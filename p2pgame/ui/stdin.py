@@ -14,10 +14,12 @@ LINGER = 10.0  # seconds that the last commands may take, once standard input ha
 
 
 async def typed_line() -> str | None:
-    """The next line, or None at the end. A line that is too long is cut to just past the limit."""
+    """Returns the next line, or None at the end. A line that is too long is cut to just past the limit."""
     line: asyncio.Future[str] = asyncio.get_running_loop().create_future()
     _reader().put(line)
-    return text.removesuffix("\n") if (text := await line) else None
+    if text := await line:
+        return text.removesuffix("\n")
+    return None
 
 
 async def feed(session: Session, take: Callable[[str], None]) -> None:
@@ -39,7 +41,7 @@ async def feed(session: Session, take: Callable[[str], None]) -> None:
 
 @cache
 def _reader() -> SimpleQueue[asyncio.Future[str]]:
-    """One thread for the menu and the game alike, which reads only when a line is wanted."""
+    """Starts the one thread that reads for both the menu and the game. It reads a line for each future it gets."""
     wanted: SimpleQueue[asyncio.Future[str]] = SimpleQueue()
     threading.Thread(target=_read, args=[wanted], daemon=True).start()
     return wanted
@@ -60,5 +62,9 @@ def _read(wanted: SimpleQueue[asyncio.Future[str]]) -> None:
 
 
 def _deliver(future: asyncio.Future[str], line: str) -> None:
-    with suppress(RuntimeError):  # the loop has closed
-        future.get_loop().call_soon_threadsafe(lambda: None if future.cancelled() else future.set_result(line))
+    def resolve() -> None:
+        if not future.cancelled():
+            future.set_result(line)
+
+    with suppress(RuntimeError):  # The loop may have closed.
+        future.get_loop().call_soon_threadsafe(resolve)

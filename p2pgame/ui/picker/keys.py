@@ -44,7 +44,7 @@ class KeyPicker:
 
 
 class _Cursor(Generic[Value]):
-    """It rests on the usual entry until it is moved, and then stays with its entry as the list changes."""
+    """The selection. It is on the usual entry until it is moved, and then follows its entry as the list changes."""
 
     def __init__(self, entries: Callable[[], Sequence[Option[Value]]]) -> None:
         self._entries = entries

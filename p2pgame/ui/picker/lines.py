@@ -29,7 +29,9 @@ class LinePicker:
             print(_("That is not on the list. Type one of its numbers."), flush=True)
 
     async def ask(self, question: str, usual: str = "") -> str:
-        print(question, *([_("Enter: {choice}").format(choice=usual)] if usual else []), flush=True)
+        if usual:
+            question += " " + _("Enter: {choice}").format(choice=usual)
+        print(question, flush=True)
         return await _line() or usual
 
 
@@ -53,14 +55,16 @@ class _Numbered(Generic[Value]):
             print(*lines, _("Type a number, or press Enter for {number}.").format(number=usual), sep="\n", flush=True)
 
     def find(self, line: str) -> Option[Value] | None:
-        """By its number, or by words that only its label has."""
+        """Finds an entry by its number, or by words that only its label has."""
         if not line:
             return self._shown[self._usual]
         if (digits := line.strip("#.) ")).isdecimal():
             return self._shown.get(int(digits))
         labels = {number: entry.label for number, entry in self._shown.items()}
         found = matches(line, labels, str.__contains__)
-        return self._shown[found[0]] if len(found) == 1 else None
+        if len(found) != 1:
+            return None
+        return self._shown[found[0]]
 
 
 async def _line() -> str:

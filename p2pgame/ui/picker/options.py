@@ -23,7 +23,7 @@ class Option(Generic[Value]):
 
 
 def usual_place(entries: Sequence[Option[Value]]) -> int:
-    """Of the entry that Enter takes: the usual one, or else the first."""
+    """Returns the index of the entry that Enter takes: the usual one, or else the first."""
     return next((place for place, entry in enumerate(entries) if entry.is_usual), 0)
 
 
@@ -38,7 +38,7 @@ class Numbering:
 
 
 class Back(Exception):
-    """The player wants none of this."""
+    """The player has pressed Esc, to go back without choosing."""
 
 
 class Picker(Protocol):

@@ -64,7 +64,7 @@ class LineEditor:
         return "\n".join([*(part for line in above for part in self._wrapped(line)), prompt])
 
     def _wrapped(self, line: str) -> list[str]:
-        """Broken between words. A command to copy stays one line."""
+        """Breaks a line between words. A command to copy is left whole."""
         if line.lstrip().startswith(command_line()):
             return [line]
         width, indent = self._editor.output.get_size().columns - 1, line.removesuffix(line.lstrip())
@@ -74,7 +74,10 @@ class LineEditor:
         line = buffer.text
         buffer.reset(append_to_history=True)
         *above, prompt = self._prompt().split("\n")
-        if self._session.question or line.strip():
-            self.write([*(above if self._session.question else []), prompt + clean(line, MAX_LINE)], ring=False)
+        echo = prompt + clean(line, MAX_LINE)
+        if self._session.question:
+            self.write([*above, echo], ring=False)
+        elif line.strip():
+            self.write([echo], ring=False)
         self._session.take(line)
         return True  # what the buffer holds now, such as a counter-offer, stays

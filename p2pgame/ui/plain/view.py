@@ -138,7 +138,9 @@ def _with_answers(question: Question) -> str:
 
 def _notice_lines(notice: n.Notice, playing: GameStatus) -> Iterator[str]:
     game, names = playing.game, playing.names
-    event = notice.event if isinstance(notice, n.Happened) else None
+    event = None
+    if isinstance(notice, n.Happened):
+        event = notice.event
     if isinstance(event, TurnStarted):
         yield ""
     if sentence := tell(notice, names, game.rules):

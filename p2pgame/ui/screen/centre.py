@@ -1,14 +1,15 @@
-"""Inside the ring: the dice and the players, and as much more as there is room for."""
+"""What is inside the ring: the dice and the players, and their deeds and a chart if there is room."""
 
 from p2pgame.text.amounts import money, number
 from p2pgame.text.i18n import _, all_of, pgettext
 from p2pgame.text.phrases import jail_cards
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, beside, block, cells, centred, fit, length, wrap
+from p2pgame.ui.screen.cells import StyledLine, beside, block, cells, centred, fit, length, wrap
 from p2pgame.ui.screen.chart import chart
 from p2pgame.ui.screen.scene import Scene
 
 FULL_NAME = 12  # cells of a name that are always shown
+PREFIX = 5  # cells before a name, for the pointer and the token
 NOTE = 10  # cells for a word about a player
 ROOMY = 54  # columns
 MIN_CHART = 8  # rows
@@ -22,15 +23,16 @@ PIPS = {
 }
 
 
-def centre(scene: Scene, width: int, height: int) -> list[Line]:
+def centre(scene: Scene, width: int, height: int) -> list[StyledLine]:
     count = len(scene.names)
-    has_deeds, has_margins = height >= 2 * count + 7, height >= 2 * count + 9
     has_large_dice = height >= count + 4
-    margin: list[Line] = [[]] if has_margins else []
-    lines = [*margin, *players(scene, width, with_dice=not has_large_dice, with_deeds=has_deeds)]
+    lines = players(scene, width, with_dice=not has_large_dice, with_deeds=height >= 2 * count + 7)
+    if height >= 2 * count + 9:
+        lines.insert(0, [])
     if not has_large_dice:
         return [*lines, *_facts(scene, width)]
-    lines += [[]] if height - len(lines) > 3 else []
+    if height - len(lines) > 3:
+        lines.append([])
     dice = _large_dice(scene)
     room = width - length(dice[0])
     lines += beside(dice, block(_facts(scene, room), room, len(dice)))
@@ -39,26 +41,35 @@ def centre(scene: Scene, width: int, height: int) -> list[Line]:
     return lines
 
 
-def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = False) -> list[Line]:
-    """A heading, and each player's cash, fortune and way to the goal."""
+def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = False) -> list[StyledLine]:
+    """Draws a table of the players, with each one's cash, fortune and progress towards the goal."""
     game, seats = scene.game, range(len(scene.names))
-    gap = 3 if width >= ROOMY else 1 if game.switches.target else 2
+    target = game.switches.target
+    gap, standing_width, goal = 2, NOTE, StyledLine()
+    if target:  # The progress bars need the room.
+        gap, standing_width, goal = 1, 3 * NOTE, [(style.QUIET, f" → {_short(target)}")]
+    if width >= ROOMY:
+        gap = 3
     cash = _column(pgettext("column", "cash"), [number(player.cash) for player in game.players], gap)
     fortunes = _column(pgettext("column", "fortune"), [number(game.fortune(seat)) for seat in seats], gap)
     figures = cells(cash[0] + fortunes[0])
     longest = max(map(cells, scene.names))
-    name_width = 5 + max(min(longest, width - 5 - figures - NOTE), min(longest, FULL_NAME), 4)
-    rest = min(width - name_width - figures, 3 * NOTE if game.switches.target else NOTE)
-    goal = [(style.QUIET, f" → {_short(game.switches.target)}")] if game.switches.target else []
+    # A long name is cut to leave room for a note, but never to less than FULL_NAME.
+    name_room = max(width - PREFIX - figures - NOTE, FULL_NAME)
+    name_width = PREFIX + max(min(longest, name_room), 4)
+    rest = min(width - name_width - figures, standing_width)
     corner = _small_dice(scene) if with_dice else []
     lines = [[*fit(corner, name_width), (style.QUIET, cash[0] + fortunes[0]), *fit(goal, rest)]]
     for seat in seats:
-        is_out = game.players[seat].out
-        pointer = (style.ACCENT, "►" if seat in (game.awaited() or (game.active,)) and not game.winners else " ")
-        name = [(style.MORTGAGED, f"    {scene.names[seat]}")] if is_out else scene.player(seat)
-        money_style = style.QUIET if is_out else style.STRONG if seat == scene.seat else ""
+        name, money_style = scene.player(seat), ""
+        if game.players[seat].out:
+            name, money_style = [(style.MORTGAGED, f"    {scene.names[seat]}")], style.QUIET
+        elif seat == scene.seat:
+            money_style = style.STRONG
+        is_awaited = not game.winners and seat in (game.awaited() or (game.active,))
+        pointer = (style.ACCENT, "►" if is_awaited else " ")
         amounts = (money_style, cash[seat + 1] + fortunes[seat + 1])
-        lines.append([*fit([pointer, *name], name_width), amounts, *fit(_standing(scene, seat, rest), rest)])
+        lines.append([*fit([pointer, *name], name_width), amounts, *fit(_progress(scene, seat, rest), rest)])
         if with_deeds:
             lines.append(_deeds(scene, seat))
     indent = ("", " " * ((width - length(lines[0])) // 2))
@@ -75,14 +86,18 @@ def _short(amount: int) -> str:
     return number(amount) if rest else _("{count} M").format(count=millions)
 
 
-def _standing(scene: Scene, seat: int, width: int) -> Line:
-    """A word about the player if there is one, and a bar of their way to the winning fortune."""
+def _progress(scene: Scene, seat: int, width: int) -> StyledLine:
+    """Draws a bar of the player's progress towards the winning fortune, and a note such as "jail"."""
     game, player = scene.game, scene.game.players[seat]
     if player.out:
         return [(style.QUIET, " " + _("out"))]
-    note = scene.notes.get(seat) or (pgettext("note", "owes") if game.debt_of(seat) else "")
-    note = note or (pgettext("note", "jail") if player.jailed else "")
-    words = [(style.TROUBLE, f" {note}")] if note else []
+    words: StyledLine = []
+    if note := scene.notes.get(seat):
+        words = [(style.TROUBLE, f" {note}")]
+    elif game.debt_of(seat):
+        words = [(style.TROUBLE, " " + pgettext("note", "owes"))]
+    elif player.jailed:
+        words = [(style.TROUBLE, " " + pgettext("note", "jail"))]
     if not game.switches.target or width - length(words) < 5:
         return words
     percent = min(100 * game.fortune(seat) // game.switches.target, 100)
@@ -96,32 +111,32 @@ def _standing(scene: Scene, seat: int, width: int) -> Line:
     ]
 
 
-def _deeds(scene: Scene, seat: int) -> Line:
+def _deeds(scene: Scene, seat: int) -> StyledLine:
     game = scene.game
-    line: Line = [("", " " * 5)]
+    line: StyledLine = [("", " " * PREFIX)]
     for members in game.board.members:
         held = [square for square in members if game.owner[square] == seat]
         for square in held:
             line += scene.band(square, 1, style.LOAN if game.mortgaged[square] else "")
-        line += [("", " ")] if held else []
-    cards = len(game.players[seat].jail_cards)
-    return [*line, (style.QUIET, jail_cards(cards))] if cards else line
+        if held:
+            line.append(("", " "))
+    if cards := game.players[seat].jail_cards:
+        line.append((style.QUIET, jail_cards(len(cards))))
+    return line
 
 
-def _small_dice(scene: Scene) -> Line:
-    throw, _card = scene.latest
-    return [span for face in throw.dice for span in (("", " "), (style.DIE, f"[{face}]"))] if throw else []
+def _small_dice(scene: Scene) -> StyledLine:
+    return [span for face in scene.dice for span in (("", " "), (style.DIE, f"[{face}]"))]
 
 
-def _large_dice(scene: Scene) -> list[Line]:
-    throw, _card = scene.latest
-    faces = [PIPS[face] for face in throw.dice] if throw else []
+def _large_dice(scene: Scene) -> list[StyledLine]:
+    faces = [PIPS[face] for face in scene.dice]
     return [
         [span for face in faces for span in (("", " "), (style.DIE, f" {' '.join(face[row])} "))] for row in range(3)
     ]
 
 
-def _facts(scene: Scene, width: int) -> list[Line]:
+def _facts(scene: Scene, width: int) -> list[StyledLine]:
     return [centred(row, width) for fact in table_facts(scene) for row in wrap(fact, width, style.QUIET)]
 
 

@@ -6,51 +6,59 @@ from operator import itemgetter
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, Span, apart, cells
+from p2pgame.ui.screen.cells import Span, StyledLine, cells, justify
 from p2pgame.ui.screen.scene import Scene
 
 LETTER_EVERY = 16  # columns
 
 
-def chart(scene: Scene, width: int, height: int) -> list[Line]:
-    """It samples one turn for each column, so a long game costs no more than a short one."""
+def chart(scene: Scene, width: int, height: int) -> list[StyledLine]:
+    """Draws the chart from one sample for each column, so that a long game costs no more than a short one."""
     game, fortunes, rows = scene.game, scene.fortunes, height - 1
     if rows < 2 or width < LETTER_EVERY or not fortunes:
         return []
-    margin = cells(number(max(max(each) for each in fortunes[:: len(fortunes) // width + 1]) * 10))
+    # The labels' width decides how many samples fit, so it is estimated first, with one digit to spare.
+    roughly_highest = max(map(max, fortunes[:: len(fortunes) // width + 1]))
+    margin = cells(number(roughly_highest * 10))
     columns = max(width - margin - 1, 2)
     samples = [fortunes[column * (len(fortunes) - 1) // (columns - 1)] for column in range(columns)]
     low, high = min(map(min, samples)), max(map(max, samples))
-    grid: list[Line] = [[("", " ")] * columns for _row in range(rows)]
-    seats = sorted(range(len(scene.names)), key=game.fortune)  # the leader is drawn on top
-    paths = {seat: [round((high - each[seat]) * (rows - 1) / (high - low or 1)) for each in samples] for seat in seats}
+    grid: list[StyledLine] = [[("", " ")] * columns for _row in range(rows)]
+    seats = sorted(range(len(scene.names)), key=game.fortune)  # The leader is drawn last, and so on top.
+    spread = max(high - low, 1)
+    paths = {seat: [round((high - each[seat]) * (rows - 1) / spread) for each in samples] for seat in seats}
     for seat, path in paths.items():
         _draw(grid, path, style.PLAYERS[seat])
     for seat, path in paths.items():
         for column in range(columns - 1 - 2 * seat, 0, -LETTER_EVERY):
             grid[path[column]][column] = scene.token(seat, is_small=True)
-    labels = {
-        0: high,
-        rows // 2: round(high - (high - low) * (rows // 2) // (rows - 1), 3 - len(str(high))),
-        rows - 1: low,
-    }
+    middle = high - (high - low) * (rows // 2) // (rows - 1)
+    labels = {0: high, rows // 2: round(middle, 3 - len(str(high))), rows - 1: low}  # The middle has three figures.
     lines = [[_label(labels.get(row), margin), *_joined(spans)] for row, spans in enumerate(grid)]
     turns = max(player.turns for player in game.players)
     first, last = (_("turn {turn}").format(turn=turn) for turn in (1, turns))
-    return [*lines, apart([(style.QUIET, " " * (margin + 1) + first)], [(style.QUIET, last)], width)]
+    return [*lines, justify([(style.QUIET, " " * (margin + 1) + first)], [(style.QUIET, last)], width)]
 
 
-def _draw(grid: list[Line], path: list[int], colour: str) -> None:
+def _draw(grid: list[StyledLine], path: list[int], colour: str) -> None:
+    """Draws one player's line into the grid. `path` holds its row for each column."""
     for column, (before, row) in enumerate(zip([path[0], *path], path, strict=False)):
         for between in range(min(before, row) + 1, max(before, row)):
             grid[between][column] = colour, "│"
-        leaves, arrives = "──" if before == row else "╯╭" if row < before else "╮╰"
-        grid[before][column], grid[row][column] = (colour, leaves), (colour, arrives)
+        if row == before:
+            grid[row][column] = colour, "─"
+        elif row < before:
+            grid[before][column], grid[row][column] = (colour, "╯"), (colour, "╭")
+        else:
+            grid[before][column], grid[row][column] = (colour, "╮"), (colour, "╰")
 
 
-def _joined(spans: Line) -> Line:
+def _joined(spans: StyledLine) -> StyledLine:
+    """Merges neighbouring spans of one style, which makes the line quicker to draw."""
     return [(look, "".join(text for _look, text in run)) for look, run in groupby(spans, key=itemgetter(0))]
 
 
 def _label(amount: int | None, width: int) -> Span:
-    return style.QUIET, " " * width + "│" if amount is None else f"{number(amount):>{width}}┤"
+    if amount is None:
+        return style.QUIET, " " * width + "│"
+    return style.QUIET, f"{number(amount):>{width}}┤"

@@ -1,13 +1,13 @@
-"""What each key does. It goes to the first that wants it: a question, a dialog, the list of moves, or the table."""
+"""What each key does. A key goes to the first that wants it: a question, a dialog, the menu, or the table."""
 
 from collections.abc import Callable
 
 from p2pgame.client.line import offer_serials
 from p2pgame.engine import SQUARES, Game
 from p2pgame.text.parser import Command
-from p2pgame.ui.screen.dialogs import Ending, LogDialog
+from p2pgame.ui.screen.dialogs import GameOverDialog, LogDialog
 from p2pgame.ui.screen.state import ScreenState
-from p2pgame.ui.screen.trade import Composer
+from p2pgame.ui.screen.trade import TradeBuilder
 
 PAUSE = 1.0  # seconds without Enter before that key leaves a game that has ended
 STEPS = {"down": 1, "tab": 1, "right": 1, "up": -1, "s-tab": -1, "left": -1}
@@ -22,14 +22,18 @@ class Controls:
         self._entered_at = 0.0
 
     def note_drawn(self) -> None:
-        """Enter and `accept` answer only what has been on screen. An offer counts as seen until typing begins."""
+        """Records what is on screen, since Enter and `accept` may answer only what the player has seen.
+
+        The offers are not recorded again once typing has begun. One that arrives meanwhile counts as unseen.
+        """
         self._session.note_drawn()
         playing, prompt = self._session.status.playing, self._state.prompt
         if playing and not (prompt.text or prompt.menu.is_open):
             self._offers_seen = offer_serials(playing.game)
 
-    def takes_all(self) -> bool:
-        return isinstance(self._state.dialog, Composer) and not self._session.question
+    def captures_keys(self) -> bool:
+        """Says whether the trade builder is open, and wants the keys that would otherwise edit the line."""
+        return isinstance(self._state.dialog, TradeBuilder) and not self._session.question
 
     def press(self, key: str) -> None:
         state, prompt, question = self._state, self._state.prompt, self._session.question
@@ -40,9 +44,8 @@ class Controls:
             self._act("offer")
         elif question and not prompt.text and key != "enter":
             self._choose_answer(key)
-        elif self.takes_all() or not prompt.menu.is_open:
-            is_taken = state.dialog and not question and state.dialog.press(key)
-            if not is_taken:
+        elif self.captures_keys() or not prompt.menu.is_open:
+            if question or not state.dialog or not state.dialog.press(key):
                 self._press_at_table(key)
         elif key in ("up", "down", "tab", "s-tab"):
             prompt.menu.step(STEPS[key])
@@ -52,8 +55,10 @@ class Controls:
     def _choose_answer(self, key: str) -> None:
         if key == "escape":
             self._session.choose(Command("no"))
+        elif key in ("left", "right"):
+            self._state.says_yes = key == "left"
         else:
-            self._state.says_yes = {"left": True, "right": False}.get(key, not self._state.says_yes)
+            self._state.says_yes = not self._state.says_yes
 
     def _press_at_table(self, key: str) -> None:
         state, prompt, playing = self._state, self._state.prompt, self._session.status.playing
@@ -61,20 +66,20 @@ class Controls:
             case "enter":
                 self._enter()
             case "down" | "pagedown" if isinstance(state.dialog, LogDialog):  # The log is at its end.
-                state.uncover()
-            case "escape" if state.is_covered:
-                state.uncover()
+                state.close_overlay()
+            case "escape" if state.has_overlay:
+                state.close_overlay()
             case "escape":
                 prompt.put("")
             case "tab" | "s-tab":
-                state.uncover()
+                state.close_overlay()
                 prompt.tab(STEPS[key])
             case "up" | "down" if prompt.text or not playing:
                 prompt.menu.step(STEPS[key])
             case "up" | "pageup":
-                state.dialog, state.pointed = LogDialog(state.log), None
+                state.dialog, state.selected = LogDialog(state.log), None
             case "left" | "right" if playing:
-                state.dialog, state.pointed = None, _next_deed(playing.game, state.pointed, STEPS[key])
+                state.dialog, state.selected = None, _next_deed(playing.game, state.selected, STEPS[key])
 
     def _enter(self) -> None:
         state, session = self._state, self._session
@@ -84,15 +89,15 @@ class Controls:
         if line is None:
             return
         if line.strip():
-            state.uncover()
+            state.close_overlay()
             self._act(line)
         elif session.question and state.says_yes:
             session.choose(Command("yes"))
         elif session.question:
             session.enter()
-        elif state.is_covered and not isinstance(state.dialog, Ending):
-            state.uncover()
-        elif not state.last_words:
+        elif state.has_overlay and not isinstance(state.dialog, GameOverDialog):
+            state.close_overlay()
+        elif not state.exit_lines:
             session.enter()
         elif has_paused and session.is_done:
             self._close()
@@ -103,16 +108,16 @@ class Controls:
         line = session.read(text, self._offers_seen)
         seat = session.seat if line.speaker is None else line.speaker
         if playing and seat is not None and seat in playing.own_seats and line.meaning == Command("offer"):
-            self._state.compose(playing, seat)
+            self._state.open_trade_builder(playing, seat)
         else:
             session.submit(line)
 
 
-def _next_deed(game: Game, pointed: int | None, step: int) -> int:
+def _next_deed(game: Game, selected: int | None, step: int) -> int:
     """Returns the next deed in a direction. The first press starts where the active player stands."""
     square = game.players[game.active].position
-    if pointed is not None:
-        square = (pointed + step) % SQUARES
+    if selected is not None:
+        square = (selected + step) % SQUARES
     while square not in game.board.deeds:
         square = (square + step) % SQUARES
     return square

@@ -1,16 +1,17 @@
 """What opens over the table: pages of text, the whole log, and the end of the game."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 from typing import Protocol
 
 from p2pgame.text.events import victory
 from p2pgame.text.i18n import _
 from p2pgame.text.overview import standings
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, apart, beside, block, cells, paragraphs
+from p2pgame.ui.screen.cells import StyledLine, beside, block, cells, justify, paragraphs
 from p2pgame.ui.screen.chart import chart
 from p2pgame.ui.screen.layout import box
-from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import heading
 from p2pgame.ui.screen.scene import Scene
 
@@ -18,14 +19,14 @@ MIN_WIDTH, MAX_WIDTH = 40, 110
 
 
 class Dialog(Protocol):
-    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]: ...
+    def render(self, scene: Scene | None, width: int, height: int) -> list[StyledLine]: ...
 
     def press(self, key: str) -> bool:
         """Says whether the key meant something here."""
 
 
-class Sheet:
-    """Text to read, such as help."""
+class TextDialog:
+    """A page of text that scrolls, such as help."""
 
     def __init__(self, title: str, read: Callable[[], Sequence[str]]) -> None:
         self._title = title
@@ -36,7 +37,7 @@ class Sheet:
     def refresh(self) -> None:
         self._texts = self._read()
 
-    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+    def render(self, scene: Scene | None, width: int, height: int) -> list[StyledLine]:
         width = min(width, MAX_WIDTH, max([MIN_WIDTH, *map(cells, self._texts)]) + 4)
         rows = paragraphs(self._texts, width - 4)
         self._page = max(height - 2, 1)
@@ -51,14 +52,14 @@ class Sheet:
 
 
 class LogDialog:
-    """The log, back to the start. It stands still while the game goes on."""
+    """The whole log. It keeps its position while the game goes on."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: GameLog) -> None:
         self._log = log
         self._end = len(log.entries)
         self._stops: dict[str, int] = {}  # where each key would end the page
 
-    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+    def render(self, scene: Scene | None, width: int, height: int) -> list[StyledLine]:
         log, width = self._log, min(width, MAX_WIDTH)
         size = width - 4, max(height - 2, 1)
         first_page = log.end_of_page(scene, 0, *size)
@@ -80,25 +81,25 @@ class LogDialog:
         return key in stops
 
 
-class Ending:
-    """The standings, how the fortunes went, and a last word."""
+class GameOverDialog:
+    """The end of the game: the standings, a chart of the fortunes, and how to check the record."""
 
-    def __init__(self, last_word: Sequence[str]) -> None:
-        self._last_word = last_word
+    def __init__(self, verdict: Sequence[str]) -> None:
+        self._verdict = verdict
 
-    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+    def render(self, scene: Scene | None, width: int, height: int) -> list[StyledLine]:
         if scene is None:
             return []
         inner = width - 4
         across = 2 if len(scene.names) > 4 and inner >= 70 else 1
         each = min(inner // across, 44)
         places = [
-            apart([("", f"{place}. "), *scene.player(seat)], [(style.STRONG, f" {result}  ")], each)
+            justify([("", f"{place}. "), *scene.player(seat)], [(style.STRONG, f" {result}  ")], each)
             for place, seat, result in standings(scene.game)
         ]
-        rows = -(-len(places) // across)
+        rows = ceil(len(places) / across)
         table = beside(places[:rows], places[rows:])
-        words = paragraphs(self._last_word, inner, style.QUIET)
+        words = paragraphs(self._verdict, inner, style.QUIET)
         lines = [*table, [], *chart(scene, inner, height - len(table) - len(words) - 3), *words]
         return box(heading(victory(scene.game.winners, scene.names)), lines, width, _("Esc shows the board"))
 

@@ -15,9 +15,12 @@ SHORTCUTS = {"f1": "help", "f2": "trade", "c-t": "trade", "f3": "status", "c-o":
 
 
 def bindings(
-    press: Callable[[str], object], is_line_empty: Callable[[], bool], takes_all: Callable[[], bool]
+    press: Callable[[str], object], is_line_empty: Callable[[], bool], captures_keys: Callable[[], bool]
 ) -> KeyBindings:
-    """`press` gets a key's name or a shortcut's, and while `takes_all`, every character."""
+    """Binds the screen's keys to `press`, which is given the name of the key or of its shortcut.
+
+    While `captures_keys` is true, ordinary characters go to `press` too, and not to the line editor.
+    """
     keys = KeyBindings()
 
     def bind(key: str, name: str, when: Callable[[], bool] = lambda: True) -> None:
@@ -26,12 +29,12 @@ def bindings(
     for key in ALWAYS:
         bind(key, key)
     for key in ON_AN_EMPTY_LINE:
-        bind(key, key, lambda: is_line_empty() or takes_all())
+        bind(key, key, lambda: is_line_empty() or captures_keys())
     for key, name in SHORTCUTS.items():
         bind(key, name)
     bind("c-j", "enter")
     bind("c-d", "quit", is_line_empty)
-    keys.add("<any>", filter=Condition(takes_all))(lambda event: press(event.data))
+    keys.add("<any>", filter=Condition(captures_keys))(lambda event: press(event.data))
 
     @keys.add("c-c")
     def _interrupt(event: KeyPressEvent) -> None:

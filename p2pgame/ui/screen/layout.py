@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from p2pgame.text.i18n import _
 from p2pgame.ui.screen import board, style
-from p2pgame.ui.screen.cells import Line, beside, block, cut, fit, length, overlay, styled, wrap
+from p2pgame.ui.screen.cells import StyledLine, beside, block, cut, fit, length, overlay, plain_text, styled, wrap
 from p2pgame.ui.screen.centre import centre, players
-from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import Panel, deed
 from p2pgame.ui.screen.scene import Scene
 
@@ -16,8 +16,10 @@ WIDE = 118  # columns from which the log goes beside the board
 CARD_WIDTH = 46
 
 
-def table(scene: Scene, log: Log, panels: Sequence[Panel], width: int, height: int, footer: int) -> list[Line]:
-    """All but the footer. The board's size depends on the window alone, so that it never jumps."""
+def table(
+    scene: Scene, log: GameLog, panels: Sequence[Panel], width: int, height: int, footer: int
+) -> list[StyledLine]:
+    """Draws everything above the footer. The board's size depends only on the window, so it never jumps."""
     usual, rows = height - FOOTER, height - footer
     if width < board.MIN_WIDTH or usual < board.MIN_HEIGHT + UNDER:
         advice = _("The board needs a window of 80×24.")
@@ -29,51 +31,60 @@ def table(scene: Scene, log: Log, panels: Sequence[Panel], width: int, height: i
         lines = beside(ring, [[("", " ")]] * rows, _aside(scene, log, panels, aside - 1, rows))
         width -= aside
     else:
-        lines = _stacked(
-            scene, log, panels, board.ring(scene, width, usual - max(UNDER, usual // 3 - 1), centre), width, rows
-        )
-    if scene.pointed is None:
+        ring = board.ring(scene, width, usual - max(UNDER, usual // 3 - 1), centre)
+        lines = _stacked(scene, log, panels, ring, width, rows)
+    if scene.selected is None:
         return lines
-    card, size = deed(scene, scene.pointed), min(CARD_WIDTH, width)
-    is_on_the_left = scene.pointed in range(6, 26)
-    return overlay(lines, box(card.title, card.lines(size - 4), size), width - size if is_on_the_left else 0, 4)
+    card, size = deed(scene, scene.selected), min(CARD_WIDTH, width)
+    # The card goes on the far side of the board, so that it does not hide its own square.
+    is_on_the_left = scene.selected in range(6, 26)
+    return overlay(lines, box(card.title, card.render(size - 4), size), width - size if is_on_the_left else 0, 4)
 
 
-def rule(title: Line, width: int) -> Line:
-    if not title:
+def rule(title: StyledLine, width: int) -> StyledLine:
+    """Draws a horizontal line, with the title set into it if there is one."""
+    if not length(title):
         return [(style.BORDER, "─" * width)]
     words = fit(title, min(length(title), width - 4))
     return cut([(style.BORDER, "─ "), *words, (style.BORDER, " " + "─" * width)], 0, width)
 
 
-def box(title: Line, lines: Sequence[Line], width: int, foot: str = "") -> list[Line]:
-    """The lines have four columns fewer than the box."""
+def box(title: StyledLine, lines: Sequence[StyledLine], width: int, foot: str = "") -> list[StyledLine]:
+    """Draws a frame around the lines, which get four columns fewer than `width`."""
     edge = style.BORDER
     rows = [
         [(edge, "╭"), *rule(title, width - 2), (edge, "╮")],
         *([(edge, "│ "), *fit(line, width - 4), (edge, " │")] for line in lines),
-        [(edge, "╰"), *rule([(style.QUIET, foot)] if foot else [], width - 2), (edge, "╯")],
+        [(edge, "╰"), *rule([(style.QUIET, foot)], width - 2), (edge, "╯")],
     ]
     return [styled(row, style.BOX) for row in rows]
 
 
-def in_the_middle(under: Sequence[Line], over: Sequence[Line]) -> list[Line]:
-    x = (length(under[0]) - length(over[0])) // 2 if under else 0
+def overlay_centred(under: Sequence[StyledLine], over: Sequence[StyledLine]) -> list[StyledLine]:
+    if not under:
+        return []
+    x = (length(under[0]) - length(over[0])) // 2
     return overlay(under, over, x, max((len(under) - len(over)) // 2, 0))
 
 
-def _column(panels: Sequence[Panel], width: int) -> list[Line]:
-    return [line for panel in panels for line in (*_title(panel.title, width), *panel.lines(width))]
+def _column(panels: Sequence[Panel], width: int) -> list[StyledLine]:
+    return [line for panel in panels for line in (*_title(panel.title, width), *panel.render(width))]
 
 
-def _title(title: Line, width: int) -> list[Line]:
+def _title(title: StyledLine, width: int) -> list[StyledLine]:
     if length(title) + 4 <= width:
         return [rule(title, width)]
-    return [rule([], width), *wrap("".join(text for _style, text in title), width, style.ACCENT)]
+    return [rule([], width), *wrap(plain_text(title), width, style.ACCENT)]
 
 
-def _stacked(scene: Scene, log: Log, panels: Sequence[Panel], top: list[Line], width: int, height: int) -> list[Line]:
-    """Urgent panels that do not fit beside the log get the whole width, and then some of the board."""
+def _stacked(
+    scene: Scene, log: GameLog, panels: Sequence[Panel], top: list[StyledLine], width: int, height: int
+) -> list[StyledLine]:
+    """Puts the log and the panels side by side under `top`.
+
+    If the urgent panels do not fit there, they take the full width below the log. If they are still too tall, they push
+    out the log, and then cover the bottom of the board.
+    """
     rows, narrow = max(height - len(top), 0), width * 9 // 20
     urgent = [panel for panel in panels if panel.is_urgent]
     if width >= board.MIN_WIDTH and len(_column(urgent, narrow)) <= rows:
@@ -84,20 +95,24 @@ def _stacked(scene: Scene, log: Log, panels: Sequence[Panel], top: list[Line], w
         return [*top, *beside(block(log_rows, left, rows), divider, block(shown, narrow, rows))]
     asked = _column(urgent, width)[:height]
     rows -= len(asked)
-    log_rows = [rule(log.chat_title(), width)] if rows > 2 else []
-    log_rows += log.tail(scene, width, rows - len(log_rows)) if rows > 0 else []
+    log_rows = []
+    if rows > 2:
+        log_rows.append(rule(log.chat_title(), width))
+    if rows > 0:
+        log_rows += log.tail(scene, width, rows - len(log_rows))
     return block([*block([*top, *log_rows], width, height - len(asked)), *asked], width, height)
 
 
-def _aside(scene: Scene, log: Log, panels: Sequence[Panel], width: int, height: int) -> list[Line]:
+def _aside(scene: Scene, log: GameLog, panels: Sequence[Panel], width: int, height: int) -> list[StyledLine]:
+    """Draws the column beside the board in a wide window: the log, and the panels under it."""
     urgent = _column([panel for panel in panels if panel.is_urgent], width)
     rows = min(max(len(urgent), min(height // 3 + 1, 12)), height)
     log_rows = [rule(log.chat_title(), width), *log.tail(scene, width, height - rows - 1)]
     return [*block(log_rows, width, height - rows), *block(_fitting(panels, width, rows), width, rows)]
 
 
-def _fitting(panels: Sequence[Panel], width: int, rows: int) -> list[Line]:
-    """The first panel, and those after it that have room for more than their title."""
+def _fitting(panels: Sequence[Panel], width: int, rows: int) -> list[StyledLine]:
+    """Draws the first panel, and each later one that has room for more than its title."""
     lines = _column(panels[:1], width)
     for panel in panels[1:]:
         if len(lines) + 3 <= rows:

@@ -14,14 +14,14 @@ from p2pgame.text.i18n import _, pgettext
 from p2pgame.text.parser import Command
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, fit, paragraphs, wrap
-from p2pgame.ui.screen.panels import Panel, Row, heading
+from p2pgame.ui.screen.cells import StyledLine, fit, paragraphs, wrap
+from p2pgame.ui.screen.panels import Panel, PanelRow, heading
 from p2pgame.ui.screen.scene import Scene
 
 APPLICANTS_SHOWN = 3
 
 
-def scene_of(session: Session, playing: GameStatus, pointed: int | None) -> Scene:
+def scene_of(session: Session, playing: GameStatus, selected: int | None) -> Scene:
     notes = dict.fromkeys(playing.stand_in_seats, pgettext("note", "stand-in"))
     notes |= dict.fromkeys(playing.missing_seats, pgettext("note", "missing"))
     return Scene(
@@ -33,7 +33,7 @@ def scene_of(session: Session, playing: GameStatus, pointed: int | None) -> Scen
         own=playing.own_seats,
         notes=notes,
         watchers=playing.spectators,
-        pointed=pointed,
+        selected=selected,
     )
 
 
@@ -55,10 +55,10 @@ def requests(session: Session, playing: GameStatus) -> list[Panel]:
         asked.append((_("Go on?"), words.tell_table(playing.proposal)))
     if session.suggestion and session.suggestion.what == Command("back"):
         asked.append((_("A stand-in is playing"), words.tell_table(n.Resting())))
-    return [Panel(heading(title), [Row(text)], is_urgent=True) for title, text in asked]
+    return [Panel(heading(title), [PanelRow(text)], is_urgent=True) for title, text in asked]
 
 
-def state_line(session: Session, width: int) -> list[Line]:
+def state_line(session: Session, width: int) -> list[StyledLine]:
     """Says whom the game waits for."""
     playing = session.status.playing
     if playing is None:
@@ -93,4 +93,7 @@ def advice(session: Session, *, has_enter: bool) -> str:
         return _("You have asked for a seat, and watch until you get it.")
     if not playing.seat_state.is_signer:
         return _('You are watching. Type "say" to talk, or "help" for more.')
-    return prompts.can_do(playing.game, playing.names, seat, enter_move(session, seat) if has_enter else None)
+    move = None
+    if has_enter:
+        move = enter_move(session, seat)
+    return prompts.can_do(playing.game, playing.names, seat, move)

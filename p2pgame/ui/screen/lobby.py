@@ -20,10 +20,10 @@ from p2pgame.text.notices import stand_in_rule
 from p2pgame.text.overview import goal
 from p2pgame.text.vocabulary import Verb
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, block, wrap
+from p2pgame.ui.screen.cells import StyledLine, block, wrap
 from p2pgame.ui.screen.layout import rule
-from p2pgame.ui.screen.log import Log
-from p2pgame.ui.screen.menu import Menu
+from p2pgame.ui.screen.log import GameLog
+from p2pgame.ui.screen.menu import CompletionMenu
 from p2pgame.ui.screen.panels import heading
 
 BOT_NOTES = {
@@ -42,23 +42,27 @@ MENU_ROWS = 7
 MIN_RULES = 3  # rows
 
 
-def lobby(session: Session, log: Log, menu: Menu, width: int, height: int) -> list[Line]:
-    choices = menu.lines(width, max(MENU_ROWS, height // 3))
-    choices = [rule([], width), *choices] if choices else []
-    news = log.tail(None, width, max(height // 6, 2))
-    news = [rule([], width), *news] if news else []
+def lobby(session: Session, log: GameLog, menu: CompletionMenu, width: int, height: int) -> list[StyledLine]:
+    choices = _under_a_rule(menu.render(width, max(MENU_ROWS, height // 3)), width)
+    news = _under_a_rule(log.tail(None, width, max(height // 6, 2)), width)
     rows = height - len(choices) - len(news) - 1
     title = _("The lobby") if session.status.is_admitted else _("At the door")
     facts = [[("", " "), *line] for line in _facts(session, width - 1, rows)]
     return block([rule(heading(title), width), *block(facts, width, rows), *news, *choices], width, height)
 
 
-def _facts(session: Session, width: int, rows: int) -> list[Line]:
-    """A long list of changed rules gives way to who is here, and to the commands that let others in."""
-    rules: list[Line] = []
+def _under_a_rule(lines: list[StyledLine], width: int) -> list[StyledLine]:
+    if not lines:
+        return []
+    return [rule([], width), *lines]
+
+
+def _facts(session: Session, width: int, rows: int) -> list[StyledLine]:
+    """Draws the rules, who is here and how to join. If that is too long, the list of changed rules is cut."""
+    rules: list[StyledLine] = []
     for text in lobby_rules(session):
         rules += wrap(text, width, "" if text.startswith(" ") else style.STRONG)  # The changes are indented.
-    rest: list[Line] = []
+    rest: list[StyledLine] = []
     for text in lobby_facts(session, with_tips=False):
         rest += wrap(text, width, style.CHAT if text.startswith(" ") else "")  # So are the commands to copy.
     room = max(rows - len(rest), MIN_RULES)
@@ -68,7 +72,7 @@ def _facts(session: Session, width: int, rows: int) -> list[Line]:
 
 
 def lobby_options(session: Session, line: str) -> list[Completion]:
-    """For an empty line, and for what follows the lobby's own commands."""
+    """Returns the menu for an empty line, or the arguments that the lobby command on the line can take."""
     status = session.status
     if not line:
         return _first_options(session)
@@ -80,7 +84,7 @@ def lobby_options(session: Session, line: str) -> list[Completion]:
         case "rules":
             options = [(name, load_rules(name).title, goal(load_rules(name))) for name in BUILT_IN]
         case "bot":
-            options = [(level, level, _(BOT_NOTES[level]) if level in BOT_NOTES else "") for level in reversed(LEVELS)]
+            options = [(level, level, _bot_note(level)) for level in reversed(LEVELS)]
         case "unbot":
             options = [(seat.name, seat.name, seat.bot) for seat in status.lobby.seats if seat.bot]
         case "set":
@@ -93,9 +97,13 @@ def lobby_options(session: Session, line: str) -> list[Completion]:
     return [Completion(f"{typed} {text}", label, note) for text, label, note in options if fold(rest) in fold(text)]
 
 
+def _bot_note(level: str) -> str:
+    return _(BOT_NOTES[level]) if level in BOT_NOTES else ""
+
+
 def _first_options(session: Session) -> list[Completion]:
     def option(verb: Verb, argument: str = "") -> Completion:
-        line = verb.word + " " * bool(verb.argument) + argument
+        line = verb.opening + argument
         return Completion(line, line.strip(), verb.help)
 
     usable = {command.english for command in available(session.dialogue)}
@@ -107,12 +115,15 @@ def _first_options(session: Session) -> list[Completion]:
 
 
 def _switches(rules: Rules) -> list[tuple[str, str, str]]:
-    """Each switch with its value now. Picking one takes the next value, or leaves a number to be typed."""
+    """Lists each switch with its value. Picking one sets its next value, or waits for a number to be typed."""
     values: dict[str, Any] = msgspec.to_builtins(rules.switches)
     kinds = {field.encode_name: get_args(field.type)[0] for field in fields(Switches)}
     options = []
     for name in dict.fromkeys([*HOUSE_RULES, *values]):
-        ring = [False, True] if kinds[name] is bool else list(get_args(kinds[name]))
-        following = ring[(ring.index(values[name]) + 1) % len(ring)] if ring else ""
+        following: object = ""
+        if kinds[name] is bool:
+            following = not values[name]
+        elif allowed := get_args(kinds[name]):
+            following = allowed[(allowed.index(values[name]) + 1) % len(allowed)]
         options.append((f"{name}={following}".lower(), f"{name}={values[name]}".lower(), _(SWITCH_DOCS[name])))
     return options

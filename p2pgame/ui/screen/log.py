@@ -7,72 +7,77 @@ from p2pgame.engine.events import TurnStarted
 from p2pgame.record.history import Happened
 from p2pgame.text.notices import tell
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, wrap
+from p2pgame.ui.screen.cells import StyledLine, wrap
 from p2pgame.ui.screen.scene import Scene
 
-CHAT_STAYS = range(4, 60)  # entries after it
+CHAT_STAYS = range(4, 60)  # The latest chat is pinned above the log while it is this many entries old.
 ROOMY = 10  # rows from which a log spends some on whose turn it is
 
 
-class Note(NamedTuple):
-    """Chat, or a word from the table."""
+class LogNote(NamedTuple):
+    """An entry that is not an event of the game: chat, a reply or a notice."""
 
     text: str
     style: str = ""
 
 
-class Log:
+class GameLog:
     def __init__(self) -> None:
-        self.entries: list[Happened | Note] = []
-        self._chat = -CHAT_STAYS.stop, ""  # the latest, and its place
+        self.entries: list[Happened | LogNote] = []
+        self._chat = -CHAT_STAYS.stop, ""  # This is the index and the text of the latest chat.
 
     def chat(self, text: str) -> None:
         self._chat = len(self.entries), text
-        self.entries.append(Note(text, style.CHAT))
+        self.entries.append(LogNote(text, style.CHAT))
 
-    def chat_title(self) -> Line:
+    def chat_title(self) -> StyledLine:
         """The latest chat stays above the log for a while, since a few moves push it out of a small one."""
         place, text = self._chat
-        return [(style.CHAT, text)] if len(self.entries) - place in CHAT_STAYS else []
+        if len(self.entries) - place not in CHAT_STAYS:
+            return []
+        return [(style.CHAT, text)]
 
-    def tail(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+    def tail(self, scene: Scene | None, width: int, height: int) -> list[StyledLine]:
         return self.page(scene, len(self.entries), width, height)[1]
 
-    def page(self, scene: Scene | None, end: int, width: int, height: int) -> tuple[int, list[Line]]:
-        """The rows that end with the entry before `end`, and the place of the first entry that is shown whole."""
-        rows: list[Line] = []
+    def page(self, scene: Scene | None, end: int, width: int, height: int) -> tuple[int, list[StyledLine]]:
+        """Returns the index of the first entry that is shown whole, and the page that ends just before `end`."""
+        rows: list[StyledLine] = []
         start = end
-        for place, lines in self._worded(scene, range(end - 1, -1, -1), width, height):
+        for place, lines in self._rendered(scene, range(end - 1, -1, -1), width, height):
             rows = lines + rows
-            start = place if len(rows) <= height else start
+            if len(rows) <= height:
+                start = place
             if len(rows) >= height:
                 return start, rows[len(rows) - height :]
         return 0, rows
 
     def end_of_page(self, scene: Scene | None, start: int, width: int, height: int) -> int:
-        """Where a page that begins with this entry ends."""
+        """Returns the index just past the last entry of a page that begins at `start`."""
         rows = 0
-        for place, lines in self._worded(scene, range(start, len(self.entries)), width, height):
+        for place, lines in self._rendered(scene, range(start, len(self.entries)), width, height):
             rows += len(lines)
             if rows > height:
                 return max(place, start + 1)
         return len(self.entries)
 
-    def _worded(
+    def _rendered(
         self, scene: Scene | None, places: Iterable[int], width: int, height: int
-    ) -> Iterator[tuple[int, list[Line]]]:
+    ) -> Iterator[tuple[int, list[StyledLine]]]:
         for place in places:
             entry = self.entries[place]
-            if isinstance(entry, Note):
+            if isinstance(entry, LogNote):
                 yield place, [[("", " "), *row] for row in wrap(entry.text, width - 1, entry.style)]
             elif scene and (height >= ROOMY or not isinstance(entry.event, TurnStarted)):
                 yield place, _sentence(scene, entry, width)
 
 
-def _sentence(scene: Scene, happened: Happened, width: int) -> list[Line]:
+def _sentence(scene: Scene, happened: Happened, width: int) -> list[StyledLine]:
     event = happened.event
     text = tell(happened, scene.names, scene.game.rules)
+    if not text:
+        return []
     seats = (getattr(event, role, None) for role in ("player", "maker", "payer", "payee"))
     colour = next((style.PLAYERS[seat] for seat in seats if seat is not None), style.BORDER)
     look = f"bold {colour}" if isinstance(event, TurnStarted) else ""
-    return [[(colour, "▏"), *row] for row in wrap(text, width - 1, look)] if text else []
+    return [[(colour, "▏"), *row] for row in wrap(text, width - 1, look)]

@@ -1,14 +1,14 @@
-"""The list of ways in which the line being typed can go on. It is worked out afresh, so it is never out of date."""
+"""The menu of completions for the line being typed. It is worked out on each use, so it is never out of date."""
 
 from collections.abc import Callable
 
 from p2pgame.text.choices import Completion
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, cells, fit
+from p2pgame.ui.screen.cells import StyledLine, cells, fit, scroll_top
 
 
-class Menu:
-    """The choice is remembered by its line, so that it stays put, or goes, when the list changes."""
+class CompletionMenu:
+    """The selection is kept as text and not as an index, so it never moves to another option when the list changes."""
 
     def __init__(self, find: Callable[[], list[Completion]]) -> None:
         self.options = find
@@ -31,17 +31,21 @@ class Menu:
     def close(self) -> None:
         self.chosen_line = None
 
-    def lines(self, width: int, rows: int) -> list[Line]:
+    def render(self, width: int, rows: int) -> list[StyledLine]:
         options = self.options()
         place = next((place for place, option in enumerate(options) if option.line == self.chosen_line), 0)
-        top = max(min(place - rows // 2, len(options) - rows), 0)
+        top = scroll_top(place, len(options), rows)
+        bottom = top + rows - 1
         labels = min(max((cells(option.label) for option in options), default=0) + 2, width * 2 // 3)
-        lines: list[Line] = []
+        lines: list[StyledLine] = []
         for row, option in enumerate(options[top : top + rows], top):
-            is_chosen = option.line == self.chosen_line
-            has_more = (row == top > 0 and "↑") or (row == top + rows - 1 < len(options) - 1 and "↓")
-            label = fit([(style.CHOSEN if is_chosen else style.STRONG, option.label)], labels)
-            lines.append(
-                [(style.ACCENT, f"{'►' if is_chosen else has_more or ' '} "), *label, (style.QUIET, option.note)]
-            )
+            marker, look = " ", style.STRONG
+            if option.line == self.chosen_line:
+                marker, look = "►", style.CHOSEN
+            elif row == top and top > 0:
+                marker = "↑"
+            elif row == bottom and bottom < len(options) - 1:
+                marker = "↓"
+            label = fit([(look, option.label)], labels)
+            lines.append([(style.ACCENT, f"{marker} "), *label, (style.QUIET, option.note)])
         return lines

@@ -8,17 +8,17 @@ from p2pgame.client.completion import complete
 from p2pgame.client.session import Session
 from p2pgame.text.choices import Completion
 from p2pgame.ui.screen.lobby import lobby_options
-from p2pgame.ui.screen.menu import Menu
+from p2pgame.ui.screen.menu import CompletionMenu
 
-REPEATED = ("build", "sell", "mortgage", "pledge", "redeem")  # their list stays for the next one
+REPEATED = ("build", "sell", "mortgage", "pledge", "redeem")  # After one of these, its menu stays for the next.
 
 
 class Prompt:
     def __init__(self, session: Session) -> None:
         self.editor = Buffer(multiline=False, on_text_changed=lambda _editor: self.menu.close())
-        self.menu = Menu(self._options)
+        self.menu = CompletionMenu(self._options)
         self._session = session
-        self._left_open = ""  # the start of a line that the player did not type
+        self._left_open = ""  # This is the word that stays on the line after a move in REPEATED.
 
     @property
     def text(self) -> str:
@@ -26,7 +26,7 @@ class Prompt:
 
     @property
     def command(self) -> str | None:
-        """The English word that the line begins with."""
+        """Returns the English word of the command that the line begins with."""
         verb = VOCABULARY.find(self.text.strip().partition(" ")[0])
         return verb.english if verb else None
 
@@ -47,13 +47,17 @@ class Prompt:
             self.menu.step(step)
 
     def enter(self) -> str | None:
-        """The line to act on, or None if Enter only took a step towards one."""
+        """Returns the line to act on, or None if Enter only opened a menu or added to the line."""
         if not self.menu.is_open:
-            if self._list_what_is_missing():
+            if self._offer_arguments():
                 return None
             line, is_untouched = self.text, self._is_untouched
             self._clear()
             return None if is_untouched else line
+        return self._pick()
+
+    def _pick(self) -> str | None:
+        """Puts the menu's selection on the line, and returns the line if it is now complete."""
         chosen = self.menu.chosen()
         if chosen is None:
             self.menu.close()
@@ -61,9 +65,9 @@ class Prompt:
         self.put(chosen.line)
         line, command = self.text, self.command
         if command == "offer" and " " in line.strip():
-            return None  # there may be more to add
+            return None  # The player may want to add more to the offer.
         if line.endswith("="):
-            return None
+            return None  # The switch's value is still to be typed.
         if line.endswith(" ") and command and command not in ("offer", "counter"):
             self.menu.step(1)
             if self.menu.is_open or VOCABULARY[command].needs_argument:
@@ -74,13 +78,13 @@ class Prompt:
             self.put(self._left_open)
         return line
 
-    def drop_if_spent(self) -> None:
-        """A list that was left open goes when there is nothing left on it."""
+    def clear_if_exhausted(self) -> None:
+        """Clears a word that was left on the line for another move, once no such move is legal."""
         if self._is_untouched and not self.menu.options():
             self._clear(is_remembered=False)
 
-    def _list_what_is_missing(self) -> bool:
-        """A word that cannot stand alone opens the list of what may follow it, if anything may."""
+    def _offer_arguments(self) -> bool:
+        """Opens the menu of arguments for a lone word that needs one, and says whether it opened."""
         text, command = self.text, self.command
         is_bare = " " not in text.strip() and text != self._left_open
         if not (is_bare and command and command != "offer" and VOCABULARY[command].needs_argument):

@@ -16,35 +16,35 @@ from p2pgame.text.i18n import _
 from p2pgame.text.prompts import waiting_for
 from p2pgame.ui.screen import layout, style
 from p2pgame.ui.screen.cells import fit, wrap
-from p2pgame.ui.screen.dialogs import Ending
+from p2pgame.ui.screen.dialogs import GameOverDialog
 from p2pgame.ui.screen.keys import bindings
-from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import panels
 from p2pgame.ui.screen.scene import Scene
-from p2pgame.ui.screen.terminal import Picture, Terminal
+from p2pgame.ui.screen.terminal import ScreenContent, Terminal
 
 PACE = 0.5  # seconds a step, when it plays by itself
 
 
-class Still(NamedTuple):
-    """The table after a round."""
+class Snapshot(NamedTuple):
+    """The game as it stood after a round."""
 
     round: int
     game: Game
     names: tuple[str, ...]
-    events: int  # how much of the story's log, and of its fortunes, there was by then
+    events: int  # This and `fortunes` are the lengths that the history's two lists had by then.
     fortunes: int
 
     @classmethod
-    def of(cls, history: History) -> "Still":
+    def of(cls, history: History) -> "Snapshot":
         number = max(history.chain.height - 1, 0)
         return cls(number, history.game.copy(), tuple(history.names), len(history.log), len(history.fortunes))
 
 
 class Replay:
-    def __init__(self, history: History, stills: Sequence[Still]) -> None:
+    def __init__(self, history: History, snapshots: Sequence[Snapshot]) -> None:
         self._history = history
-        self._stills = stills
+        self._snapshots = snapshots
         self._place = 0
         self._shows_ending = True
         self._message = ""
@@ -53,7 +53,7 @@ class Replay:
         keys = bindings(self._press, lambda: not editor.text, lambda: False)
         keys.add(" ")(lambda _event: self._press("play"))
         keys.add("q")(lambda _event: self._press("quit"))
-        self._terminal = Terminal(self._paint, editor, keys)
+        self._terminal = Terminal(self._draw, editor, keys)
 
     async def run(self) -> None:
         await self._terminal.run()
@@ -62,7 +62,9 @@ class Replay:
         was_playing, self._playing, self._message = self._playing, None, ""
         if was_playing:
             was_playing.cancel()
-        game = self._stills[self._place].game
+        game = self._snapshots[self._place].game
+        page = 10 * len(game.players)
+        turns = {"down": 1, "up": -1, "pagedown": page, "pageup": -page}
         match key:
             case "quit":
                 self._terminal.close()
@@ -74,48 +76,51 @@ class Replay:
                 self._go(self._place + 1)
             case "left" | "backspace":
                 self._go(self._place - 1)
-            case "down" | "pagedown":
-                self._go_to_turn(game.turn + (1 if key == "down" else 10 * len(game.players)))
-            case "up" | "pageup":
-                self._go_to_turn(game.turn - (1 if key == "up" else 10 * len(game.players)))
-            case "home" | "end":
-                self._go(0 if key == "home" else len(self._stills))
+            case _ if key in turns:
+                self._go_to_turn(game.turn + turns[key])
+            case "home":
+                self._go(0)
+            case "end":
+                self._go(len(self._snapshots))
             case "escape":
                 self._shows_ending = False
                 self._editor.reset()
 
     def _go(self, place: int) -> None:
-        self._place, self._shows_ending = min(max(place, 0), len(self._stills) - 1), True
+        self._place, self._shows_ending = min(max(place, 0), len(self._snapshots) - 1), True
 
     def _go_to_turn(self, turn: int) -> None:
-        self._go(bisect_left(self._stills, turn, key=lambda still: still.game.turn))
+        self._go(bisect_left(self._snapshots, turn, key=lambda snapshot: snapshot.game.turn))
 
     def _jump(self, text: str) -> None:
         self._editor.reset()
         try:
-            self._go(bisect_right(self._stills, read_amount(text), key=lambda still: still.round) - 1)
+            self._go(bisect_right(self._snapshots, read_amount(text), key=lambda snapshot: snapshot.round) - 1)
         except CommandError:
             self._message = _("Type the number of a round to go there, or q to quit.")
 
     def _play(self) -> None:
         self._go(self._place + 1)
-        has_more = self._place < len(self._stills) - 1
-        self._playing = asyncio.get_running_loop().call_later(PACE, self._play) if has_more else None
+        self._playing = None
+        if self._place < len(self._snapshots) - 1:
+            self._playing = asyncio.get_running_loop().call_later(PACE, self._play)
         self._terminal.redraw()
 
-    def _paint(self, width: int, height: int) -> Picture:
-        still, history = self._stills[self._place], self._history
-        scene = Scene(still.game, still.names, history.log[: still.events], history.fortunes[: still.fortunes])
-        log = Log()
+    def _draw(self, width: int, height: int) -> ScreenContent:
+        snapshot, history = self._snapshots[self._place], self._history
+        scene = Scene(
+            snapshot.game, snapshot.names, history.log[: snapshot.events], history.fortunes[: snapshot.fortunes]
+        )
+        log = GameLog()
         log.entries += scene.log
-        place = _("Round {number} of {rounds}.").format(number=still.round, rounds=self._stills[-1].round)
+        place = _("Round {number} of {rounds}.").format(number=snapshot.round, rounds=self._snapshots[-1].round)
         footer = [
-            fit([(style.STRONG, waiting_for(still.game, still.names, None))], width),
+            fit([(style.STRONG, waiting_for(snapshot.game, snapshot.names, None))], width),
             *wrap(self._message or f"{place} {_('The whole record has been checked.')}", width),
         ]
         body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
-        if still is self._stills[-1] and history.chain.is_over and self._shows_ending:
-            ending = Ending([dice_verdict(history)])
-            body = layout.in_the_middle(body, ending.lines(scene, width, len(body)))
+        if snapshot is self._snapshots[-1] and history.chain.is_over and self._shows_ending:
+            ending = GameOverDialog([dice_verdict(history)])
+            body = layout.overlay_centred(body, ending.render(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
-        return Picture([*body, *footer], [(style.ACCENT, "> ")], keys)
+        return ScreenContent([*body, *footer], [(style.ACCENT, "> ")], keys)

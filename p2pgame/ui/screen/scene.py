@@ -1,4 +1,4 @@
-"""What is drawn: one moment of a game, at the table or from a record."""
+"""Everything that the drawing code needs to know of one moment of a game, live or from a record."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from p2pgame.engine.events import CardDrawn, Rolled
 from p2pgame.record.history import Happened
 from p2pgame.text.matching import fold
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, Span
+from p2pgame.ui.screen.cells import Span, StyledLine
 
 LOOK_BACK = 200  # events, in search of the latest throw
 
@@ -26,11 +26,11 @@ class Scene:
     own: Sequence[int] = ()  # every seat at this keyboard
     notes: Mapping[int, str] = field(default_factory=dict)  # a word about a seat, such as "away"
     watchers: Sequence[str] = ()
-    pointed: int | None = None  # the square whose card is being looked at
+    selected: int | None = None  # the square whose card is being looked at
 
     @cached_property
     def letters(self) -> list[str]:
-        """Each player's own letter: the first of their name that nobody before them has."""
+        """Gives each player a letter: the first in their name that no earlier player has taken."""
         letters: list[str] = []
         for name in self.names:
             wishes = chain(fold(name).upper(), ascii_uppercase)
@@ -38,34 +38,46 @@ class Scene:
         return letters
 
     @cached_property
-    def latest(self) -> tuple[Rolled | None, CardDrawn | None]:
-        """The latest throw, and the latest card drawn since."""
-        card = None
+    def dice(self) -> Sequence[int]:
+        """Returns the faces of the latest throw. There are none before the first."""
         for happened in reversed(self.log[-LOOK_BACK:]):
             if isinstance(happened.event, Rolled):
-                return happened.event, card
+                return happened.event.dice
+        return ()
+
+    @cached_property
+    def card(self) -> CardDrawn | None:
+        """Returns the latest card, if it was drawn after the latest throw."""
+        for happened in reversed(self.log[-LOOK_BACK:]):
             if isinstance(happened.event, CardDrawn):
-                card = card or happened.event
-        return None, card
+                return happened.event
+            if isinstance(happened.event, Rolled):
+                break
+        return None
 
     def token(self, seat: int, *, is_small: bool = False) -> Span:
-        """In square brackets for the player whose turn it is, and behind bars for a prisoner."""
-        left, right = "||" if self.game.players[seat].jailed else "[]" if seat == self.game.active else "()"
-        text = self.letters[seat] if is_small else left + self.letters[seat] + right
-        return f"reverse bold {style.PLAYERS[seat]} bg:{style.INK}", text
+        """Draws a player's letter: between bars in jail, in square brackets on their turn, and otherwise round."""
+        look, letter = f"reverse bold {style.PLAYERS[seat]} bg:{style.INK}", self.letters[seat]
+        if is_small:
+            return look, letter
+        if self.game.players[seat].jailed:
+            return look, f"|{letter}|"
+        if seat == self.game.active:
+            return look, f"[{letter}]"
+        return look, f"({letter})"
 
-    def player(self, seat: int) -> Line:
+    def player(self, seat: int) -> StyledLine:
         return [self.token(seat), (f"bold {style.PLAYERS[seat]}", f" {self.names[seat]}")]
 
-    def band(self, square: int, width: int, signs: str = "") -> Line:
-        """A strip in the colour and pattern of the deed's group, with signs on it."""
+    def band(self, square: int, width: int, signs: str = "") -> StyledLine:
+        """Draws a strip in the colour and pattern of the deed's group, with signs on it."""
         board = self.game.board
         rest = width - len(signs)
         if board.kind[square] != "street":
             return [(style.STRONG, signs), (style.QUIET, style.KIND_PATTERNS.get(board.kind[square], " ") * rest)]
         group = board.group[square]
         colour = self.game.rules.groups[group].colour
-        pattern, ink = ("░", style.shade(colour)) if group % 2 else ("▓", colour)  # neighbouring groups take turns
+        pattern, ink = ("░", style.shade(colour)) if group % 2 else ("▓", colour)  # Neighbouring groups differ.
         return [
             (f"bold bg:{colour} {style.ink_on(colour)}", signs),
             (f"bg:{colour} {ink}", pattern * rest),

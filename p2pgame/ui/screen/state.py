@@ -19,10 +19,10 @@ from p2pgame.text.parser import Command, find_maker, offers_to_answer
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.board import legend
-from p2pgame.ui.screen.dialogs import Dialog, Ending, LogDialog, Sheet
-from p2pgame.ui.screen.log import Log, Note
+from p2pgame.ui.screen.dialogs import Dialog, GameOverDialog, LogDialog, TextDialog
+from p2pgame.ui.screen.log import GameLog, LogNote
 from p2pgame.ui.screen.prompt import Prompt
-from p2pgame.ui.screen.trade import Composer
+from p2pgame.ui.screen.trade import TradeBuilder
 
 SHORT_ANSWER = 2  # lines that need no page of their own
 READING_TIME = 8.0  # seconds after which an answer goes when the table moves on
@@ -33,25 +33,25 @@ class ScreenState:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.prompt = Prompt(session)
-        self.log = Log()
+        self.log = GameLog()
         self.dialog: Dialog | None = None
-        self.pointed: int | None = None  # the square whose card is being looked at
-        self.message: Note | None = None  # until the next key, at the latest
+        self.selected: int | None = None  # the square whose card is being looked at
+        self.message: LogNote | None = None  # until the next key, at the latest
         self.says_yes = False  # which button of a question is chosen
-        self.last_words: list[str] = []  # once the game is over, or this player has left it
+        self.exit_lines: list[str] = []  # once the game is over, or this player has left it
         self._history: History | None = None
         self._logged = 0
         self._message_until = inf
 
     @property
-    def is_covered(self) -> bool:
-        return self.dialog is not None or self.pointed is not None
+    def has_overlay(self) -> bool:
+        return self.dialog is not None or self.selected is not None
 
-    def uncover(self) -> None:
-        self.dialog = self.pointed = None
+    def close_overlay(self) -> None:
+        self.dialog = self.selected = None
 
     def answer(self, text: str, look: str = style.TROUBLE) -> None:
-        self.message = Note(text, look)
+        self.message = LogNote(text, look)
         self._message_until = self.session.clock.time() + READING_TIME
 
     def take(self, update: Update) -> None:
@@ -68,7 +68,7 @@ class ScreenState:
             case Refusal(message=text):
                 self.answer(text)
             case Reply(text):
-                self.log.entries.append(Note(text, style.STRONG))
+                self.log.entries.append(LogNote(text, style.STRONG))
             case Question():
                 self.says_yes = False
             case Query():
@@ -76,10 +76,10 @@ class ScreenState:
             case Ended(record):
                 history = self.session.dialogue.playing.history
                 verdict = how_to_verify(history, record)
-                self.last_words = [*final_standings(history), *verdict]
-                self.dialog, self.pointed = Ending(verdict), None
-            case n.Done() if playing and playing.seat_state.is_leaving and not self.last_words:
-                self.last_words = [_("You have left the table. A stand-in keeps your seat until you are back.")]
+                self.exit_lines = [*final_standings(history), *verdict]
+                self.dialog, self.selected = GameOverDialog(verdict), None
+            case n.Done() if playing and playing.seat_state.is_leaving and not self.exit_lines:
+                self.exit_lines = [_("You have left the table. A stand-in keeps your seat until you are back.")]
             case n.Said():
                 self.log.chat(tell_table(update))
             case n.Advanced() | n.LobbyChanged():
@@ -87,8 +87,8 @@ class ScreenState:
             case _:
                 self._note(update, playing)
 
-    def compose(self, playing: GameStatus, seat: int, maker: int | None = None) -> None:
-        """Opens the lists for a new offer, or for a counter to that maker's."""
+    def open_trade_builder(self, playing: GameStatus, seat: int, maker: int | None = None) -> None:
+        """Opens the trade builder, empty or filled in with the offer of `maker`."""
         game = playing.game
         if game.winners:
             self.answer(table_error(TableCode.OVER))
@@ -104,25 +104,25 @@ class ScreenState:
                 partner = maker
 
         def send(offer: Offer) -> None:
-            self.uncover()
+            self.close_overlay()
             self.session.choose(offer, seat)
 
-        self.dialog, self.pointed = Composer(game, seat, partner, legs, send), None
+        self.dialog, self.selected = TradeBuilder(game, seat, partner, legs, send), None
 
     def _refresh(self) -> None:
         if self.session.clock.time() >= self._message_until:
             self.message = None
-        self.prompt.drop_if_spent()
-        if isinstance(self.dialog, Sheet):
+        self.prompt.clear_if_exhausted()
+        if isinstance(self.dialog, TextDialog):
             self.dialog.refresh()
 
     def _open(self, query: Query) -> None:
         """Shows what a command asks to see. A deed, a counter-offer and the log have dialogs of their own."""
         playing, (verb, argument) = self.session.status.playing, query.command
-        self.uncover()
+        self.close_overlay()
         try:
             if playing and verb == "deed":
-                self.pointed = find_deed(argument, playing.game.rules)
+                self.selected = find_deed(argument, playing.game.rules)
             elif playing and verb == "counter" and query.seat is not None:
                 self._counter(playing, query.seat, argument)
             elif verb == "log":
@@ -130,7 +130,7 @@ class ScreenState:
             elif len(lines := self._read(query)) <= SHORT_ANSWER or verb == "hint":
                 self.answer(" ".join(lines), style.CHAT)
             else:
-                self.dialog = Sheet(word(verb).capitalize(), partial(self._read, query))
+                self.dialog = TextDialog(word(verb).capitalize(), partial(self._read, query))
         except CommandError as error:
             self.answer(str(error))
 
@@ -138,7 +138,7 @@ class ScreenState:
         game = playing.game
         seat = next((seat for seat in (speaker, *playing.own_seats) if offers_to_answer(game, seat)), speaker)
         counter_line(playing.history, maker, seat)  # This raises if there is nothing to counter.
-        self.compose(playing, seat, find_maker(maker, playing.names, game, seat))
+        self.open_trade_builder(playing, seat, find_maker(maker, playing.names, game, seat))
 
     def _read(self, query: Query) -> list[str]:
         if query.command == Command("help") and self.session.status.playing:
@@ -146,13 +146,14 @@ class ScreenState:
         return query.lines()
 
     def _follow(self, history: History) -> None:
+        """Copies the history's new events into the log."""
         if history is not self._history:  # The game has begun, or has gone back to where the table split.
-            self.log.entries[:] = [entry for entry in self.log.entries if isinstance(entry, Note)]
-            self._history, self._logged, self.last_words = history, 0, []
+            self.log.entries[:] = [entry for entry in self.log.entries if isinstance(entry, LogNote)]
+            self._history, self._logged, self.exit_lines = history, 0, []
             if self._message_until != inf:
                 self.message = None
             self.prompt.menu.close()
-            self.uncover()
+            self.close_overlay()
         self.log.entries += history.log[self._logged :]
         self._logged = len(history.log)
 
@@ -161,10 +162,10 @@ class ScreenState:
         if not text:
             return
         if isinstance(notice, WARNINGS):
-            self.message, self._message_until = Note(text, style.TROUBLE), inf
+            self.message, self._message_until = LogNote(text, style.TROUBLE), inf
             self.log.entries.append(self.message)
         else:
-            self.log.entries.append(Note(text, style.QUIET))
+            self.log.entries.append(LogNote(text, style.QUIET))
 
 
 def _key_lines() -> list[str]:

@@ -1,4 +1,4 @@
-"""The one place that draws: a picture of the whole window, with a line editor in its last row."""
+"""The one module that writes to the terminal. It fills the window, with a line editor in the last row."""
 
 import signal
 from collections.abc import Callable
@@ -15,22 +15,22 @@ from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.utils import get_cwidth
 
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, Span, apart, cells, cut, fit, length, steady
+from p2pgame.ui.screen.cells import Span, StyledLine, cells, cut, fit, justify, length, printable
 
 ESCAPE_WAIT = 0.04  # seconds in which the rest of a key's escape sequence must arrive
 ALT_WAIT = 0.01  # and then the key that would make Esc mean Alt
 
 
-class Picture(NamedTuple):
-    lines: list[Line]  # all but the last row
-    prompt: Line
+class ScreenContent(NamedTuple):
+    lines: list[StyledLine]  # all but the last row
+    prompt: StyledLine
     keys: list[str]  # as many as fit are shown in an empty last row
 
 
 class Terminal:
-    def __init__(self, paint: Callable[[int, int], Picture], editor: Buffer, keys: KeyBindings) -> None:
+    def __init__(self, draw: Callable[[int, int], ScreenContent], editor: Buffer, keys: KeyBindings) -> None:
         self._app: Application[None] = Application(
-            Layout(_Canvas(paint, editor)), key_bindings=keys, full_screen=True, max_render_postpone_time=None
+            Layout(_Canvas(draw, editor)), key_bindings=keys, full_screen=True, max_render_postpone_time=None
         )
         self._app.ttimeoutlen = ESCAPE_WAIT
         self._app.timeoutlen = ALT_WAIT
@@ -57,8 +57,8 @@ class Terminal:
 class _Canvas(Container):
     """Writes rows straight to the screen, which is several times quicker than through a window."""
 
-    def __init__(self, paint: Callable[[int, int], Picture], editor: Buffer) -> None:
-        self._paint = paint
+    def __init__(self, draw: Callable[[int, int], ScreenContent], editor: Buffer) -> None:
+        self._draw = draw
         self._editor = editor
         self._window = Window(BufferControl(editor), style=f"{style.SCREEN} {style.STRONG}")
 
@@ -84,12 +84,14 @@ class _Canvas(Container):
         z_index: int | None,
     ) -> None:
         width, height = write_position.width, write_position.height
-        lines, prompt, keys = self._paint(width, height)
-        prompt = fit(prompt, x := min(length(prompt), width // 2))
-        keys = [] if self._editor.text else keys
+        lines, prompt, keys = self._draw(width, height)
+        x = min(length(prompt), width // 2)
+        prompt = fit(prompt, x)
+        if self._editor.text:
+            keys = []
         while keys and cells(" · ".join(keys)) > width - x - 2:
             keys = keys[:-1]
-        last = apart(prompt, [(style.QUIET, " · ".join(keys))], width)
+        last = justify(prompt, [(style.QUIET, " · ".join(keys))], width)
         for y, line in enumerate([*lines, last][-height:]):
             screen.data_buffer[y].update(_row(tuple(line), width))
         place = WritePosition(x, height - 1, 1 if keys else width - x, 1)
@@ -103,10 +105,10 @@ def _row(line: tuple[Span, ...], width: int) -> dict[int, Char]:
 
 @lru_cache(maxsize=2048)
 def _chars(span: Span) -> list[Char]:
-    """One for each cell. An accent shares its letter's cell, and a wide character has an empty one after it."""
+    """Returns a character for each cell. An accent shares its letter's cell, and a wide character takes two."""
     own, text = span
     look, chars, base = f"{style.SCREEN} {own}", list[Char](), 0
-    for char in steady(text):
+    for char in printable(text):
         if size := get_cwidth(char):
             base = len(chars)
             chars += [_char(char, look), _char("", look)][:size]

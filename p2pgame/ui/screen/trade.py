@@ -10,18 +10,21 @@ from p2pgame.text.i18n import _
 from p2pgame.text.phrases import jail_cards
 from p2pgame.text.refusals import explain
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Line, apart, beside, block, centred, fit, wrap
+from p2pgame.ui.screen.cells import StyledLine, beside, block, centred, fit, justify, scroll_top, wrap
 from p2pgame.ui.screen.dialogs import MAX_WIDTH
 from p2pgame.ui.screen.layout import box, rule
 from p2pgame.ui.screen.panels import Panel, heading, trade_rows
 from p2pgame.ui.screen.scene import Scene
 
-MIN_ROWS = 3  # of the lists
-STEPS_IN_A_SALARY = 20  # of + and -
+MIN_ROWS = 3  # The lists are never shorter than this.
+MIN_EFFECT_ROWS = 4  # This much room is kept under the lists, so that they do not jump as the trade changes.
+STEPS_IN_A_SALARY = 20  # + and - change the cash by this fraction of the salary.
+GIVE, GET = 0, 1  # These are the two sides, from left to right.
+STEPS = {"down": 1, "tab": 1, "+": 1, "up": -1, "s-tab": -1, "-": -1}
 
 
-class Composer:
-    """The cursor rests on a thing and not on a row, so that others' moves cannot change what it points at."""
+class TradeBuilder:
+    """The cursor holds an item and not a row number, so another player's move cannot change what it points at."""
 
     def __init__(self, game: Game, seat: int, partner: int, legs: Sequence[Leg], send: Callable[[Offer], None]) -> None:
         self.seat = seat
@@ -29,38 +32,40 @@ class Composer:
         self._partner = partner
         self._legs = list(legs)
         self._send = send
-        self._side = 0
-        self._is_typing = False  # the first digit begins a new amount
-        self._cursor: Leg | None = self._things(0)[0]  # None is the button
+        self._side = GIVE
+        self._is_typing = False  # The first digit replaces the amount, and later ones add to it.
+        self._cursor: Leg | None = self._items(GIVE)[0]  # None means that it is on the send button.
 
-    def lines(self, scene: Scene | None, width: int, height: int) -> list[Line]:
+    def render(self, scene: Scene | None, width: int, height: int) -> list[StyledLine]:
         if scene is None:
             return []
         width = min(width, MAX_WIDTH)
         inner, half = width - 4, (width - 6) // 2
-        effects = Panel([], trade_rows(scene, self._legs)).lines(inner)
+        effects = Panel([], trade_rows(scene, self._legs)).render(inner)
         if (refusal := self._refusal()) and (self._legs or refusal.code is not Code.OFFER_SIZE):
             effects = wrap(explain(refusal, scene.names, scene.game.rules, self.seat), inner, style.TROUBLE) + effects
-        rows = max(min(max(len(self._things(side)) for side in (0, 1)), height - 5 - max(len(effects), 4)), MIN_ROWS)
-        mine, theirs = (block(self._list(scene, side, half, rows), half, rows + 1) for side in (0, 1))
+        effect_rows = max(len(effects), MIN_EFFECT_ROWS)
+        longest = max(len(self._items(GIVE)), len(self._items(GET)))
+        rows = max(min(longest, height - 5 - effect_rows), MIN_ROWS)
+        mine, theirs = (block(self._list(scene, side, half, rows), half, rows + 1) for side in (GIVE, GET))
         button = (style.CHOSEN if self._cursor is None else style.STRONG, f"[ {_('Send the offer')} ]")
         lines = [*beside(mine, [[("", "  ")]] * len(mine), theirs), centred([button], inner), rule([], inner)]
-        lines += block(effects, inner, min(max(len(effects), 4), height - 2 - len(lines)))
+        lines += block(effects, inner, min(effect_rows, height - 2 - len(lines)))
         foot = _("arrows move · Enter picks · digits set cash · Tab: other player · Esc")
         return box(heading(_("A trade with {player}").format(player=scene.names[self._partner])), lines, width, foot)
 
     def press(self, key: str) -> bool:
-        things = self._things(self._side)
-        stops: list[Leg | None] = [*things, None]
-        place = stops.index(self._cursor) if self._cursor in stops else 0
+        items = self._items(self._side)
+        stops: list[Leg | None] = [*items, None]
+        place = self._cursor_in(stops)
         match key:
             case "up" | "down":
-                self._cursor = stops[(place + (1 if key == "down" else -1)) % len(stops)]
+                self._cursor = stops[(place + STEPS[key]) % len(stops)]
             case "left" | "right":
-                self._side = int(key == "right")
-                self._cursor = self._things(self._side)[: place + 1][-1]
+                self._side = ("left", "right").index(key)
+                self._cursor = self._items(self._side)[: place + 1][-1]
             case "tab" | "s-tab":
-                self._turn_to_next(1 if key == "tab" else -1)
+                self._turn_to_next(STEPS[key])
             case "enter" | " ":
                 self._pick()
             case "backspace":
@@ -68,25 +73,33 @@ class Composer:
             case "+" | "-":
                 note = self._game.board.note
                 step = max(self._game.switches.salary // STEPS_IN_A_SALARY // note, 1) * note
-                self._set_cash(self._cash(self._side) + (step if key == "+" else -step))
+                self._set_cash(self._cash(self._side) + STEPS[key] * step)
             case "k":
                 self._set_cash(self._cash(self._side) * 1000)
+            case _ if key.isdecimal() and self._is_typing:
+                self._set_cash(self._cash(self._side) * 10 + int(key))
             case _ if key.isdecimal():
-                self._set_cash((self._cash(self._side) * 10 if self._is_typing else 0) + int(key))
+                self._set_cash(int(key))
         self._is_typing = key.isdecimal() or key == "backspace"
         return key != "escape"
 
-    def _parties(self, side: int) -> tuple[int, int]:
-        return (self._partner, self.seat) if side else (self.seat, self._partner)
+    def _cursor_in(self, stops: Sequence[Leg | None]) -> int:
+        """Returns the cursor's index in a list, or 0 if it is on something else."""
+        return stops.index(self._cursor) if self._cursor in stops else 0
 
-    def _things(self, side: int) -> list[Leg]:
-        """Cash first, with no amount. What is picked stays listed even if it can no longer be traded."""
+    def _parties(self, side: int) -> tuple[int, int]:
+        """Returns the giver and the taker of what is listed on a side."""
+        return (self.seat, self._partner) if side == GIVE else (self._partner, self.seat)
+
+    def _items(self, side: int) -> list[Leg]:
+        """Lists what a side can give, with cash (of no amount) first. A picked item stays even if it is gone."""
         game, (giver, taker) = self._game, self._parties(side)
         deeds = [square for square in game.players[giver].deeds if not game.built[game.board.group[square]]]
-        things = [Leg("cash", giver, taker), *(Leg("deed", giver, taker, square) for square in deeds)]
-        things += [Leg("card", giver, taker)] if game.players[giver].jail_cards else []
+        items = [Leg("cash", giver, taker), *(Leg("deed", giver, taker, square) for square in deeds)]
+        if game.players[giver].jail_cards:
+            items.append(Leg("card", giver, taker))
         picked = [leg for leg in self._legs if leg.item != "cash" and (leg.giver, leg.taker) == (giver, taker)]
-        return list(dict.fromkeys([*things, *picked]))
+        return list(dict.fromkeys([*items, *picked]))
 
     def _cash_legs(self, side: int) -> list[Leg]:
         return [leg for leg in self._legs if (leg.item, leg.giver, leg.taker) == ("cash", *self._parties(side))]
@@ -95,63 +108,71 @@ class Composer:
         return sum(leg.value for leg in self._cash_legs(side))
 
     def _set_cash(self, amount: int) -> None:
-        self._cursor = blank = self._things(self._side)[0]
+        self._cursor = blank = self._items(self._side)[0]
         if amount <= MAX_AMOUNT:
             old = self._cash_legs(self._side)
             self._legs = [leg for leg in self._legs if leg not in old]
-            self._legs += [replace(blank, value=amount)] if amount > 0 else []
+            if amount > 0:
+                self._legs.append(replace(blank, value=amount))
 
     def _pick(self) -> None:
-        thing = self._cursor
-        if thing is None:
+        item = self._cursor
+        if item is None:
             if self._legs and not self._refusal():
                 self._send(self._offer())
-        elif thing.item == "cash":
+        elif item.item == "cash":
             self.press("down")
-        elif thing in self._legs:
-            self._legs.remove(thing)
+        elif item in self._legs:
+            self._legs.remove(item)
         else:
-            self._legs = [leg for leg in self._legs if not leg.item == thing.item == "deed" or leg.value != thing.value]
-            self._legs.append(thing)
+            if item.item == "deed":  # A deed can go to one player only.
+                self._legs = [leg for leg in self._legs if (leg.item, leg.value) != ("deed", item.value)]
+            self._legs.append(item)
 
     def _turn_to_next(self, step: int) -> None:
-        """A partner who gives something stays in the trade, which is then among several. Any other is replaced."""
+        """Turns to the next player. A partner who gives something stays in the trade, and any other is replaced."""
         old, others = self._partner, self._game.seats_after(self.seat)
         self._partner = new = others[(others.index(old) + step) % len(others)] if old in others else others[0]
         if all(leg.giver != old for leg in self._legs):
-            moved = (self.seat, old)
-            self._legs = [replace(leg, taker=new) if (leg.giver, leg.taker) == moved else leg for leg in self._legs]
-        self._cursor = self._things(self._side)[0]
+            for index, leg in enumerate(self._legs):
+                if (leg.giver, leg.taker) == (self.seat, old):
+                    self._legs[index] = replace(leg, taker=new)
+        self._cursor = self._items(self._side)[0]
 
     def _refusal(self) -> Refused | None:
-        """None while dice roll, too: the offer then waits for them to land."""
-        return None if self._game.chance else self._game.refusal(self.seat, self._offer())
+        """Says why the offer cannot be made. While dice roll it is not judged, since it will wait for them."""
+        if self._game.chance:
+            return None
+        return self._game.refusal(self.seat, self._offer())
 
     def _offer(self) -> Offer:
         return Offer(tuple(self._legs))
 
-    def _list(self, scene: Scene, side: int, width: int, rows: int) -> list[Line]:
-        things = self._things(side)
-        place = things.index(self._cursor) if self._cursor in things else 0
-        top = max(min(place - rows // 2, len(things) - rows), 0)
-        more = [(style.ACCENT, " ↑" * (top > 0) + " ↓" * (top + rows < len(things)))]
+    def _list(self, scene: Scene, side: int, width: int, rows: int) -> list[StyledLine]:
+        items = self._items(side)
+        top = scroll_top(self._cursor_in(items), len(items), rows)
+        arrows = ""
+        if top > 0:
+            arrows += " ↑"
+        if top + rows < len(items):
+            arrows += " ↓"
         title = _("{player} gives").format(player=scene.names[self._parties(side)[0]])
-        lines = [fit([scene.token(self._parties(side)[0]), (style.STRONG, f" {title}"), *more], width)]
-        return lines + [self._row(scene, side, thing, width) for thing in things[top : top + rows]]
+        lines = [fit([scene.token(self._parties(side)[0]), (style.STRONG, f" {title}"), (style.ACCENT, arrows)], width)]
+        return lines + [self._row(scene, side, item, width) for item in items[top : top + rows]]
 
-    def _row(self, scene: Scene, side: int, thing: Leg, width: int) -> Line:
+    def _row(self, scene: Scene, side: int, item: Leg, width: int) -> StyledLine:
         game, currency = self._game, self._game.rules.currency
-        look = style.CHOSEN if thing == self._cursor else ""
-        is_picked = bool(self._cash(side)) if thing.item == "cash" else thing in self._legs
-        tick = (style.ACCENT if is_picked else style.QUIET, "[x] " if is_picked else "[ ] ")
-        if thing.item == "card":
+        look = style.CHOSEN if item == self._cursor else ""
+        is_picked = item in self._legs or (item.item == "cash" and self._cash(side) > 0)
+        tick = (style.ACCENT, "[x] ") if is_picked else (style.QUIET, "[ ] ")
+        if item.item == "card":
             return [tick, (look, jail_cards(1))]
-        if thing.item == "cash":
+        if item.item == "cash":
             label = _("{amount} of {cash}").format(
-                amount=money(self._cash(side), currency), cash=money(game.players[thing.giver].cash, currency)
+                amount=money(self._cash(side), currency), cash=money(game.players[item.giver].cash, currency)
             )
             return [tick, (look, label)]
-        square = thing.value
+        square = item.value
         band = scene.band(square, 2, style.LOAN * 2 if game.mortgaged[square] else "")
         name = [tick, *band, ("", " "), (look, game.rules.squares[square].name)]
-        return apart(name, [(style.QUIET, f" {money(game.board.price[square], currency)}")], width)
+        return justify(name, [(style.QUIET, f" {money(game.board.price[square], currency)}")], width)

@@ -13,10 +13,10 @@ from p2pgame.ui.screen.controls import Controls
 from p2pgame.ui.screen.keys import bindings
 from p2pgame.ui.screen.render import render
 from p2pgame.ui.screen.state import ScreenState
-from p2pgame.ui.screen.terminal import Picture, Terminal
+from p2pgame.ui.screen.terminal import ScreenContent, Terminal
 
-GLANCE = 1.0  # seconds between looks at who is watching
-IN_THE_AIR = 0.05  # seconds for which a move or a throw under way is not drawn, since that would only delay it
+WATCHER_POLL = 1.0  # seconds between looks at who is watching
+REDRAW_DELAY = 0.05  # seconds for which a move or a throw under way is not drawn, since that would only delay it
 
 
 class ScreenView:
@@ -24,18 +24,18 @@ class ScreenView:
         self._session = session
         self._state = state = ScreenState(session)
         self._controls = Controls(state, lambda: self._terminal.close())
-        keys = bindings(self._press, lambda: not state.prompt.text, self._controls.takes_all)
-        self._terminal = Terminal(self._paint, state.prompt.editor, keys)
+        keys = bindings(self._press, lambda: not state.prompt.text, self._controls.captures_keys)
+        self._terminal = Terminal(self._draw, state.prompt.editor, keys)
         self._bell = Bell(session)
         self._late_redraw: asyncio.TimerHandle | None = None
 
     async def run(self) -> None:
-        greeting = asyncio.create_task(self._greet_watchers())
+        announcing = asyncio.create_task(self._announce_watchers())
         try:
             await self._terminal.run()
         finally:
-            greeting.cancel()
-            for line in self._state.last_words:  # the screen takes everything else away with it
+            announcing.cancel()
+            for line in self._state.exit_lines:  # Nothing else is left in sight once the full screen has closed.
                 print(line)
 
     def show(self, updates: Sequence[Update]) -> None:
@@ -48,20 +48,20 @@ class ScreenView:
     def _press(self, key: str) -> object:
         self._controls.press(key)
         self._redraw()
-        return NotImplemented  # prompt_toolkit's word for: do not redraw
+        return NotImplemented  # This tells prompt_toolkit not to redraw by itself.
 
     def _redraw(self) -> None:
         playing = self._session.status.playing
         if playing and (playing.game.chance or playing.queued_seats):
-            self._redraw_in(IN_THE_AIR)
+            self._redraw_in(REDRAW_DELAY)
         else:
             self._terminal.redraw()
 
-    async def _greet_watchers(self) -> None:
-        """They come and go without a round or a notice."""
+    async def _announce_watchers(self) -> None:
+        """Announces new spectators. They come without a round or a notice, so this has to poll."""
         known: Names = ()
         while True:
-            await asyncio.sleep(GLANCE)
+            await asyncio.sleep(WATCHER_POLL)
             playing = self._session.status.playing
             if playing and (here := playing.spectators) != known:
                 self.show([Reply(_("{name} is watching.").format(name=name)) for name in here if name not in known])
@@ -78,7 +78,7 @@ class ScreenView:
             self._late_redraw.cancel()
             self._late_redraw = None
 
-    def _paint(self, width: int, height: int) -> Picture:
+    def _draw(self, width: int, height: int) -> ScreenContent:
         playing = self._session.status.playing
         self._cancel_late_redraw()
         if playing and (left := live.seconds_to_claim(self._session, playing)):

@@ -14,14 +14,14 @@ from p2pgame.node.notices import BadPeer, Happened, LobbyChanged
 from p2pgame.text.i18n import LANGUAGES, use_language
 from p2pgame.ui.screen import layout
 from p2pgame.ui.screen import log as log_module
-from p2pgame.ui.screen.cells import cells, cut, fit, length, steady, wrap
+from p2pgame.ui.screen.cells import cells, cut, fit, length, printable, wrap
 from p2pgame.ui.screen.chart import chart
-from p2pgame.ui.screen.dialogs import Ending, LogDialog
-from p2pgame.ui.screen.log import Log
+from p2pgame.ui.screen.dialogs import GameOverDialog, LogDialog
+from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import deed, panels, trade_rows
 from p2pgame.ui.screen.scene import Scene
 from p2pgame.ui.screen.state import READING_TIME, ScreenState
-from p2pgame.ui.screen.trade import Composer
+from p2pgame.ui.screen.trade import TradeBuilder
 from tests.text.games import NAMES, roll, started, wander
 
 SIZES = [(80, 24), (81, 33), (117, 25), (118, 24), (200, 60), (79, 24), (78, 24), (40, 12), (12, 4), (4, 30)]
@@ -36,11 +36,11 @@ def english():
 
 
 def plain(lines):
-    return ["".join(steady(text) for _, text in line) for line in lines]
+    return ["".join(printable(text) for _, text in line) for line in lines]
 
 
 def table(scene, width=80, height=24):
-    log = Log()
+    log = GameLog()
     log.entries += scene.log
     return layout.table(scene, log, panels(scene), width, height, layout.FOOTER)
 
@@ -52,7 +52,7 @@ def test_any_text_is_cut_and_wrapped_to_whole_cells(text, start, width):
     assert length(fit([("", text)], width)) == width
     rows = wrap(text, width)
     assert max(map(length, rows)) <= width
-    assert "".join(plain(rows)).replace(" ", "") == steady(text).replace(" ", "")
+    assert "".join(plain(rows)).replace(" ", "") == printable(text).replace(" ", "")
 
 
 @pytest.mark.parametrize(
@@ -65,11 +65,11 @@ def test_every_moment_fills_every_window_exactly(rules, language):
         log += [Happened(step, event) for event in events]
         fortunes.append(tuple(map(game.fortune, range(3))))
         width, height = SIZES[step % len(SIZES)]
-        scene = Scene(game, names, log, fortunes, step % 3, [step % 3], pointed=step % 40 if step % 5 == 0 else None)
+        scene = Scene(game, names, log, fortunes, step % 3, [step % 3], selected=step % 40 if step % 5 == 0 else None)
         lines = table(scene, width, height)
         if step % 7 == 0:
-            dialog = Ending(["The end."]) if step % 2 else Composer(game, 0, 1, (), print)
-            lines = layout.in_the_middle(lines, dialog.lines(scene, width, len(lines)))
+            dialog = GameOverDialog(["The end."]) if step % 2 else TradeBuilder(game, 0, 1, (), print)
+            lines = layout.overlay_centred(lines, dialog.render(scene, width, len(lines)))
         assert [length(line) for line in lines] == [width] * (height - layout.FOOTER), "\n".join(plain(lines))
 
 
@@ -111,7 +111,7 @@ def test_a_deed_leads_with_the_rent_that_is_due_now(deeds, level, square, rent, 
 def test_a_long_log_is_worded_only_where_it_is_seen_and_pages_back_to_the_start(monkeypatch):
     worded = []
     monkeypatch.setattr(log_module, "tell", lambda entry, *_: worded.append(entry) or f"entry {entry.round}")
-    scene, log = Scene(started(), ["Ola", "Kari", "Per"], [], []), Log()
+    scene, log = Scene(started(), ["Ola", "Kari", "Per"], [], []), GameLog()
     log.entries += [Happened(number, Moved(0, 0, 1)) for number in range(50_000)]
     assert plain(log.tail(scene, 40, 5))[-1] == "▏entry 49999"
     assert len(worded) == 5
@@ -120,7 +120,7 @@ def test_a_long_log_is_worded_only_where_it_is_seen_and_pages_back_to_the_start(
 
     def page(key):
         history.press(key)
-        return [int(row.split()[2]) for row in plain(history.lines(scene, 80, 12))[1:-1]]
+        return [int(row.split()[2]) for row in plain(history.render(scene, 80, 12))[1:-1]]
 
     assert page("") == list(range(49_990, 50_000))
     assert page("pageup") == list(range(49_980, 49_990))
@@ -140,9 +140,9 @@ def test_a_trade_moves_to_the_next_player_or_grows_to_three():
     game, sent = started(deeds={1: 0, 3: 1, 5: 2}), []
 
     def legs(*keys):
-        composer = Composer(game, 0, 1, (), sent.append)
+        builder = TradeBuilder(game, 0, 1, (), sent.append)
         for key in (*keys, "up", "enter"):
-            composer.press(key)
+            builder.press(key)
         return [(leg.item, leg.giver, leg.taker, leg.value) for leg in sent.pop().legs]
 
     assert legs("down", "enter", "tab", "right", "2", "k") == [("deed", 0, 2, 1), ("cash", 2, 0, 2000)]
@@ -172,9 +172,9 @@ def test_an_offer_that_is_played_past_gives_way_to_the_log_and_the_deed():
 
 def test_the_first_digit_replaces_the_cash_of_a_counter_offer():
     game, sent = started(), []
-    composer = Composer(game, 0, 1, [Leg("cash", 1, 0, 7000)], sent.append)
+    builder = TradeBuilder(game, 0, 1, [Leg("cash", 1, 0, 7000)], sent.append)
     for key in ("right", *"9000", "down", "enter"):
-        composer.press(key)
+        builder.press(key)
     assert sent == [Offer((Leg("cash", 1, 0, 9000),))]
 
 
