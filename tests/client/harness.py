@@ -1,0 +1,167 @@
+"""Sessions and screens in process, on the simulated network and clock of `tests/cluster/world.py`.
+
+    first, second = table.start()        # the clients, in turn order
+    first.type("roll")                   # types a line, and lets the table answer
+    Screen(second).press("tab", "enter") # the full screen's keys and drawing
+
+Time passes only in `World.run`, which `type` and `press` call. `Client.session.take` types without waiting.
+"""
+
+from types import SimpleNamespace
+
+from p2pgame.client.session import Session
+from p2pgame.client.updates import Refusal
+from p2pgame.node.notices import Happened
+from p2pgame.record.setup import Setup
+from p2pgame.store.home import Home
+from p2pgame.ui.screen.cells import plain_text
+from p2pgame.ui.screen.controls import Controls
+from p2pgame.ui.screen.render import render
+from p2pgame.ui.screen.state import ScreenState
+from tests.cluster.world import NOWHERE, World, rules
+
+SETTLE = 1.0  # simulated seconds, enough for a move and its dice and for the Enter guard to open again
+NETWORK = SimpleNamespace(port=1, discovery_failure=None, addresses=lambda: ["127.0.0.1:1"])
+
+
+class Client:
+    """A session on a simulated laptop whose node has booted. `updates` has all that its view was given."""
+
+    def __init__(self, laptop, folder, *, is_human=True):
+        self.laptop, self.world, self.name = laptop, laptop.world, laptop.name
+        self.updates = []
+        self.on_updates = None
+        home = Home(str(folder))
+        home.prepare()
+        clock = SimpleNamespace(time=lambda: self.world.now, call_later=self.world.later)
+        node, show_referee = laptop.node, laptop.node.show
+        self.session = Session(node, home, clock, NETWORK, lambda: folder / "record", is_human=is_human)
+        self.session.show = self._show
+        show_session = node.show
+
+        def show_both(notices):
+            show_referee(notices)
+            show_session(notices)
+
+        node.show = show_both
+
+    @property
+    def game(self):
+        return self.session.status.playing.game
+
+    @property
+    def player(self):
+        return self.game.players[self.session.seat]
+
+    @property
+    def refusals(self):
+        return [refusal.code for refusal in self.told(Refusal)]
+
+    def told(self, kind):
+        return [update for update in self.updates if isinstance(update, kind)]
+
+    def events(self, kind):
+        return [each.event for each in self.told(Happened) if isinstance(each.event, kind)]
+
+    def type(self, *lines):
+        """Types each line and waits for its effect. An empty line is Enter."""
+        for line in lines:
+            self.session.take(line)
+            self.settle()
+
+    def settle(self):
+        self.world.run(SETTLE)
+        if self.session.error:
+            raise self.session.error
+
+    def _show(self, updates):
+        self.updates += updates
+        if self.on_updates:
+            self.on_updates(updates)
+
+
+class Table:
+    """Makes the clients of one table. The seed decides the dice."""
+
+    def __init__(self, folder, seed=0):
+        self.world = World(seed)
+        self.opener = None
+        self._folder = folder
+
+    def open(self, name, *settings, base="classic", bots=(), is_open=True, is_human=True):
+        laptop = self.world.add(name)
+        laptop.boot().open([name], Setup(rules(base, settings), is_open, 0), bots)
+        self.opener = Client(laptop, self._folder / name, is_human=is_human)
+        self.opener.settle()
+        return self.opener
+
+    def join(self, name, *, wants_seat=True):
+        laptop, contact = self.world.add(name), self.opener.laptop
+        game = contact.node.table_info().game
+        laptop.boot().join([name], contact.key, NOWHERE, game, wants_seat=wants_seat)
+        client = Client(laptop, self._folder / name)
+        self.world.connect(laptop, contact)
+        client.settle()
+        return client
+
+    def start(self, *settings, names=("Kari", "Ola"), **options):
+        """Starts a game, and returns its clients in turn order, with no updates yet."""
+        clients = [self.open(names[0], *settings, **options), *map(self.join, names[1:])]
+        self.opener.type("start")
+        self.world.until(lambda: all(client.laptop.playing and not client.game.chance for client in clients))
+        self.opener.settle()
+        for client in clients:
+            client.updates.clear()
+        game = self.opener.game
+        return sorted(clients, key=lambda client: (client.session.seat - game.active) % len(game.players))
+
+
+class Screen:
+    """The full screen of a client, without a terminal. It is drawn after each key, and whenever `text` is read."""
+
+    def __init__(self, client, size=(80, 24)):
+        self.client, self.size = client, size
+        self.state = ScreenState(client.session)
+        self.is_closed = False
+        self._controls = Controls(self.state, self._close)
+        client.on_updates = self._take
+        self.draw()
+
+    @property
+    def line(self):
+        return self.state.prompt.text
+
+    @property
+    def text(self):
+        return "\n".join(map(plain_text, self.draw().lines))
+
+    def draw(self):
+        self._controls.note_drawn()
+        return render(self.state, *self.size)
+
+    def press(self, *keys):
+        """Presses keys or shortcuts, by the names that `keys.py` gives them."""
+        for key in keys:
+            self._controls.press(key)
+            self.client.settle()
+            self.draw()
+
+    def write(self, text):
+        """Types characters, without Enter."""
+        for char in text:
+            if self._controls.captures_keys():
+                self._controls.press(char)
+            else:
+                self.state.prompt.editor.insert_text(char)
+        self.draw()
+
+    def type(self, line):
+        self.write(line)
+        self.press("enter")
+
+    def _take(self, updates):
+        for update in updates:
+            self.state.take(update)
+
+    def _close(self):
+        self.is_closed = True

@@ -1,0 +1,80 @@
+"""Every row of the command table runs in every situation, and is offered only where it works."""
+
+import pytest
+
+from p2pgame.client.commands import COMMANDS, available
+from p2pgame.client.updates import Query
+from p2pgame.errors import TableCode
+from p2pgame.text.notices import table_error
+from tests.client.harness import Table
+
+ABOUT_ABSENCE = {"continue", "rejoin", "back", "leave"}  # These need a player to be missing.
+ROWS = [row for row in COMMANDS if row.english not in ABOUT_ABSENCE]
+ARGUMENTS = {"set": "salary=300", "standin": "60", "deed": "#1", "autoclaim": "on", "say": "hello"}
+TABLE_ERRORS = {table_error(code) for code in TableCode}
+
+
+def opener(table):
+    return table.open("Kari", bots=["buyer"])
+
+
+def opener_with_an_applicant(table):
+    kari = table.open("Kari", bots=["buyer"], is_open=False)
+    table.join("Ola")
+    return kari
+
+
+def applicant(table):
+    table.open("Kari", is_open=False)
+    return table.join("Ola")
+
+
+def joiner(table):
+    table.open("Kari")
+    return table.join("Ola")
+
+
+def player_with_a_question_and_an_offer(table):
+    first, second = table.start("rent-claims=true")
+    second.type(f"offer 10 to {first.name}")
+    return first
+
+
+def debtor(table):
+    [kari] = table.start("start-cash=1", "auctions=false", names=["Kari"], bots=["buyer"])
+    table.world.until(lambda: kari.game.debt_of(0) or kari.type(""), seconds=600)
+    return kari
+
+
+def spectator(table):
+    table.start(names=["Kari"], bots=["buyer"])
+    return table.join("Ola", wants_seat=False)
+
+
+SITUATIONS = [
+    opener,
+    opener_with_an_applicant,
+    applicant,
+    joiner,
+    player_with_a_question_and_an_offer,
+    debtor,
+    spectator,
+]
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.english)
+def test_a_command_works_wherever_it_is_offered(tmp_path, row):
+    offered_in = []
+    for situation in SITUATIONS:
+        client = situation(Table(tmp_path / situation.__name__))
+        is_offered = row in available(client.session.dialogue)
+        client.updates.clear()
+        client.type(f"{row.english} {ARGUMENTS.get(row.english, '')}")
+        lines = [line for query in client.told(Query) for line in query.lines()]
+        if is_offered:
+            offered_in.append(situation)
+            assert not client.refusals, situation.__name__
+            assert TABLE_ERRORS.isdisjoint(lines), situation.__name__
+        else:
+            assert client.updates, f"{situation.__name__} is told nothing"
+    assert offered_in
