@@ -2,16 +2,26 @@
 
 import os
 import re
+import sys
 import time
 
 import pexpect
 import pyte
+import pytest
 
 from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE
 
 ENTER, TAB, ESCAPE, BACKSPACE = "\r", "\t", "\x1b", "\x7f"
 UP, DOWN, RIGHT, LEFT, HOME, END = (f"\x1b[{letter}" for letter in "ABCDHF")
 PAGE_UP, PAGE_DOWN, F1 = "\x1b[5~", "\x1b[6~", "\x1bOP"
+
+
+def spawn(command, **options):
+    """Starts a program in a pseudo-terminal. Where there is none, it skips the test."""
+    if sys.platform == "win32":
+        pytest.skip("pexpect needs a pseudo-terminal, which Windows does not have")
+    program, *arguments = map(str, command)
+    return pexpect.spawn(program, arguments, encoding="utf-8", **options)
 
 
 def control(letter):
@@ -27,10 +37,7 @@ class Terminal:
         self._stream = pyte.Stream(self.screen)
         settings = {key: value for key, value in ENVIRONMENT.items() if key != "NO_COLOR"}
         settings |= {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1"} | (environment or {})
-        program, *first = P2PGAME
-        self.process = pexpect.spawn(
-            program, [*first, *map(str, arguments)], env=settings, dimensions=size[::-1], encoding="utf-8"
-        )
+        self.process = spawn([*P2PGAME, *arguments], env=settings, dimensions=size[::-1])
         self.process.delaybeforesend = self.process.delayafterread = None
 
     def __repr__(self):

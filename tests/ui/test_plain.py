@@ -1,5 +1,6 @@
 """The line view of the real program, on a terminal and on pipes."""
 
+import os
 import subprocess
 from contextlib import closing, contextmanager
 
@@ -7,6 +8,7 @@ import pexpect
 import pytest
 
 from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE, Players
+from tests.terminal import spawn
 
 
 def command(tmp_path, *arguments):
@@ -15,8 +17,7 @@ def command(tmp_path, *arguments):
 
 @contextmanager
 def terminal(tmp_path, *arguments):
-    program, *rest = command(tmp_path, *arguments, "--plain")
-    child = pexpect.spawn(program, rest, env=ENVIRONMENT | {"TERM": "xterm"}, encoding="utf-8", timeout=PATIENCE)
+    child = spawn(command(tmp_path, *arguments, "--plain"), env=ENVIRONMENT | {"TERM": "xterm"}, timeout=PATIENCE)
     child.delaybeforesend = None
     with closing(child):
         yield child
@@ -27,7 +28,7 @@ def piped(tmp_path, typed, *arguments):
         command(tmp_path, *arguments), input=typed.encode(), capture_output=True, env=ENVIRONMENT, timeout=PATIENCE
     )
     assert (done.returncode, done.stderr) == (0, b"")
-    return done.stdout.decode()
+    return done.stdout.decode().replace(os.linesep, "\n")
 
 
 def test_a_games_first_turns_are_typed_at_a_terminal(tmp_path):

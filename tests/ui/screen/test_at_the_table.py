@@ -1,7 +1,6 @@
 """The real program in a real terminal: the lobby, the prompt, the window, company and the way out."""
 
 import re
-import termios
 
 import pytest
 
@@ -201,7 +200,7 @@ def test_an_idle_table_draws_nothing_and_ctrl_c_restores_the_terminal(terminals,
     assert len(kari.output) == drawn
     kari.send(control("c"))
     kari.expect("The game is saved. To go on: p2pgame resume")
-    assert termios.tcgetattr(kari.process.child_fd)[3] & termios.ECHO
+    assert kari.process.getecho()
     assert kari.wait() == 130
     assert kari.output.rindex("\x1b[?1049l") > kari.output.rindex("\x1b[?1049h")
 
