@@ -13,6 +13,7 @@ from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.renderer import CPR_Support
 
 from p2pgame.text.i18n import _
+from p2pgame.ui.job_control import restoring_after_stop
 from p2pgame.ui.picker.options import REFRESH, Back, Numbering, Option, Value, usual_place
 
 ESCAPE_WAIT = 0.05  # seconds to tell Escape from the start of an arrow key
@@ -31,7 +32,8 @@ class KeyPicker:
         _hurry(app)
         following = asyncio.create_task(cursor.follow(app.invalidate))
         try:
-            return await app.run_async(handle_sigint=False, set_exception_handler=False)
+            with restoring_after_stop(app):
+                return await app.run_async(handle_sigint=False, set_exception_handler=False)
         finally:
             following.cancel()
 
@@ -40,7 +42,9 @@ class KeyPicker:
             [("bold", f"{question} ")], placeholder=[("italic", usual)], key_bindings=_ways_out(), erase_when_done=True
         )
         _hurry(editor.app)
-        return (await editor.prompt_async(handle_sigint=False, set_exception_handler=False)).strip() or usual
+        with restoring_after_stop(editor.app):
+            answer = await editor.prompt_async(handle_sigint=False, set_exception_handler=False)
+        return answer.strip() or usual
 
 
 class _Cursor(Generic[Value]):

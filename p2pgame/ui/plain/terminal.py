@@ -15,6 +15,7 @@ from p2pgame.client.session import Session
 from p2pgame.invocation import command_line
 from p2pgame.names import clean
 from p2pgame.text.parser import MAX_LINE
+from p2pgame.ui.job_control import restoring_after_stop
 
 
 class SessionCompleter(Completer):
@@ -53,7 +54,8 @@ class LineEditor:
 
     async def read(self) -> None:
         try:
-            await self._editor.prompt_async(handle_sigint=False, set_exception_handler=False)
+            with restoring_after_stop(self._editor.app):
+                await self._editor.prompt_async(handle_sigint=False, set_exception_handler=False)
         except EOFError:
             pass
         except KeyboardInterrupt:  # the editor reads Ctrl-C as a key

@@ -7,11 +7,12 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from p2pgame.names import clean
 from p2pgame.text.parser import MAX_LINE
+from p2pgame.ui.job_control import repaint
 
 ALWAYS = ("enter", "escape", "tab", "s-tab", "up", "down", "pageup", "pagedown")
 ON_AN_EMPTY_LINE = ("left", "right", "home", "end", "backspace")
 # Laptops hide their function keys, so each has a twin.
-SHORTCUTS = {"f1": "help", "f2": "trade", "c-t": "trade", "f3": "status", "c-o": "status", "f4": "fast", "c-f": "fast"}
+SHORTCUTS = {"help": ("f1", "c-g"), "trade": ("f2", "c-t"), "status": ("f3", "c-o"), "fast": ("f4", "c-f")}
 
 
 def bindings(
@@ -30,8 +31,9 @@ def bindings(
         bind(key, key)
     for key in ON_AN_EMPTY_LINE:
         bind(key, key, lambda: is_line_empty() or captures_keys())
-    for key, name in SHORTCUTS.items():
-        bind(key, name)
+    for name, twins in SHORTCUTS.items():
+        for key in twins:
+            bind(key, name)
     bind("c-j", "enter")
     bind("c-d", "quit", is_line_empty)
     keys.add("<any>", filter=Condition(captures_keys))(lambda event: press(event.data))
@@ -48,10 +50,11 @@ def bindings(
     def _paste(event: KeyPressEvent) -> None:
         event.current_buffer.insert_text(clean(event.data, MAX_LINE + 1))
 
+    @keys.add("c-l")
     @keys.add("c-r")
     @keys.add("c-s")
     def _repaint(event: KeyPressEvent) -> None:
-        """These would start a search, which this screen has no place for."""
-        event.app.renderer.clear()
+        """Ctrl-R and Ctrl-S would otherwise start a search, which this screen has no place for."""
+        repaint(event.app)
 
     return keys

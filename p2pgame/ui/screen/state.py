@@ -173,6 +173,7 @@ def _key_lines() -> list[str]:
         "Tab": _("list the moves that you can make, and finish what you are typing"),
         "← →": _("look at each deed's card"),
         "↑ ↓ PgUp": _("read the log, back to the start"),
+        "Ctrl-G, F1": _("show what you can do"),
         "Ctrl-T, F2": _("put a trade together from lists"),
         "Ctrl-O, F3": _("show who owns what"),
         "Ctrl-F, F4": _("speed the bots up, or slow them down again"),

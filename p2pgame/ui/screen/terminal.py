@@ -14,6 +14,7 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.utils import get_cwidth
 
+from p2pgame.ui.job_control import restoring_after_stop
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Span, StyledLine, cells, cut, fit, justify, length, printable
 
@@ -37,7 +38,8 @@ class Terminal:
 
     async def run(self) -> None:
         try:
-            await self._app.run_async(handle_sigint=False, set_exception_handler=False)
+            with restoring_after_stop(self._app):
+                await self._app.run_async(handle_sigint=False, set_exception_handler=False)
         except EOFError:  # the terminal has gone
             pass
         except KeyboardInterrupt:  # Ctrl-C comes as a key, and the program should end as it does on the signal

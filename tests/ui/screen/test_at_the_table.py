@@ -1,6 +1,7 @@
 """The real program in a real terminal: the lobby, the prompt, the window, company and the way out."""
 
 import re
+import signal
 
 import pytest
 
@@ -203,6 +204,27 @@ def test_an_idle_table_draws_nothing_and_ctrl_c_restores_the_terminal(terminals,
     assert kari.process.getecho()
     assert kari.wait() == 130
     assert kari.output.rindex("\x1b[?1049l") > kari.output.rindex("\x1b[?1049h")
+
+
+@pytest.mark.parametrize("view", [(), ("--plain",)], ids=["screen", "plain"])
+def test_the_terminal_is_taken_back_after_a_stop(terminals, view):
+    kari, _address = open_table(terminals, *view)
+    kari.until(lambda: not kari.process.getecho(), "raw mode")
+    kari.process.kill(signal.SIGSTOP)
+    kari.process.setecho(True)  # A shell would do this, and write over the screen.
+    kari.screen.reset()
+    kari.process.kill(signal.SIGCONT)
+    kari.until(lambda: not kari.process.getecho(), "raw mode")
+    kari.expect(">")
+
+
+def test_ctrl_l_draws_the_screen_again_and_ctrl_g_helps(terminals):
+    kari, _address = open_table(terminals)
+    kari.screen.reset()
+    kari.send(control("l"))
+    kari.expect("The lobby", "F1 help")
+    kari.send(control("g"))
+    kari.expect("At the table:")
 
 
 def test_replay_steps_through_a_record(terminals, players, size):
