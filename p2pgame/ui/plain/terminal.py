@@ -15,6 +15,7 @@ from p2pgame.client.session import Session
 from p2pgame.invocation import command_line
 from p2pgame.names import clean
 from p2pgame.text.parser import MAX_LINE
+from p2pgame.ui.job_control import restoring_after_stop
 
 
 class SessionCompleter(Completer):
@@ -53,7 +54,8 @@ class LineEditor:
 
     async def read(self) -> None:
         try:
-            await self._editor.prompt_async(handle_sigint=False, set_exception_handler=False)
+            with restoring_after_stop(self._editor.app):
+                await self._editor.prompt_async(handle_sigint=False, set_exception_handler=False)
         except EOFError:
             pass
         except KeyboardInterrupt:  # the editor reads Ctrl-C as a key
@@ -64,7 +66,7 @@ class LineEditor:
         return "\n".join([*(part for line in above for part in self._wrapped(line)), prompt])
 
     def _wrapped(self, line: str) -> list[str]:
-        """Broken between words. A command to copy stays one line."""
+        """Breaks a line between words. A command to copy is left whole."""
         if line.lstrip().startswith(command_line()):
             return [line]
         width, indent = self._editor.output.get_size().columns - 1, line.removesuffix(line.lstrip())
@@ -74,7 +76,10 @@ class LineEditor:
         line = buffer.text
         buffer.reset(append_to_history=True)
         *above, prompt = self._prompt().split("\n")
-        if self._session.question or line.strip():
-            self.write([*(above if self._session.question else []), prompt + clean(line, MAX_LINE)], ring=False)
+        echo = prompt + clean(line, MAX_LINE)
+        if self._session.question:
+            self.write([*above, echo], ring=False)
+        elif line.strip():
+            self.write([echo], ring=False)
         self._session.take(line)
         return True  # what the buffer holds now, such as a counter-offer, stays

@@ -7,17 +7,21 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from p2pgame.names import clean
 from p2pgame.text.parser import MAX_LINE
+from p2pgame.ui.job_control import repaint
 
 ALWAYS = ("enter", "escape", "tab", "s-tab", "up", "down", "pageup", "pagedown")
 ON_AN_EMPTY_LINE = ("left", "right", "home", "end", "backspace")
 # Laptops hide their function keys, so each has a twin.
-SHORTCUTS = {"f1": "help", "f2": "trade", "c-t": "trade", "f3": "status", "c-o": "status", "f4": "fast", "c-f": "fast"}
+SHORTCUTS = {"help": ("f1", "c-g"), "trade": ("f2", "c-t"), "status": ("f3", "c-o"), "fast": ("f4", "c-f")}
 
 
 def bindings(
-    press: Callable[[str], object], is_line_empty: Callable[[], bool], takes_all: Callable[[], bool]
+    press: Callable[[str], object], is_line_empty: Callable[[], bool], captures_keys: Callable[[], bool]
 ) -> KeyBindings:
-    """`press` gets a key's name or a shortcut's, and while `takes_all`, every character."""
+    """Binds the screen's keys to `press`, which is given the name of the key or of its shortcut.
+
+    While `captures_keys` is true, ordinary characters go to `press` too, and not to the line editor.
+    """
     keys = KeyBindings()
 
     def bind(key: str, name: str, when: Callable[[], bool] = lambda: True) -> None:
@@ -26,12 +30,13 @@ def bindings(
     for key in ALWAYS:
         bind(key, key)
     for key in ON_AN_EMPTY_LINE:
-        bind(key, key, lambda: is_line_empty() or takes_all())
-    for key, name in SHORTCUTS.items():
-        bind(key, name)
+        bind(key, key, lambda: is_line_empty() or captures_keys())
+    for name, twins in SHORTCUTS.items():
+        for key in twins:
+            bind(key, name)
     bind("c-j", "enter")
     bind("c-d", "quit", is_line_empty)
-    keys.add("<any>", filter=Condition(takes_all))(lambda event: press(event.data))
+    keys.add("<any>", filter=Condition(captures_keys))(lambda event: press(event.data))
 
     @keys.add("c-c")
     def _interrupt(event: KeyPressEvent) -> None:
@@ -45,10 +50,11 @@ def bindings(
     def _paste(event: KeyPressEvent) -> None:
         event.current_buffer.insert_text(clean(event.data, MAX_LINE + 1))
 
+    @keys.add("c-l")
     @keys.add("c-r")
     @keys.add("c-s")
     def _repaint(event: KeyPressEvent) -> None:
-        """These would start a search, which this screen has no place for."""
-        event.app.renderer.clear()
+        """Ctrl-R and Ctrl-S would otherwise start a search, which this screen has no place for."""
+        repaint(event.app)
 
     return keys
