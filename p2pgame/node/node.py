@@ -276,7 +276,7 @@ class Node:
         self._stage.received(peer, frame)
 
     def _reject(self, peer: bytes, error: Malformed) -> None:
-        logger.warning("Refused a frame from %s: %s", self._context.links[peer].address, error)
+        logger.info("Refused a frame from %s: %s", self._context.links[peer].address, error)
         self._context.outbox.disconnect(peer)
         if isinstance(self._stage, Playing):
             self._stage.blame(peer, str(error))

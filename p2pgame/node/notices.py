@@ -75,7 +75,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Holding:
+class ClaimCountdown:
     """The countdown for a rent claim has begun."""
 
     names: Names
@@ -175,7 +175,7 @@ Notice: TypeAlias = (
     | Advanced
     | MoveRefused
     | Said
-    | Holding
+    | ClaimCountdown
     | Waiting
     | DropPlan
     | Proposed

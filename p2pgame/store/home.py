@@ -58,7 +58,7 @@ class Home:
             return Save.create(path, seed=identity.seed, charter=charter)
 
     def saved_games(self) -> list[SavedGame]:
-        """Returns the latest first. Hidden files, such as the `._` files that macOS puts beside others, are no saves."""
+        """Returns the latest first. It passes over hidden files, such as the `._` files that macOS leaves."""
         games = filter(None, map(_describe, self.path.glob("games/[!.]*-*.db")))
         return sorted(games, key=lambda game: game.played_at, reverse=True)
 

@@ -92,7 +92,7 @@ def tell_table(notice: Notice) -> str:
             return _(REJECT_REASONS[why])
         case n.Said(name, text):
             return _("{name} says: {text}").format(name=name, text=text)
-        case n.Holding(names, seconds):
+        case n.ClaimCountdown(names, seconds):
             return countdown(names, seconds)
         case n.Waiting():
             return missing(notice)

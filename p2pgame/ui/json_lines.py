@@ -131,7 +131,7 @@ def _as_json(update: Update, status: Status) -> Json | None:
             return {"type": "present"}
         case n.Said(name, text):
             return {"type": "chat", "player": name, "text": text}
-        case n.Holding(names, seconds):
+        case n.ClaimCountdown(names, seconds):
             return {"type": "countdown", "for": names, "seconds": seconds}
         case n.Proposed(by, plan):
             return {"type": "proposal", "by": by, "without": plan.without, "closes": plan.closes}

@@ -295,7 +295,7 @@ def test_a_claim_gets_a_countdown_on_every_screen_and_then_lapses(world):
     laptops[game.active].play(Roll())
     world.run(4.5)
     for laptop in laptops:
-        assert notices.Holding((laptops[owner].name,), 5) in laptop.notices
+        assert notices.ClaimCountdown((laptops[owner].name,), 5) in laptop.notices
         assert not events(laptop, ClaimLapsed)
     world.run(1.5)
     assert events(laptops[0], ClaimLapsed)

@@ -31,7 +31,7 @@ EXAMPLES = [
     *(n.JoinRequested(Applicant(bytes(32), "Nils", "1234", wants_seat)) for wants_seat in (False, True)),
     *(n.Split(("Per",), 7, 3, flag, flag, flag) for flag in (False, True)),
     *(n.Started(resumed) for resumed in (False, True)),
-    *(n.Said("Per", "{hei}"), n.Holding(("Per",), 5), PLAN, n.Proposed(("Ola",), PLAN)),
+    *(n.Said("Per", "{hei}"), n.ClaimCountdown(("Per",), 5), PLAN, n.Proposed(("Ola",), PLAN)),
     *(n.Rewound(7), n.Resting(), n.StaleFolder(), n.BadPeer("Per", "too long"), n.Mismatch(OLD, NEW)),
 ]
 

@@ -2,7 +2,7 @@
 
 from p2pgame.names import Names
 from p2pgame.node.context import Context
-from p2pgame.node.notices import Holding, Waiting, WaitReason
+from p2pgame.node.notices import ClaimCountdown, Waiting, WaitReason
 from p2pgame.node.playing.forks import Forks
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
@@ -39,7 +39,7 @@ class Presence:
         """Gives a signer extra time in this round, once, for its player to claim rent."""
         if key not in self._held_until and key in self._log.seating.signers:
             self._held_until[key] = self._context.now + seconds
-            self._context.outbox.notify(Holding(self._log.history.names_of([key]), seconds))
+            self._context.outbox.notify(ClaimCountdown(self._log.history.names_of([key]), seconds))
 
     def countdowns(self) -> dict[Names, float]:
         """Returns when the time ends for each claim that is still open."""

@@ -61,7 +61,7 @@ class ScreenState:
         match update:
             case n.Happened():
                 pass  # The history has it.
-            case n.Holding() | n.JoinRequested() | n.Proposed():
+            case n.ClaimCountdown() | n.JoinRequested() | n.Proposed():
                 pass  # These are on screen for as long as they are true, and would go stale in the log.
             case n.Waiting(missing) if missing:
                 pass  # So is this.
