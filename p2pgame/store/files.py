@@ -2,12 +2,15 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from p2pgame.store.errors import StoreError, Trouble
+
+RETRY_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6)  # These are the seconds between tries to replace a file.
 
 
 def typed_path(text: str) -> Path:
@@ -25,10 +28,24 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    with writing(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=".p2pgame-") as folder:
+    """Gives a file to write, which takes the place of `path` only if the block ends well."""
+    with (
+        writing(path),
+        tempfile.TemporaryDirectory(dir=path.parent, prefix=".p2pgame-", ignore_cleanup_errors=True) as folder,
+    ):
         draft = Path(folder, "draft")
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses to move a file while another program has it open, as a virus scanner briefly does."""
+    for pause in RETRY_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)

@@ -1,11 +1,13 @@
 """One seat's saved game: an SQLite file that only its owner can read and only one process can write."""
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 import msgpack
 from filelock import BaseFileLock, FileLock, Timeout
@@ -33,7 +35,7 @@ class Save:
             if writable:
                 held.callback(_lock(path).release)
             try:
-                self._db = sqlite3.connect(f"{path.absolute().as_uri()}?{_access(path, writable=writable)}", uri=True)
+                self._db = sqlite3.connect(_uri(path, writable=writable), uri=True)
             except sqlite3.Error as error:
                 raise self._failure(error) from None
             held.callback(self._db.close)
@@ -136,9 +138,15 @@ class Save:
         return data[4:]
 
 
-def _access(path: Path, *, writable: bool) -> str:
-    """A save that is put away is read without making SQLite's side files, which a full disk would refuse."""
-    return "mode=rw" if writable else "mode=ro" if path.with_suffix(".db-wal").exists() else "mode=ro&immutable=1"
+def _uri(path: Path, *, writable: bool) -> str:
+    # Path.as_uri would put the server of a Windows share where SQLite allows only "localhost".
+    file = "file:" + quote(os.fsencode(path.absolute()), safe="")
+    if writable:
+        return f"{file}?mode=rw"
+    if path.with_suffix(".db-wal").exists():
+        return f"{file}?mode=ro"
+    # A save that is closed is read without making SQLite's side files, which a full disk would refuse.
+    return f"{file}?mode=ro&immutable=1"
 
 
 def _wrap(value: bytes) -> bytes:
