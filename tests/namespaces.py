@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 SUBNET = "10.77.0"
+NO_LINK_LOCAL = "echo 1 >/proc/sys/net/ipv6/conf/default/addr_gen_mode"  # A test that wants IPv6 says so.
 
 
 @cache
@@ -22,7 +23,7 @@ def can_make_namespaces():
 
 class Machine:
     def __init__(self, stack):
-        command = ["unshare", "--net", "sh", "-c", "ip link set lo up && echo && exec cat"]
+        command = ["unshare", "--net", "sh", "-c", f"ip link set lo up && {NO_LINK_LOCAL} && echo && exec cat"]
         self._holder = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         assert self._holder.stdout.readline()
         self.pid = self._holder.pid
@@ -36,6 +37,25 @@ class Machine:
         """On eth0, in the place of any other. There is no default route."""
         self.address = f"{SUBNET}.{number}"
         self.ip("addr flush dev eth0", f"addr add {self.address}/24 dev eth0", "link set eth0 up")
+
+    def take_only(self, *addresses):
+        """Gives eth0 these addresses with their prefix lengths. IPv6 ones skip the check for duplicates."""
+        additions = [f"addr add {address} dev eth0" + " nodad" * (":" in address) for address in addresses]
+        self.ip("addr flush dev eth0", *additions, "link set eth0 up")
+        self.address = addresses[0].partition("/")[0]
+
+    def add_adapter(self, name, address, *, is_plugged_in=True):
+        """Adds an adapter whose cable leads to no other machine."""
+        self.ip(f"link add {name} type veth peer {name}end", f"addr add {address} dev {name}", f"link set {name} up")
+        if is_plugged_in:
+            self.ip(f"link set {name}end up")
+
+    def connect(self, other, address, others_address):
+        """Runs a cable from a new adapter, eth1, to the eth0 of a machine that was alone."""
+        self.ip(
+            f"link add eth1 type veth peer eth0 netns {other.pid}", f"addr add {address} dev eth1", "link set eth1 up"
+        )
+        other.take_only(others_address)
 
     def drop(self, *matches):
         """Drops the incoming packets that fit any of these nftables matches, and no others."""

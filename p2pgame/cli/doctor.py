@@ -13,14 +13,15 @@ from p2pgame.cli.storage import storage_errors
 from p2pgame.cli.tables import table_line
 from p2pgame.errors import UserError
 from p2pgame.invocation import command_line
+from p2pgame.net.adapters import Adapter, local_adapters
 from p2pgame.net.finder import Finder
-from p2pgame.net.interfaces import DEFAULT_PORT, Interfaces, local_adapters
+from p2pgame.net.interfaces import DEFAULT_PORT, LOOPBACK, Interfaces
 from p2pgame.net.probes import hears_itself, reaches_itself
 from p2pgame.store.home import Home
 from p2pgame.text.i18n import N_, _, all_of
 from p2pgame.text.notices import tell_table
 
-LOW_SPACE = 20 * 10**6  # bytes, which is enough for a long game and its record
+LOW_SPACE = 20 * 10**6  # This many bytes are enough for a long game and its record.
 
 FIREWALL = {
     "win32": N_(
@@ -28,8 +29,8 @@ FIREWALL = {
         "Firewall & network protection, Allow an app through firewall."
     ),
     "darwin": N_(
-        "Allow your terminal under System Settings, Privacy & Security, Local Network, and start it again. "
-        "If the firewall is on, allow Python under Network, Firewall, Options."
+        "If the firewall is on, allow Python under System Settings, Network, Firewall, Options. A terminal other than "
+        "Apple's own must also be allowed under Privacy & Security, Local Network, and then be started again."
     ),
     "linux": N_(
         "Let in UDP port 5353 and TCP port {port}. With ufw: sudo ufw allow 5353/udp; sudo ufw allow {port}/tcp. "
@@ -39,7 +40,7 @@ FIREWALL = {
 
 
 class Finding(NamedTuple):
-    is_sound: bool | None  # None is worth knowing, and no fault
+    is_sound: bool | None  # None marks something that is worth knowing, but is no fault.
     text: str
     advice: str = ""
 
@@ -51,7 +52,9 @@ def run(args: Namespace) -> int:
     with new_runner() as runner:
         findings = [*_home(home), *_addresses(interfaces), *runner.run(_network(interfaces, args.port))]
     for is_sound, text, advice in findings:
-        print(f"{marks[is_sound]}: {text}", *filter(None, [advice]), sep="\n    ")
+        print(f"{marks[is_sound]}: {text}")
+        if advice:
+            print(f"    {advice}")
     return int(any(finding.is_sound is False for finding in findings))
 
 
@@ -75,7 +78,8 @@ def _home(home: Home) -> Iterator[Finding]:
     except UserError as error:
         yield Finding(False, str(error), _("Choose another folder with --home."))
         return
-    if (free := shutil.disk_usage(home.path).free) < LOW_SPACE:
+    free = shutil.disk_usage(home.path).free
+    if free < LOW_SPACE:
         message = _("The disk of {folder} has only {count} MB free.").format(folder=home.path, count=free // 10**6)
         yield Finding(False, message, _("Make room, or choose another folder with --home."))
     else:
@@ -88,27 +92,36 @@ def _home(home: Home) -> Iterator[Finding]:
 
 
 def _addresses(interfaces: Interfaces) -> Iterator[Finding]:
-    used = [adapter for adapter in local_adapters() if adapter.address in interfaces.addresses()]
-    outward = [adapter for adapter in used if not adapter.interface.is_loopback]
-    for adapter in outward:
-        where = f"{adapter.address} ({adapter.name})"
-        if adapter.interface.is_link_local:
-            yield Finding(
-                None, _("{address} did not come from a router, and reaches few others.").format(address=where)
-            )
-        elif adapter.is_virtual:
-            advice = _("If a VPN is on, switch it off, or let it allow the local network.")
-            yield Finding(None, _("{address} looks like a VPN's or a virtual machine's.").format(address=where), advice)
-        else:
-            yield Finding(True, _("This machine has the address {address}.").format(address=where))
-    if not outward and interfaces.chosen:
+    reachable = interfaces.reachable_at()
+    adapters = interfaces.adapters
+    if not interfaces.chosen:
+        adapters = local_adapters()  # These include the ones that are not connected.
+    for adapter in adapters:
+        is_worth_naming = adapter.address in reachable or not adapter.is_ipv6  # Most adapters have several of IPv6.
+        if is_worth_naming and not adapter.is_loopback:
+            yield _address(adapter, is_likeliest=adapter.address in (reachable[0], *interfaces.chosen))
+    if interfaces.chosen and all(adapter.is_loopback for adapter in adapters):
         yield Finding(None, _("With this --interface, only players on this machine can be reached."))
-    elif not outward:
+    elif reachable == [LOOPBACK]:
         advice = _("Connect to the same Wi-Fi or cable as the others. Playing against bots needs no network.")
         yield Finding(False, _("This machine is on no network."), advice)
     if "microsoft" in platform.release().lower():
         advice = _("Run p2pgame in Windows itself, set networkingMode=mirrored in .wslconfig, or join by address.")
         yield Finding(None, _("This is WSL, which usually has a network of its own."), advice)
+
+
+def _address(adapter: Adapter, *, is_likeliest: bool) -> Finding:
+    where = f"{adapter.address} ({adapter.name})"
+    if not adapter.is_connected:
+        return Finding(None, _("{address} is not connected.").format(address=where))
+    if adapter.is_link_local:
+        return Finding(None, _("{address} did not come from a router, and reaches few others.").format(address=where))
+    if adapter.is_virtual:
+        advice = _("If a VPN is on, switch it off, or let it allow the local network.")
+        return Finding(None, _("{address} looks like a VPN's or a virtual machine's.").format(address=where), advice)
+    if not is_likeliest:
+        return Finding(None, _("This machine also has the address {address}.").format(address=where))
+    return Finding(True, _("This machine has the address {address}.").format(address=where))
 
 
 async def _port(interfaces: Interfaces, wanted: int | None, firewall: str) -> Finding:
@@ -117,19 +130,21 @@ async def _port(interfaces: Interfaces, wanted: int | None, firewall: str) -> Fi
     except UserError as error:
         return Finding(False, str(error))
     port = sockets[0].getsockname()[1]
-    answers = await asyncio.gather(*(reaches_itself(address, port) for address in interfaces.reachable_at()))
+    answers = await asyncio.gather(*(reaches_itself(interfaces, host, port) for host in interfaces.reachable_at()))
     for sock in sockets:
         sock.close()
     if not any(answers):
-        return Finding(False, _("TCP port {port} takes no calls, even from this machine.").format(port=port), firewall)
+        return Finding(
+            False, _("TCP port {port} accepts no connections, even from this machine.").format(port=port), firewall
+        )
     if wanted is None and port != DEFAULT_PORT:
         message = _("Port {port} is taken, perhaps by an open table. A new table will use another.")
         return Finding(None, message.format(port=DEFAULT_PORT))
-    return Finding(True, _("TCP port {port} takes calls from this machine.").format(port=port))
+    return Finding(True, _("TCP port {port} accepts connections from this machine.").format(port=port))
 
 
 async def _multicast(interfaces: Interfaces, firewall: str) -> Finding:
-    addresses = interfaces.outward()
+    addresses = interfaces.reachable_at()
     answers = await asyncio.gather(*map(hears_itself, addresses))
     if heard := [address for address, answer in zip(addresses, answers, strict=True) if answer]:
         return Finding(True, _("Multicast is sent and heard on {addresses}.").format(addresses=all_of(heard)))
@@ -142,11 +157,14 @@ def _tables(finder: Finder, firewall: str) -> Iterator[Finding]:
     for mismatch in finder.mismatches():
         yield Finding(False, tell_table(mismatch))
     answering = {table.table for table in finder.tables()}
-    silent = [advert for advert in finder.silent() if advert.table not in answering]
-    for advert in silent:
+    silent: dict[bytes, list[str]] = {}  # A table has an advert for each node, adapter and IP version.
+    for advert in finder.silent():
+        if advert.table not in answering:
+            silent.setdefault(advert.table, []).extend(map(str, advert.addresses))
+    for announced in silent.values():
         message = _("A table is announced at {addresses}, and does not answer.")
         advice = _("A firewall there may be in the way. Run {command} on that machine, or open the table on this one.")
-        addresses = all_of(map(str, advert.addresses))
+        addresses = all_of(sorted(set(announced)))
         yield Finding(False, message.format(addresses=addresses), advice.format(command=command_line("doctor")))
     if not (answering or silent or finder.mismatches()):
         advice = _(

@@ -15,7 +15,7 @@ from p2pgame.text.i18n import _, ngettext
 from p2pgame.text.notices import tell_table
 from p2pgame.text.rulesheet import difference_lines
 
-MAX_CHANGES = 4  # lines under a table
+MAX_CHANGES = 4  # A list to choose from has at most this many lines under each table.
 
 
 def run(args: Namespace) -> int:
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
 
 
 def troubles(finder: Finder) -> list[str]:
-    """Why a table may be missing from the list."""
+    """Returns the reasons why a table may be missing from the list."""
     lines = [f"{_('A table has another version.')} {tell_table(mismatch)}" for mismatch in finder.mismatches()]
     if failure := finder.discovery.failure:
         lines.append(_("Some tables may not be found from here ({why}).").format(why=failure))
@@ -50,18 +50,21 @@ def table_line(table: Listing) -> str:
 
 
 def rule_changes(table: Listing) -> list[str]:
-    return _changes(table.setup.rules) if table.setup else []
+    """Says how a lobby's rules differ from the built-in ones."""
+    if not table.setup:
+        return []
+    return _changes(table.setup.rules)
 
 
 def main_changes(table: Listing) -> list[str]:
-    """For a list to choose from. The lobby shows them all."""
+    """Returns the first few changes, for a list to choose from. The lobby shows them all."""
     changes = rule_changes(table)
     if len(changes) <= MAX_CHANGES:
         return changes
     return [*changes[: MAX_CHANGES - 1], _("… and {count} more changes").format(count=len(changes) - MAX_CHANGES + 1)]
 
 
-@lru_cache(maxsize=32)  # the menu asks at each redraw
+@lru_cache(maxsize=32)  # The menu asks at each redraw.
 def _changes(rules: Rules) -> list[str]:
     return difference_lines(rules, differences(rules))
 

@@ -35,7 +35,7 @@ def lobby_facts(session: Session, *, with_tips: bool) -> list[str]:
             lines.append(at_the_door(status.check_codes))
         return lines
     if lobby.is_opener:
-        lines += _way_in(session.network)
+        lines += _how_to_join(session.network)
         if with_tips:
             lines.append(_('Type "bot" to add a bot, "short" for a short game, or "help" for more.'))
     if lobby.start_at:
@@ -74,10 +74,13 @@ def _length(lobby: LobbyStatus, rules: Rules) -> list[str]:
     return [message.format(players=players, minutes=5 * max(1, round(seconds / 300)))]
 
 
-def _way_in(network: Network) -> list[str]:
-    commands = [f"  {command_line('join', address)}" for address in network.addresses()]
-    if not commands:
+def _how_to_join(network: Network) -> list[str]:
+    addresses = network.addresses()
+    if not addresses:
         return []
+    commands = [f"  {command_line('join', address)}" for address in addresses]
+    if all(address.startswith(("127.", "[::1]")) for address in addresses):
+        return [_("This table is on no network, so only others on this machine can join. They type:"), *commands]
     if failure := network.discovery_failure:
         return [_("This table cannot be announced ({why}), so others must type:").format(why=failure), *commands]
     return [_("Others just start p2pgame. If they do not see the table, they type:"), *commands]

@@ -1,6 +1,7 @@
 """Making and accepting one connection: TCP, TLS, and the handshake in which each end proves its key."""
 
 import asyncio
+import errno
 import os
 import socket
 import ssl
@@ -10,25 +11,28 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from p2pgame import __version__, versions
+from p2pgame.address import Address, plain_host
 from p2pgame.net import tls
-from p2pgame.net.interfaces import Interfaces
+from p2pgame.net.interfaces import Interfaces, Route
 from p2pgame.net.stream import Stream
-from p2pgame.node.frames import MAX_FRAME, Address
+from p2pgame.node.frames import MAX_FRAME
 from p2pgame.node.notices import Mismatch
 from p2pgame_protocol import handshake
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import Malformed, pack
 
-TIMEOUT = 4.0  # seconds for each half of a handshake
-SHUTDOWN = 1.0  # seconds that a closing link may take
-MAX_ANSWER = 1024  # bytes in a dialer's frame before it has proved a key
+TIMEOUT = 4.0  # Each half of a handshake may take this many seconds.
+SHUTDOWN = 1.0  # A link may take this many seconds to close.
+MAX_ANSWER = 1024  # A dialer's frames may have this many bytes until it has proved a key.
 
 VERSION = handshake.Version(versions.HANDSHAKE, versions.BOTS, __version__)
 
-FAILURES = (OSError, Malformed)  # timeouts and TLS errors are OSErrors
+FAILURES = (OSError, Malformed)  # Timeouts and TLS errors are OSErrors too.
 
 
 class OtherVersion(Exception):
+    """The other end runs a release that this one cannot play with."""
+
     def __init__(self, theirs: handshake.Version) -> None:
         super().__init__(theirs)
         self.mismatch = Mismatch(VERSION, theirs)
@@ -46,19 +50,25 @@ class Greeted:
 
 @dataclass
 class Connection:
+    """A connection on which both ends have proved their keys."""
+
     stream: Stream
     key: bytes
-    address: Address  # where the other end listens
-    code: str
-    dialer: bytes
+    address: Address  # This is where the other end listens.
+    code: str  # Players compare these digits to see that nobody is in between.
+    dialer: bytes  # This is the key of the end that dialed.
     made_at: float = field(default_factory=monotonic)
 
 
 async def dial(interfaces: Interfaces, addresses: Iterable[Address], key: bytes | None = None) -> Greeted:
     """Dials every address at once, and keeps the first that answers, with this key if one is given."""
-    attempts = [asyncio.create_task(_dial_one(interfaces, address, key)) for address in set(addresses)]
+    attempts = [
+        asyncio.create_task(_dial_one(route, address, key))
+        for address in set(addresses)
+        for route in interfaces.routes_to(address.host)
+    ]
     winner: Greeted | None = None
-    failure: Exception = ConnectionRefusedError()
+    failure: Exception = OSError(errno.ENETUNREACH, "none of the addresses in use leads there")
     try:
         for attempt in asyncio.as_completed(attempts):
             try:
@@ -69,12 +79,14 @@ async def dial(interfaces: Interfaces, addresses: Iterable[Address], key: bytes 
         raise failure
     finally:
         for task in attempts:
-            if not task.cancel() and not task.cancelled() and not task.exception() and task.result() is not winner:
+            task.cancel()
+            has_succeeded = task.done() and not task.cancelled() and not task.exception()
+            if has_succeeded and task.result() is not winner:
                 task.result().stream.abort()
 
 
 async def authenticate(greeted: Greeted, identity: Identity, port: int) -> Connection:
-    """The dialer's second half."""
+    """Finishes the handshake that `dial` began, by proving this node's key."""
     with _closing_on_error(greeted.stream) as stream:
         answer = handshake.answer(identity, greeted.key, greeted.greeting, os.urandom(32), port)
         stream.send(pack(answer))
@@ -84,26 +96,30 @@ async def authenticate(greeted: Greeted, identity: Identity, port: int) -> Conne
 
 
 async def next_connection(listener: socket.socket) -> tuple[socket.socket, str]:
-    """The loop's own `sock_accept` prints a traceback if it is cancelled just as someone connects."""
+    """Waits for someone to connect, and returns the socket and their host.
+
+    The loop's own `sock_accept` would print a traceback if it were cancelled just as someone connects.
+    """
     loop, readable = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(listener, readable.set)
     try:
         await readable.wait()
     finally:
         loop.remove_reader(listener)
-    sock, (host, _) = listener.accept()
-    return sock, host
+    sock, (host, *_) = listener.accept()
+    return sock, plain_host(host)
 
 
 async def accept(
     sock: socket.socket, host: str, context: ssl.SSLContext, me: bytes, table: bytes, table_info: bytes
 ) -> Connection:
+    """Does the listener's side of the handshake."""
     async with asyncio.timeout(TIMEOUT):
         _, stream = await asyncio.get_running_loop().connect_accepted_socket(
             lambda: Stream(MAX_ANSWER), sock, ssl=context, ssl_shutdown_timeout=SHUTDOWN
         )
         with _closing_on_error(stream):
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does this only for the dialer
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does this only for the dialer.
             nonce = os.urandom(32)
             greeting = handshake.greet(table, nonce, table_info)
             await _compare_versions(stream, pack(greeting))
@@ -114,15 +130,15 @@ async def accept(
             return Connection(stream, answer.key, Address(host, answer.port), code, answer.key)
 
 
-async def _dial_one(interfaces: Interfaces, address: Address, wanted: bytes | None) -> Greeted:
-    source = interfaces.source_for(address.host)
+async def _dial_one(route: Route, address: Address, wanted: bytes | None) -> Greeted:
     async with asyncio.timeout(TIMEOUT):
         transport, stream = await asyncio.get_running_loop().create_connection(
             lambda: Stream(MAX_FRAME),
-            address.host,
+            route.target,
             address.port,
-            local_addr=(source, 0) if source else None,
+            local_addr=(route.source, 0) if route.source else None,
             ssl=tls.dialing_context(),
+            server_hostname="",  # A node is known by its key, and has no name.
             ssl_shutdown_timeout=SHUTDOWN,
         )
         with _closing_on_error(stream):

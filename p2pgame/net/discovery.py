@@ -1,23 +1,31 @@
-"""Announcing a table and hearing of others, over zeroconf. Nothing that is heard here is trusted."""
+"""Announcing a table and hearing of others, over mDNS. Nothing that is heard here is trusted."""
 
 import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from time import monotonic
 
-from zeroconf import DNSQuestionType, Error, IPVersion, ServiceInfo, ServiceStateChange, Zeroconf
+from zeroconf import DNSQuestionType, Error, ServiceInfo, ServiceStateChange, Zeroconf
 from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
 
+from p2pgame.address import Address, plain_host
+from p2pgame.net.channels import Channel, channels_of
 from p2pgame.net.interfaces import Interfaces
-from p2pgame.node.frames import Address
 
 SERVICE = "_p2pgame._tcp.local."
-MAX_ADVERTS = 256  # a newer one pushes out the oldest
-MAX_ADDRESSES = 16  # in one advert
-LOOK_EVERY = 3.0  # seconds between looks at this machine's addresses, and between questions while someone is sought
+MAX_ADVERTS = 256  # A newer one pushes out the oldest.
+MAX_ADDRESSES = 16  # This is the most in one advert.
 
-_FAILURES = (OSError, RuntimeError, Error)  # port 5353 is taken, or there is no network
+# These times are in seconds.
+CHECK_EVERY = 3.0  # How often this machine's addresses are read, and a channel that failed is tried again.
+ANSWER_TIME = 0.9  # How long one query waits for answers. After a second, zeroconf would repeat it.
+FIRST_PAUSE = 8.0  # The pause after the first query. The channel's own browser asks three times in this time.
+LONGEST_PAUSE = 3600.0
+ANNOUNCE_AGAIN_AFTER = (1, 2, 4, 8, 16)  # Wi-Fi loses multicast, and RFC 6762, 8.3 allows eight announcements.
+
+_FAILURES = (OSError, RuntimeError, Error)  # Port 5353 is taken, or the address has just gone.
 
 
 @dataclass(frozen=True)
@@ -27,70 +35,121 @@ class Advert:
     addresses: tuple[Address, ...]
 
 
+class QuerySchedule:
+    """Says when to ask for tables. The pause doubles for as long as the search goes on (RFC 6762, 5.2)."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+        self._pause = FIRST_PAUSE
+
+    def is_due(self, now: float, *, is_seeking: bool) -> bool:
+        """A true answer counts as a query sent."""
+        if not is_seeking:
+            self._due, self._pause = now, FIRST_PAUSE
+            return False
+        if now < self._due:
+            return False
+        self._due = now + self._pause
+        self._pause = min(2 * self._pause, LONGEST_PAUSE)
+        return True
+
+
 class Discovery:
     def __init__(self, interfaces: Interfaces, on_change: Callable[[], None]) -> None:
-        """`on_change` is called when there is a new advert, and when discovery starts afresh or fails."""
+        """`on_change` is called when there is a new advert, and when a channel starts, fails or goes away."""
         self.adverts: dict[str, Advert] = {}
-        self.failure: str | None = None  # why this node cannot announce itself or hear announcements, if it cannot
         self.is_seeking = True
         self._interfaces = interfaces
         self._on_change = on_change
         self._own: asyncio.Future[tuple[bytes, bytes, int]] = asyncio.get_running_loop().create_future()
         self._lookups: dict[str, asyncio.Task[None]] = {}
+        self._channels: list[Channel] = []
+        self._failures: dict[Channel, str] = {}
+
+    @property
+    def failure(self) -> str | None:
+        """Why this node cannot announce itself or hear announcements on its likeliest network, if it cannot."""
+        if not self._channels:
+            return None
+        return self._failures.get(self._channels[0])
 
     def advertise(self, table: bytes, key: bytes, port: int) -> None:
         if not self._own.done():
             self._own.set_result((table, key, port))
 
     async def run(self) -> None:
-        """Runs until cancelled."""
+        """Keeps one task running for each channel as networks come and go, until it is cancelled."""
+        running: dict[Channel, asyncio.Task[None]] = {}
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._keep_asking())
-                await self._keep_listening()  # at once, so that a lobby knows of a failure when it is first shown
+                while True:
+                    self._interfaces.refresh()
+                    self._channels = channels_of(self._interfaces)
+                    for channel in self._channels:
+                        if channel not in running:
+                            running[channel] = group.create_task(self._run_channel(channel))
+                    for channel in running.keys() - self._channels:
+                        running.pop(channel).cancel()
+                        self._failures.pop(channel, None)
+                        self._on_change()
+                    await asyncio.sleep(CHECK_EVERY)
         finally:
             for lookup in self._lookups.values():
                 lookup.cancel()
 
-    async def _keep_listening(self) -> None:
-        """Starts afresh whenever this machine's addresses change."""
-        while True:
-            addresses = self._interfaces.addresses()
-            try:
-                async with AsyncZeroconf(interfaces=addresses, ip_version=IPVersion.V4Only) as zeroconf:
-                    self.failure = None
+    async def _run_channel(self, channel: Channel) -> None:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._keep_querying(channel))
+            while True:
+                try:
+                    await self._listen_and_announce(channel)
+                except _FAILURES as error:
+                    self._failures[channel] = getattr(error, "strerror", None) or str(error) or type(error).__name__
                     self._on_change()
-                    await self._listen(zeroconf, addresses)
-            except _FAILURES as error:
-                self.failure = getattr(error, "strerror", None) or str(error) or type(error).__name__
-                self._on_change()
-                await asyncio.sleep(LOOK_EVERY)
+                await asyncio.sleep(CHECK_EVERY)
 
-    async def _listen(self, zeroconf: AsyncZeroconf, addresses: list[str]) -> None:
-        announcing = asyncio.create_task(self._announce(zeroconf))
-        try:
-            # A multicast question gets a multicast answer, which also reaches a second node on this machine.
-            async with self._browser(zeroconf, DNSQuestionType.QM):
-                while self._interfaces.addresses() == addresses:
-                    await asyncio.sleep(LOOK_EVERY)
-        finally:
-            announcing.cancel()
-            if goodbye := zeroconf.zeroconf.generate_unregister_all_services():
-                zeroconf.zeroconf.async_send(goodbye)  # once: closing would repeat it, and take a quarter of a second
+    async def _listen_and_announce(self, channel: Channel) -> None:
+        # A multicast question gets a multicast answer, which also reaches a second node on this machine.
+        async with channel.open() as zeroconf, self._browser(zeroconf, DNSQuestionType.QM):
+            self._failures.pop(channel, None)
+            self._on_change()
+            try:
+                await self._announce(zeroconf.zeroconf, channel)
+                await asyncio.Event().wait()  # zeroconf listens and answers until this task is cancelled.
+            finally:
+                # Closing would send the goodbye three times, and take a quarter of a second over it.
+                if goodbye := zeroconf.zeroconf.generate_unregister_all_services():
+                    zeroconf.zeroconf.async_send(goodbye)
 
-    async def _keep_asking(self) -> None:
+    async def _announce(self, zeroconf: Zeroconf, channel: Channel) -> None:
+        table, key, port = await asyncio.shield(self._own)
+        name = os.urandom(8).hex()
+        info = ServiceInfo(
+            SERVICE,
+            f"{name}.{SERVICE}",
+            port=port,
+            properties={"table": table.hex(), "key": key.hex()},
+            server=f"{name}.local.",
+            parsed_addresses=list(channel.hosts[:MAX_ADDRESSES]),
+        )
+        # A random name cannot be taken already, so the probe for that is skipped.
+        await (await zeroconf.async_register_service(info, cooperating_responders=True))
+        for pause in ANNOUNCE_AGAIN_AFTER:
+            await asyncio.sleep(pause)
+            zeroconf.async_send(zeroconf.generate_service_broadcast(info, None))
+
+    async def _keep_querying(self, channel: Channel) -> None:
         """Asks from a port of its own. That is answered at once, while a multicast answer may be held for a second."""
+        schedule = QuerySchedule()
         while True:
-            if self.is_seeking:
+            if schedule.is_due(monotonic(), is_seeking=self.is_seeking):
                 with suppress(*_FAILURES):
-                    addresses = self._interfaces.addresses()
                     async with (
-                        AsyncZeroconf(interfaces=addresses, unicast=True, ip_version=IPVersion.V4Only) as zeroconf,
+                        channel.open(from_own_port=True) as zeroconf,
                         self._browser(zeroconf, DNSQuestionType.QU),
                     ):
-                        await asyncio.sleep(LOOK_EVERY)
-                    continue
-            await asyncio.sleep(LOOK_EVERY / 3)
+                        await asyncio.sleep(ANSWER_TIME)
+            await asyncio.sleep(1)
 
     def _browser(self, zeroconf: AsyncZeroconf, question: DNSQuestionType) -> AsyncServiceBrowser:
         return AsyncServiceBrowser(zeroconf.zeroconf, SERVICE, [self._heard], question_type=question)
@@ -102,19 +161,6 @@ class Discovery:
             self._lookups[name] = asyncio.create_task(self._look_up(zeroconf, name))
             self._lookups[name].add_done_callback(lambda _: self._lookups.pop(name))
 
-    async def _announce(self, zeroconf: AsyncZeroconf) -> None:
-        table, key, port = await asyncio.shield(self._own)
-        name = os.urandom(8).hex()
-        info = ServiceInfo(
-            SERVICE,
-            f"{name}.{SERVICE}",
-            port=port,
-            properties={"table": table.hex(), "key": key.hex()},
-            server=f"{name}.local.",
-            parsed_addresses=self._interfaces.outward()[:MAX_ADDRESSES],
-        )
-        await (await zeroconf.async_register_service(info, cooperating_responders=True))  # a random name needs no probe
-
     async def _look_up(self, zeroconf: Zeroconf, name: str) -> None:
         try:
             info = AsyncServiceInfo(SERVICE, name)
@@ -122,7 +168,7 @@ class Discovery:
             table, key = (bytes.fromhex(info.decoded_properties.get(field) or "") for field in ("table", "key"))
         except (ValueError, Error):
             return
-        hosts = sorted(info.parsed_addresses(IPVersion.V4Only))[:MAX_ADDRESSES]
+        hosts = sorted({plain_host(host) for host in info.parsed_addresses()})[:MAX_ADDRESSES]
         if table and key and hosts and info.port:
             self.adverts[name] = Advert(table, key, tuple(Address(host, info.port) for host in hosts))
             if len(self.adverts) > MAX_ADVERTS:

@@ -1,4 +1,4 @@
-"""The tables on the LAN. A killed node stays advertised for long, so only one that answers a call is listed."""
+"""The tables on the LAN. A killed node stays advertised for long, so a table is listed only if it answers."""
 
 import asyncio
 import socket
@@ -6,43 +6,50 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from p2pgame.address import Address, plain_host
 from p2pgame.names import MAX_NAME, clean
 from p2pgame.net import connections
 from p2pgame.net.discovery import Advert, Discovery
 from p2pgame.net.interfaces import Interfaces
-from p2pgame.node.frames import Address, read_table_info
+from p2pgame.node.frames import read_table_info
 from p2pgame.node.notices import Mismatch
 from p2pgame.record.setup import Setup, read_setup
 
-REFRESH = 2.0  # seconds between calls to each table
-MAX_VISITS = 12  # at once
-LISTEN = 1.3  # seconds; a node may hold a multicast answer for a second
-SLOW_ANSWER = 1.5  # seconds more for a table that has been heard of
+MAX_FETCHES = 12  # This many tables are dialed at once.
+
+# These times are in seconds.
+REFRESH = 2.0  # How often each table is asked for its listing.
+LISTEN = 1.3  # How long to listen for adverts. A node may hold a multicast answer back for a second.
+SLOW_ANSWER = 1.5  # How much longer to wait for a table that has been heard of.
 
 
 @dataclass(frozen=True)
 class Listing:
+    """What a table says about itself to anyone who connects."""
+
     table: bytes
-    key: bytes  # of the node that answered
+    key: bytes  # This is the key of the node that answered.
     address: Address
     title: str
     players: int
     free: int
-    setup: Setup | None  # a lobby's; a game under way does not tell
-    game: bytes | None = None  # once it has started
+    setup: Setup | None  # Only a lobby tells its rules.
+    game: bytes | None = None  # A table has a game id once it has started.
 
     @property
     def code(self) -> str:
-        """Tells apart two tables with one title."""
+        """A short id that tells two tables with the same title apart."""
         return self.table.hex()[:6]
 
 
-async def visit(interfaces: Interfaces, addresses: Iterable[Address], key: bytes | None = None) -> Listing:
-    """Reads a table's poster and hangs up. Raises OtherVersion, or one of calls.FAILURES."""
+async def fetch_listing(interfaces: Interfaces, addresses: Iterable[Address], key: bytes | None = None) -> Listing:
+    """Connects to a table, reads its listing and disconnects. Raises OtherVersion or one of connections.FAILURES."""
     greeted = await connections.dial(interfaces, addresses, key)
     greeted.stream.close()
     table_info = read_table_info(greeted.greeting.info)
-    setup = read_setup(table_info.setup) if table_info.setup else None
+    setup = None
+    if table_info.setup:
+        setup = read_setup(table_info.setup)
     title = clean(table_info.title, MAX_NAME)
     return Listing(
         greeted.greeting.table,
@@ -57,30 +64,35 @@ async def visit(interfaces: Interfaces, addresses: Iterable[Address], key: bytes
 
 
 async def resolve(host: str, port: int) -> list[Address]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, port, family=socket.AF_INET, type=socket.SOCK_STREAM)
-    return [Address(str(entry[4][0]), port) for entry in found]
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return [Address(plain_host(str(where[0])), port) for *_, where in found]
 
 
 class Finder:
+    """Keeps a list of the tables that are announced, by asking each of them again and again."""
+
     def __init__(self, interfaces: Interfaces) -> None:
-        self.discovery = Discovery(interfaces, self._visit_new)
+        self.discovery = Discovery(interfaces, self._poll_new_adverts)
         self._changed = asyncio.Event()
         self._interfaces = interfaces
         self._found: dict[Advert, Listing | Mismatch | None] = {}
-        self._visits: dict[Advert, asyncio.Task[None]] = {}
-        self._visiting = asyncio.Semaphore(MAX_VISITS)
+        self._polls: dict[Advert, asyncio.Task[None]] = {}
+        self._fetching = asyncio.Semaphore(MAX_FETCHES)
 
     def tables(self) -> list[Listing]:
-        """One for each table, lobbies first."""
-        listings = {found.table: found for found in self._found.values() if isinstance(found, Listing)}
+        """Returns one listing for each table, lobbies first. An IPv4 address is preferred, being easier to type."""
+        answers = [found for found in self._found.values() if isinstance(found, Listing)]
+        listings: dict[bytes, Listing] = {}
+        for listing in sorted(answers, key=lambda listing: ":" in listing.address.host):
+            listings.setdefault(listing.table, listing)
         return sorted(listings.values(), key=lambda listing: (not listing.setup, listing.title, listing.table))
 
     def mismatches(self) -> list[Mismatch]:
         return list(dict.fromkeys(found for found in self._found.values() if isinstance(found, Mismatch)))
 
     def silent(self) -> list[Advert]:
-        """Those that are announced, and have not answered: a firewall is in the way, or the node was killed."""
-        return [advert for advert in self._visits if not self._found.get(advert)]
+        """Returns the adverts that have not answered. A firewall is in the way, or the node was killed."""
+        return [advert for advert in self._polls if not self._found.get(advert)]
 
     async def look_around(self) -> None:
         """Waits for as long as a full list takes."""
@@ -88,10 +100,10 @@ class Finder:
         await self.first_answers(SLOW_ANSWER)
 
     async def first_answers(self, seconds: float) -> None:
-        """Waits, for a while, until every table that has been heard of has been called once."""
+        """Waits until every table that has been heard of has been dialed once, or until the time is up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while self._visits.keys() - self._found.keys():
+                while self._polls.keys() - self._found.keys():
                     await self.change()
 
     async def change(self) -> None:
@@ -104,24 +116,24 @@ class Finder:
         try:
             yield self
         finally:
-            tasks = [browsing, *self._visits.values()]
+            tasks = [browsing, *self._polls.values()]
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    def _visit_new(self) -> None:
+    def _poll_new_adverts(self) -> None:
         for advert in self.discovery.adverts.values():
-            if advert not in self._visits:
-                self._visits[advert] = asyncio.create_task(self._keep_visiting(advert))
+            if advert not in self._polls:
+                self._polls[advert] = asyncio.create_task(self._poll(advert))
         self._changed.set()
 
-    async def _keep_visiting(self, advert: Advert) -> None:
+    async def _poll(self, advert: Advert) -> None:
         while advert in self.discovery.adverts.values():
             found: Listing | Mismatch | None = None
             try:
                 with suppress(*connections.FAILURES):
-                    async with self._visiting:
-                        found = await visit(self._interfaces, advert.addresses, advert.key)
+                    async with self._fetching:
+                        found = await fetch_listing(self._interfaces, advert.addresses, advert.key)
             except connections.OtherVersion as error:
                 found = error.mismatch
             if advert not in self._found or found != self._found[advert]:
@@ -129,5 +141,5 @@ class Finder:
                 self._changed.set()
             await asyncio.sleep(REFRESH)
         self._found.pop(advert, None)
-        del self._visits[advert]
+        del self._polls[advert]
         self._changed.set()

@@ -9,22 +9,26 @@ from collections.abc import Callable, Coroutine, Iterable
 from time import monotonic
 from typing import Any, TypeVar
 
+from p2pgame.address import Address
 from p2pgame.net import connections
 from p2pgame.net.connections import Connection
 from p2pgame.net.discovery import Discovery
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.node import TICK, Node
-from p2pgame.node.frames import MAX_FRAME, Address
+from p2pgame.node.frames import MAX_FRAME
 from p2pgame.node.notices import LobbyChanged, Mismatch
 from p2pgame_protocol.wire import pack
 
-KEEP_ALIVE = 1.1  # seconds; a game's statuses come a little more often, and make it needless
-DEAD_AFTER = 3.3  # seconds of silence
-REDIAL = 1.0  # seconds
-CROSSED = 2.0  # seconds within which two links to one peer count as dialled at the same time
+# These times are in seconds.
+KEEP_ALIVE = 1.1  # An idle link gets an empty frame this often. In a game, status frames come sooner.
+DEAD_AFTER = 3.3  # A link that is silent for this long is closed.
+REDIAL = 1.0  # The pause before an address is dialed again.
+CROSSED = 2.0  # Two links to one peer that are made within this time count as dialed at once.
+
+# Together, these limits keep a node under the 256 open files that macOS allows.
 MAX_HANDSHAKES = 32
-MAX_DIALS = 64  # at once, beyond which adverts wait; with the rest this stays under macOS's 256 open files
-MAX_STRANGERS = 32  # links to keys that the table has not admitted
+MAX_DIALS = 64  # While this many dials are under way, adverts wait.
+MAX_STRANGERS = 32  # A stranger is a linked key that the table has not admitted.
 
 MAX_FAILURES_KEPT = 256
 
@@ -40,7 +44,9 @@ class Mesh:
         self, node: Node, interfaces: Interfaces, sockets: list[socket.socket], context: ssl.SSLContext
     ) -> None:
         """With no sockets the node stays off the network."""
-        self.port: int = sockets[0].getsockname()[1] if sockets else 0
+        self.port = 0
+        if sockets:
+            self.port = sockets[0].getsockname()[1]
         self.interfaces = interfaces
         self.discovery = Discovery(interfaces, self._discovered)
         self._node = node
@@ -53,7 +59,8 @@ class Mesh:
         self._dialing: set[tuple[bytes, Address]] = set()
         self._authenticating: set[bytes] = set()
         self._mismatch: Mismatch | None = None
-        self._way_in = self.discovery.failure, interfaces.reachable_at()
+        interfaces.refresh()
+        self._shown_in_lobby = self.discovery.failure, self.addresses()
         self._is_woken = False
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[None] = self._loop.create_future()
@@ -121,9 +128,10 @@ class Mesh:
 
     def _discovered(self) -> None:
         """The opener's lobby shows how others get in, so it changes with this machine's addresses."""
-        before, self._way_in = self._way_in, (self.discovery.failure, self.interfaces.reachable_at())
+        before = self._shown_in_lobby
+        self._shown_in_lobby = self.discovery.failure, self.addresses()
         status = self._node.status
-        if self._way_in != before and status.lobby and status.lobby.is_opener and not status.playing:
+        if self._shown_in_lobby != before and status.lobby and status.lobby.is_opener and not status.playing:
             self._guard(self._node.report, LobbyChanged())
         self._dial_all()
 
@@ -167,13 +175,13 @@ class Mesh:
         while True:
             try:
                 sock, host = await connections.next_connection(listener)
-            except OSError:  # the caller gave up, or there is no file descriptor to spare
+            except OSError:  # The dialer gave up, or there is no file descriptor to spare.
                 await asyncio.sleep(TICK)
                 continue
             task = self._spawn(self._handshake(sock, host))
             self._handshakes[task] = host
             task.add_done_callback(lambda done: self._handshakes.pop(done, None))
-            await asyncio.sleep(0)  # so that the task owns the socket before it can be cancelled
+            await asyncio.sleep(0)  # The task must own the socket before it can be cancelled.
             if len(self._handshakes) > MAX_HANDSHAKES:
                 crowded = _oldest_of_busiest(self._handshakes)
                 del self._handshakes[crowded]
@@ -254,6 +262,6 @@ class Mesh:
 
 
 def _oldest_of_busiest(hosts: dict[Item, str]) -> Item:
-    """Whom to push out, so that a flood from one address costs only that address."""
+    """Chooses what to drop when a limit is reached, so that a flood from one address harms only that address."""
     [(busiest, _)] = Counter(hosts.values()).most_common(1)
     return next(item for item, host in hosts.items() if host == busiest)

@@ -7,7 +7,7 @@ from typing import cast
 
 from p2pgame_protocol.wire import Malformed, u32
 
-MAX_UNSENT = 4 * 1024 * 1024  # bytes; a peer that lets more pile up is cut off
+MAX_UNSENT = 4 * 1024 * 1024  # A peer that lets more bytes than this pile up is disconnected.
 
 
 class Stream(asyncio.Protocol):
@@ -33,6 +33,7 @@ class Stream(asyncio.Protocol):
         return frame
 
     def hand_over(self, limit: int, on_frames: Callable[[list[bytes]], None], on_lost: Callable[[], None]) -> None:
+        """Ends the handshake. From now on, frames of up to `limit` bytes go to `on_frames` as they arrive."""
         self._limit, self._on_frames, self._on_lost = limit, on_frames, on_lost
         self.data_received(b"")
         if self.closed.is_set():
@@ -46,12 +47,13 @@ class Stream(asyncio.Protocol):
                 self.abort()
 
     def close(self) -> None:
-        """Sends what is unsent, and hears no more."""
+        """Closes once everything is sent. Frames that arrive meanwhile are ignored."""
         self._on_frames = lambda _: None
         if not self.transport.is_closing():
             self.transport.close()
 
     def abort(self) -> None:
+        """Closes at once, and throws away whatever is unsent or unread."""
         self._on_frames = lambda _: None
         self._buffer.clear()
         if not self.closed.is_set():

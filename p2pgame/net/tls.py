@@ -17,17 +17,24 @@ from p2pgame_protocol.wire import Malformed
 
 
 def listening_context(identity: Identity, scratch: Path) -> ssl.SSLContext:
-    """`ssl` reads keys only from files, so the key passes through one in `scratch`, encrypted."""
+    """Makes a listener's context. `ssl` reads keys only from files, so the key is briefly in `scratch`, encrypted."""
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "p2pgame")])
-    builder = x509.CertificateBuilder(
-        name, name, identity.private.public_key(), 1, datetime(2020, 1, 1), datetime(2120, 1, 1)
+    builder = (
+        x509.CertificateBuilder()
+        .subject_name(name)
+        .issuer_name(name)
+        .public_key(identity.private.public_key())
+        .serial_number(1)
+        .not_valid_before(datetime(2020, 1, 1))
+        .not_valid_after(datetime(2120, 1, 1))
     )
     password = os.urandom(32).hex().encode()
     key = identity.private.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, BestAvailableEncryption(password))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.minimum_version = ssl.TLSVersion.TLSv1_3
     context.num_tickets = 0
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+    # A virus scanner may keep the file from being deleted. It is useless without the password, which is never stored.
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
         file = Path(folder, "link.pem")
         file.write_bytes(key + builder.sign(identity.private, None).public_bytes(Encoding.PEM))
         context.load_cert_chain(file, password=password)
@@ -45,6 +52,7 @@ def dialing_context() -> ssl.SSLContext:
 
 
 def key_in(certificate: bytes | None) -> bytes:
+    """Returns the Ed25519 key in a certificate, or raises Malformed."""
     try:
         key = x509.load_der_x509_certificate(certificate or b"").public_key()
     except (ValueError, UnsupportedAlgorithm, x509.InvalidVersion):

@@ -24,7 +24,7 @@ def test_three_machines_find_each_other_despite_a_useless_second_address(lan, pl
     for machine in machines:  # the same on each, as with Docker
         machine.ip("link add docker0 type bridge", "addr add 10.17.0.1/16 dev docker0", "link set docker0 up")
     host = players.host("--open", "--seats", 3, *QUICK, on=machines[0])
-    assert host.first("table")["addresses"] == [f"{machines[0].address}:27182", "10.17.0.1:27182"]
+    assert host.first("table")["addresses"] == [f"{machines[0].address}:27182"]
     table = [host, players.start("Ola", "join", on=machines[1]), players.start("Åse", "join", on=machines[2])]
     play_to_end(table)
     verify(table[2])
@@ -131,7 +131,7 @@ def test_a_game_over_links_with_100_ms_of_delay(lan, players):
 
 
 def test_an_address_works_while_another_program_has_the_discovery_port(lan, players, tmp_path):
-    machine = lan.alone()
+    [machine] = lan.bridged(1)
     hold = "from socket import *; s = socket(type=SOCK_DGRAM); s.bind(('', 5353)); print(flush=True); open(0).read()"
     with subprocess.Popen([*machine.enter, sys.executable, "-c", hold], stdin=PIPE, stdout=PIPE) as holder:
         holder.stdout.readline()
