@@ -1,13 +1,14 @@
-"""Sets up a virtual environment and runs every check. Arguments go to pytest."""
+"""Sets up a virtual environment and runs every check. Arguments go to pytest, so --cov adds a coverage report."""
 
 import subprocess
 import sys
 
-from environment import BIN, ROOT, prepare
+from environment import BIN, ROOT, prepare, use_checkout
 
-PRODUCT = ["p2pgame", "protocol/p2pgame_protocol"]  # the benchmarks in scripts/ are for Linux only
+PRODUCT = ["p2pgame", "protocol/p2pgame_protocol"]  # The benchmarks in scripts/ are for Linux only.
 
 prepare("[dev]")
+use_checkout()
 for tool, *arguments in (
     ["ruff", "check"],
     ["ruff", "format", "--check"],

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from p2pgame.cli.arguments import build_parser
 from p2pgame.errors import UserError
+from p2pgame.invocation import is_closed_pipe
 from p2pgame.text.i18n import use_language
 
 
@@ -14,7 +15,7 @@ def main(argv: list[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     use_language(args.lang)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 unless told
+        if isinstance(stream, io.TextIOWrapper):  # On Windows, a pipe is not UTF-8 by default.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         status: int = import_module(f"p2pgame.cli.{args.command or 'menu'}").run(args)
@@ -24,10 +25,11 @@ def main(argv: list[str] | None = None) -> int:
         return error.status
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # the reader has had enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
+        if is_closed_pipe(error):
+            # The reader has had enough, as `head` does. Python flushes once more at exit, and that must not fail.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         from p2pgame.cli.crash import report_crash
 
         return report_crash(error, args.home)
