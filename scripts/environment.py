@@ -110,7 +110,7 @@ def _make_environment() -> None:
     for entry in VENV.iterdir():
         if entry.is_dir() and not entry.is_symlink():
             shutil.rmtree(entry)
-        elif entry != LOCK:
+        elif not entry.name.startswith(LOCK.name):  # SQLite also has a lock-journal open.
             entry.unlink()
     _run([sys.executable, "-m", "venv", str(VENV)], failure)
 
