@@ -85,10 +85,11 @@ def _shortest_name(program: Path, *other_names: str) -> str:
             continue
         if os.path.realpath(found) == os.path.realpath(program):
             return name
-    if sys.platform == "win32":
-        # PowerShell takes a line that begins with a quote for text. Both it and cmd accept quotes further in.
-        return "\\".join(map(_quote, str(program).split("\\")))
-    return _quote(str(program))
+    path = _quote(str(program))
+    is_powershell = sys.platform == "win32" and "PROMPT" not in os.environ  # cmd sets that variable.
+    if is_powershell and path.startswith('"'):
+        return f"& {path}"  # Without this, PowerShell would take the path for a piece of text.
+    return path
 
 
 def _is_run_by_uvx() -> bool:

@@ -52,13 +52,17 @@ def test_the_command_for_a_module_runs_in_a_shell(path):
     assert (os.sep in printed) == (path == os.defpath)
 
 
-def test_windows_commands_suit_both_of_its_shells(monkeypatch):
+def test_windows_commands_suit_the_shell(monkeypatch):
     monkeypatch.setattr(invocation, "sys", SimpleNamespace(platform="win32", prefix="", base_prefix="", executable=""))
     monkeypatch.setattr(invocation.shutil, "which", lambda *_, **__: None)
     monkeypatch.setenv("P2PGAME_COMMAND", "p2pgame")
     assert invocation.command_line("[fd77::1]:4000", "C:\\R&D\\", "Bjørn") == 'p2pgame [fd77::1]:4000 "C:\\R&D" Bjørn'
     invocation.sys.executable = r"C:\Users\Kari Nordmann\python.exe"
-    assert invocation.script_command(r"scripts\play.py") == r'C:\Users\"Kari Nordmann"\python.exe scripts\play.py'
+    monkeypatch.setenv("PROMPT", "$P$G")
+    in_cmd = invocation.script_command(r"scripts\play.py")
+    assert in_cmd == r'"C:\Users\Kari Nordmann\python.exe" scripts\play.py'
+    monkeypatch.delenv("PROMPT")
+    assert invocation.script_command(r"scripts\play.py") == f"& {in_cmd}"
 
 
 @pytest.fixture
