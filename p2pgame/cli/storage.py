@@ -26,6 +26,9 @@ TROUBLES = {
         "If the disk is full, make room, and then resume the game."
     ),
     Trouble.CANNOT_WRITE: N_("Could not write {path}: {detail}."),
+    Trouble.ON_A_SHARE: N_(
+        "{path} is on a network share, where a saved game could be damaged. Choose a local folder with --home."
+    ),
     Trouble.NOT_A_RECORD: N_("{path} is there already, and is not a record. Choose another name."),
 }
 

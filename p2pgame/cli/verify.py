@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from p2pgame.errors import CheckFailed, UserError
+from p2pgame.invocation import is_closed_pipe
 from p2pgame.names import short_id
 from p2pgame.record.audit import Audit, BadRecord
 from p2pgame.record.history import SeatsChanged
@@ -22,9 +23,9 @@ def open_record(name: str) -> Iterator[Audit]:
             yield Audit(file)
     except BadRecord as error:
         raise CheckFailed(_("{path} is not sound: {why}").format(path=name, why=error)) from None
-    except BrokenPipeError:
-        raise  # of the caller's output
     except OSError as error:
+        if is_closed_pipe(error):
+            raise  # It is the caller's output that failed, and not the record.
         raise UserError(_("Cannot read {path}: {why}").format(path=name, why=error.strerror)) from None
 
 

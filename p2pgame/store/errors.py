@@ -11,6 +11,7 @@ class Trouble(Enum):
     OTHER_RULES = auto()  # The saved rounds no longer lead to the state that was signed.
     CANNOT_SAVE = auto()  # a game under way
     CANNOT_WRITE = auto()
+    ON_A_SHARE = auto()
     NOT_A_RECORD = auto()  # and so it is not written over
 
 

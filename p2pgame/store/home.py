@@ -1,5 +1,6 @@
 """The folder of a player's saved games, records and preferences."""
 
+import os
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from p2pgame.names import distinct, short_id
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.files import replacing, typed_path, writing
 from p2pgame.store.save import Save
+from p2pgame.store.shares import is_on_network_share
 from p2pgame_protocol.charter import game_id, read_charter
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.record import MAGIC, write_record
@@ -48,6 +50,8 @@ class Home:
 
     def prepare(self) -> None:
         """Finds out before a lobby opens that nothing can be saved here."""
+        if is_on_network_share(self.path):
+            raise StoreError(Trouble.ON_A_SHARE, self.path)
         note = self._folder("games") / "README.txt"
         with writing(note):
             note.write_bytes(b"Each .db file is one seat in one game, with its private key. Do not share or copy it.\n")
@@ -83,7 +87,9 @@ class Home:
         folder = self.path.joinpath(*name)
         with writing(folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return folder
+        # The Python of the Microsoft Store writes AppData somewhere else, and a printed path must be the real one.
+        self.path = Path(os.path.realpath(self.path))
+        return self.path.joinpath(*name)
 
 
 def export(save: Save, path: Path) -> None:

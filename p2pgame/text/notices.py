@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from p2pgame.engine import Refused, Rules
 from p2pgame.errors import TableCode, TableError
+from p2pgame.invocation import update_commands
 from p2pgame.node import notices as n
 from p2pgame.node.notices import Applicant, Notice, RejectReason, WaitReason
 from p2pgame.text.events import describe
@@ -208,9 +209,11 @@ def split(news: n.Split) -> str:
 
 
 def mismatch(ours: Version, theirs: Version) -> str:
-    if ours.level < theirs.level:
-        who = _("You have p2pgame {ours} and they have {theirs}, so you must update.")
-    else:
-        who = _("You have p2pgame {ours} and they have {theirs}, so they must update.")
-    how = _("To update, run git pull in its folder, or pipx upgrade p2pgame.")
-    return f"{who.format(ours=ours.release, theirs=theirs.release)} {how}"
+    releases = {"ours": ours.release, "theirs": theirs.release}
+    if ours.level > theirs.level:
+        return _("You have p2pgame {ours} and they have {theirs}, so they must update.").format(**releases)
+    who = _("You have p2pgame {ours} and they have {theirs}, so you must update.").format(**releases)
+    how = _("Get the latest release in the same way as you got this one.")
+    if commands := update_commands():
+        how = _("To update, run {commands}").format(commands=all_of(commands))
+    return f"{who} {how}"

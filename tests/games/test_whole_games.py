@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from p2pgame.invocation import update_commands
 from tests.processes import LOOPBACK, NAMES, at_rest, finish, play_rounds, play_to_end, until
 
 AUTOPLAY = ("--autoplay", "buyer")
@@ -149,7 +150,8 @@ def test_another_version_is_told_who_must_update(players, command):
     later = "import sys, p2pgame.versions as v; v.BOTS += 1; from p2pgame.cli import main; sys.exit(main())"
     host = players.host(program=(sys.executable, "-c", later))
     outcome = command("join", host.address, "--home", players.folder / "old", *LOOPBACK)
-    assert outcome.status == 1 and "you must update" in outcome.err and "git pull" in outcome.err
+    assert outcome.status == 1 and "you must update" in outcome.err
+    assert all(line in outcome.err for line in update_commands())
     assert "they must update" in host.expect("notice", code="other-version")["message"]
     seeker = players.join(host, "Ola")
     until(lambda: "you must update" in seeker.stderr)

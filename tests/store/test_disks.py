@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from p2pgame.store import files
+from p2pgame.store import files, home
 from p2pgame.store.errors import StoreError
 from p2pgame.store.save import Save
 from p2pgame.store.shares import is_on_network_share
@@ -31,6 +31,13 @@ def test_a_windows_share_is_known_by_its_path(monkeypatch):
     monkeypatch.setattr("os.path.realpath", str)  # The real one would look for the server.
     assert is_on_network_share(Path(r"\\nas\family\p2pgame"))
     assert not is_on_network_share(Path(r"\\?\C:\p2pgame"))
+
+
+def test_a_home_on_a_share_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(home, "is_on_network_share", lambda _: True)
+    with pytest.raises(StoreError, match="ON_A_SHARE"):
+        home.Home(str(tmp_path)).prepare()
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_save_opens_in_a_folder_of_any_name(tmp_path):
