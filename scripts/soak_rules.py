@@ -85,7 +85,7 @@ def play(name: str, seed: int, levels: tuple[str, ...] = ("random",)) -> Counter
     seats = luck.choices(levels, k=count)
     log: list[Step] = []
     seen: Counter[str] = Counter()
-    cash, revision = [player.cash for player in game.players], -1
+    cash, deed_version = [player.cash for player in game.players], -1
     while not game.winners:
         require(len(log) < MAX_STEPS, "the game ends")
         log.append([luck.randrange(size) for size in game.chance] or next_move(game, seats, luck))
@@ -93,8 +93,8 @@ def play(name: str, seed: int, levels: tuple[str, ...] = ("random",)) -> Counter
         seen.update([event.cause if type(event) is GameEnded else type(event).__name__ for event in events])
         check_cash(game, cash, events)
         check_waiting(game)
-        if game.revision != revision or luck.random() < 0.02:
-            revision = game.revision
+        if game.deed_version != deed_version or luck.random() < 0.02:
+            deed_version = game.deed_version
             check_deeds(game)
     check_cards(game)
     again = Game(game.rules, count)

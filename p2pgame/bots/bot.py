@@ -123,7 +123,7 @@ class Strategist(Bot):
         super().__init__(game, seat, trades)
         # Most turns are a roll and an end. A subclass may note here when there is no need to ask it for more:
         self.no_offer_at = -1  # `game.ownership_version`
-        self.content_at = -1  # `me.revision`, and then only while its cash is below
+        self.content_at = -1  # `me.deed_version`, and then only while its cash is below
         self.wanted = 0
 
     def decide(self) -> Action | None:
@@ -133,7 +133,7 @@ class Strategist(Bot):
         phase = game.phase
         if game.active == seat:
             if phase is END:
-                if me.cash < self.wanted and me.revision == self.content_at:
+                if me.cash < self.wanted and me.deed_version == self.content_at:
                     return END_TURN
                 return self.invest() or END_TURN
             if phase is ROLL:

@@ -45,7 +45,7 @@ class Buyer(Strategist):
         me = self.me
         if self.buys_afar and (action := self.buy_afar()):
             return action
-        self.content_at = -1 if self.buys_afar else me.revision
+        self.content_at = -1 if self.buys_afar else me.deed_version
         self.wanted = self.reserve
         spare = self.cash() - self.reserve
         if spare <= 0:

@@ -13,7 +13,7 @@ import msgspec
 from p2pgame.data.files import read_lines
 from p2pgame.data.overlay import Table, check_keys, overlay
 from p2pgame.data.values import choose, fields_of, read_fields, read_table, shown, tidy_key
-from p2pgame.engine import BadRules, Difference, Rules, Switches, read_rules
+from p2pgame.engine import LATEST_REVISION, BadRules, Difference, Rules, Switches, read_rules
 from p2pgame.engine.differences import compare
 from p2pgame.engine.validation import is_plain
 from p2pgame.store.files import typed_path
@@ -62,7 +62,8 @@ def _set_name(text: object) -> str:
 @cache
 def _built_in(name: str) -> Rules:
     table = _read_toml(read_lines(Path(__file__).with_name(f"{name}.toml"), MAX_FILE))
-    return read_rules(overlay(None, table | {"name": name, "base": name}))
+    draft = overlay(None, table | {"name": name, "base": name})
+    return read_rules(draft | {"revision": LATEST_REVISION})
 
 
 def _load_file(path: Path) -> Rules:

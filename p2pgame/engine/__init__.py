@@ -35,7 +35,7 @@ from p2pgame.engine.differences import Difference
 from p2pgame.engine.events import Event
 from p2pgame.engine.game import Game
 from p2pgame.engine.refusals import Code, Refused
-from p2pgame.engine.rules import CASTLE, HOTEL, SQUARES, BadRules, Card, Deck, Group, Rules, Square
+from p2pgame.engine.rules import CASTLE, HOTEL, LATEST_REVISION, SQUARES, BadRules, Card, Deck, Group, Rules, Square
 from p2pgame.engine.state import Auction, Debt, OpenClaim, OpenOffer, Phase, Player, TaxOption, terms
 from p2pgame.engine.switches import MAX_PLAYERS, Switches
 from p2pgame.engine.validation import read_rules
@@ -43,6 +43,7 @@ from p2pgame.engine.validation import read_rules
 __all__ = [
     "CASTLE",
     "HOTEL",
+    "LATEST_REVISION",
     "MAX_AMOUNT",
     "MAX_LEGS",
     "MAX_PLAYERS",

@@ -76,10 +76,10 @@ def set_level(game: State, square: int, level: int) -> None:
     game.castles += returned[2] - taken[2]
     game.level[square] = level
     game.built[group] += level - before
-    game.revision += 1
+    game.deed_version += 1
     if (seat := game.owner[square]) is not None:
         player, worth, resale = game.players[seat], board.building_worth[square], board.resale[square]
-        player.revision += 1
+        player.deed_version += 1
         player.worth += worth[level] - worth[before]
         player.credit += resale[level] - resale[before]
     if game.offers:
@@ -99,12 +99,12 @@ def _void_offers(game: State, squares: tuple[int, ...]) -> None:
 
 def _tally(game: State, square: int, sign: int) -> None:
     """Add a deed to its owner's worth, credit and loans, or take it out of them."""
-    game.revision += 1
+    game.deed_version += 1
     seat = game.owner[square]
     if seat is None:
         return
     board, player = game.board, game.players[seat]
-    player.revision += 1
+    player.deed_version += 1
     if game.mortgaged[square]:
         player.worth += sign * (board.price[square] - board.mortgage[square])
         player.loans += sign

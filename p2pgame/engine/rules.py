@@ -7,6 +7,11 @@ from msgspec import Meta, Struct
 from p2pgame.engine.switches import Amount, Percent, Switches
 from p2pgame.errors import UserError
 
+# The newest revision of the rules. A correction to a rule raises it, and applies only where `rules.revision` is that
+# high, so that an older game still replays as it was played.
+#   0: release 0.1.0
+LATEST_REVISION = 0
+
 SQUARES = 40
 MAX_CARDS = 64
 HOTEL = 5
@@ -155,6 +160,7 @@ class Rules(Part, frozen=True, cache_hash=True):
     groups: Annotated[tuple[Group, ...], Meta(max_length=20)]
     decks: Annotated[tuple[Deck, ...], Meta(max_length=4)]
     switches: Switches
+    revision: Annotated[int, Meta(ge=0)] = 0  # Left out of the set-up's bytes while it is 0.
 
     @property
     def min_players(self) -> int:

@@ -122,7 +122,7 @@ class Player:
     loans: int = 0  # how many deeds are mortgaged or pledged
     worth: int = 0  # the fortune, less cash
     credit: int = 0  # what selling and mortgaging everything would bring
-    revision: int = 0  # as the game's, for this player's deeds alone
+    deed_version: int = 0  # as the game's, for this player's deeds alone
 
 
 class State:
@@ -131,7 +131,7 @@ class State:
     __slots__ = (
         "active", "auction", "board", "bought_afar", "built", "built_now", "castles", "chance", "choice", "claims",
         "contest", "debts", "estates", "events", "free_deeds", "hotels", "houses", "level", "mortgaged", "offers",
-        "owner", "ownership_version", "phase", "players", "pledged", "pot", "revision", "rolls", "rules", "serial",
+        "owner", "ownership_version", "phase", "players", "pledged", "pot", "deed_version", "rolls", "rules", "serial",
         "step", "switches", "tax_options", "throw", "throw_factor", "turn", "unseen", "used", "winners",
     )  # fmt: skip
 
@@ -177,7 +177,7 @@ class State:
         # These follow from the deeds, and `deeds.py` keeps them true.
         self.built = [0] * len(board.members)  # the sum of each group's levels
         self.free_deeds = len(board.deeds)
-        self.revision = 0  # grows whenever a deed changes, so that a reader knows when to look again
+        self.deed_version = 0  # grows whenever a deed changes, so that a reader knows when to look again
         self.ownership_version = 0  # likewise when a player parts with a deed, or the bank with the last of a group
 
     def copy(self) -> Self:

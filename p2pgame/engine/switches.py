@@ -21,7 +21,11 @@ def doc(line: str) -> Meta:
 
 
 class Switches(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
-    """The defaults are those of the classic game."""
+    """The defaults are those of the classic game.
+
+    A new switch's default must be the game as it was before. A default can never change, because a set-up that leaves
+    a switch out means that default.
+    """
 
     min_players: Annotated[Seats, doc("The fewest players")] = 2
     max_players: Annotated[Seats, doc("The most players")] = MAX_PLAYERS

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 import msgspec
 
 from p2pgame.engine.board import Board
-from p2pgame.engine.rules import HOTEL, BadRules, Deck, JailFree, MoveToNext, MovingCard, Rules, Square
+from p2pgame.engine.rules import HOTEL, LATEST_REVISION, BadRules, Deck, JailFree, MoveToNext, MovingCard, Rules, Square
 
 # What each kind of square has, beside its name and kind.
 SQUARE_KEYS = {
@@ -22,6 +22,11 @@ JOINERS = "\u200c\u200d"  # invisible, but emoji and some scripts need them
 
 
 def read_rules(builtins: object) -> Rules:
+    """Checks a rule set that is given as dicts and lists. Raises BadRules.
+
+    Saved games pass through here too, so a check may never get stricter. Checks on what people type go in `data`.
+    """
+    _check_revision(builtins)
     try:
         rules = msgspec.convert(builtins, Rules)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -42,6 +47,16 @@ def read_rules(builtins: object) -> Rules:
 def is_plain(character: str) -> bool:
     """False for what could move a terminal's cursor, break a line or reorder it."""
     return character in JOINERS or unicodedata.category(character) not in ("Cc", "Cf", "Cs", "Zl", "Zp")
+
+
+def _check_revision(builtins: object) -> None:
+    """This check comes first, because a later revision may have keys that would only look malformed here."""
+    match builtins:
+        case {"revision": int(revision)} if revision > LATEST_REVISION:
+            raise BadRules(
+                f"they are of revision {revision}, and this release of p2pgame only knows the rules up to revision "
+                f"{LATEST_REVISION}; install a newer release"
+            )
 
 
 def _check_text(rules: Rules) -> None:

@@ -1,5 +1,6 @@
 """The state as plain data: for hashing, and for other programs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -8,12 +9,23 @@ from p2pgame.engine.state import State
 
 PUBLIC_VERSION = 1
 
+# State that release 0.1.0 did not have. Each name has a function that returns plain values, and returns something false
+# (0, None or empty) in a game that does not use that state.
+ADDED_STATE: dict[str, Callable[[State], object]] = {}
+
 
 def snapshot(game: State) -> tuple[object, ...]:
-    """All of the state that does not follow from the rest, as nested tuples and lists of plain values.
+    """Returns all of the state that does not follow from the rest, as nested tuples and lists of plain values.
 
-    Its hash is in every record, so the layout must never change. Named tuples are listed in the order of their fields.
+    Every round of a game signs a hash of this. So added state is included only while it is in use, and a game that
+    does not use it keeps the hashes that it always had.
     """
+    added = [(name, value) for name, read in sorted(ADDED_STATE.items()) if (value := read(game))]
+    return (*_original_state(game), *added)
+
+
+def _original_state(game: State) -> tuple[object, ...]:
+    """The layout is that of release 0.1.0, and can never change. Named tuples are listed in their fields' order."""
     return (
         (str(game.phase), game.chance, game.serial, game.winners),
         (game.turn, game.active, str(game.step), game.rolls, game.throw, game.throw_factor),

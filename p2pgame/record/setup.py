@@ -2,11 +2,22 @@
 
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta
 
 from p2pgame.engine import BadRules, Rules, read_rules
 from p2pgame_protocol.charter import MAX_SETUP
 from p2pgame_protocol.wire import Malformed, Packed, pack, reader
+
+# The switches of release 0.1.0, which wrote them all. Never add to these: a later switch is written only when it is not
+# at its default, so that the same rules keep the same bytes.
+ALWAYS_WRITTEN = (
+    "min-players", "max-players", "start-cash", "salary", "double-salary", "bail", "smallest-note", "dealt-deeds",
+    "target", "turn-limit", "buildings-at-full-cost", "parking-pot", "pot-start", "buy-anywhere", "auctions",
+    "tied-bids", "rent-claims", "houses", "hotels", "castles", "unlimited-buildings", "one-building-a-turn",
+    "sell-whole-group", "pledging", "sell-to-bank", "rent-in-jail", "deals-in-jail", "jail-freezes-building",
+    "offers-in-turn", "mortgaged-trade-percent", "creditor-takes-deeds",
+)  # fmt: skip
 
 
 class Setup(Packed, frozen=True):
@@ -19,7 +30,13 @@ _read = reader(tuple[dict[str, Any], bool, Annotated[int, Meta(ge=0, le=86400)]]
 
 
 def pack_setup(setup: Setup) -> bytes:
-    packed = pack(setup)
+    """Raises BadRules if the set-up is too large to send."""
+    rules, *options = msgspec.to_builtins(setup)
+    for switch in msgspec.structs.fields(setup.rules.switches):
+        name = switch.encode_name
+        if name not in ALWAYS_WRITTEN and rules["switches"][name] == switch.default:
+            del rules["switches"][name]
+    packed = pack([rules, *options])
     if len(packed) > MAX_SETUP:
         raise BadRules(
             f"the rule set has too much text to send: {len(packed):,} bytes, where the limit is {MAX_SETUP:,}"

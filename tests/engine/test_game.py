@@ -188,7 +188,16 @@ def test_the_snapshot_leaves_out_only_what_follows_from_the_rest():
 
     game, unread = position(BUSY, "electrowind", "A B C"), set(State.__slots__)
     Game.snapshot(Spy())
-    assert unread == {"rules", "switches", "board", "events", "built", "free_deeds", "revision", "conveyances"}
+    assert unread == {
+        "rules",
+        "switches",
+        "board",
+        "events",
+        "built",
+        "free_deeds",
+        "deed_version",
+        "ownership_version",
+    }
 
 
 def test_the_public_state_is_plain_json():

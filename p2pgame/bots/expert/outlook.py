@@ -36,14 +36,14 @@ class Outlook:
         self.odds = odds_of(game.rules)
         self.appraiser = Appraiser(game, self.odds, style)
         self._known: dict[tuple[object, ...], list[Holding]] = {}
-        self._revision = -1
+        self._deed_version = -1
         self._holdings: list[list[Holding]] = []
 
     def holdings(self) -> list[list[Holding]]:
         """By group, as things stand."""
         game = self.game
-        if self._revision != game.revision:
-            self._revision = game.revision
+        if self._deed_version != game.deed_version:
+            self._deed_version = game.deed_version
             self._holdings = [self._appraise(group, game.owner) for group in range(len(game.board.members))]
         return self._holdings
 
