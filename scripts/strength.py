@@ -20,7 +20,7 @@ from p2pgame.bots.steady import Steady
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import Game, Leg, Objection, OpenOffer, Rules
 from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
-from p2pgame.simulator.table import Maker, open_game
+from p2pgame.simulator.table import BotFactory, open_game
 from p2pgame.simulator.tally import interval
 
 
@@ -82,7 +82,7 @@ OTHER_EXPERTS = (
     partial(Expert, style=replace(Style(), horizon=10, rivalry=100, caution=20, swap=15)),
     partial(Expert, style=replace(Style(), liquidity=60, bargain=0, extras=0, margin=0)),
 )
-TRIALS: dict[str, tuple[Maker, ...]] = {
+TRIALS: dict[str, tuple[BotFactory, ...]] = {
     "steady": (Steady,) * 3,
     "two-players": (Steady,),
     "six-players": (Steady,) * 5,

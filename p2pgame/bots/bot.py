@@ -13,20 +13,17 @@ from p2pgame.engine import (
     Bankrupt,
     Claim,
     Code,
-    End,
     Game,
     Leg,
     Objection,
     Offer,
     OpenOffer,
     Reject,
-    Roll,
     UseCard,
     Withdraw,
 )
+from p2pgame.engine.actions import END_TURN, ROLL_DICE
 from p2pgame.engine.state import BUY, END, ROLL, TAX
-
-ROLL_DICE, END_TURN = Roll(), End()
 
 
 def movers(game: Game) -> Sequence[int]:

@@ -34,6 +34,7 @@ from p2pgame.engine.board import Board
 from p2pgame.engine.differences import Difference
 from p2pgame.engine.events import Event
 from p2pgame.engine.game import Game
+from p2pgame.engine.playout import play_out
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.rules import CASTLE, HOTEL, LATEST_REVISION, SQUARES, BadRules, Card, Deck, Group, Rules, Square
 from p2pgame.engine.state import Auction, Debt, OpenClaim, OpenOffer, Phase, Player, TaxOption, terms
@@ -94,6 +95,7 @@ __all__ = [
     "TaxOption",
     "UseCard",
     "Withdraw",
+    "play_out",
     "read_rules",
     "terms",
 ]

@@ -158,3 +158,6 @@ Action = (
     | Resign
     | Finish
 )
+
+# The two commonest moves. `play_out` is quickest when a bot returns these very objects.
+ROLL_DICE, END_TURN = Roll(), End()

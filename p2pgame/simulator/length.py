@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from p2pgame.bots.steady import Steady
 from p2pgame.engine import Game, Rules
 from p2pgame.simulator.series import TURN_LIMIT
-from p2pgame.simulator.table import Ledger, hit_turn_limit, open_game, play
+from p2pgame.simulator.table import Ledger, open_game, play
 
 MOST_GAMES = 21
 MOST_TURNS = 10_000  # no further game is begun after these, which keeps the wait short
@@ -19,16 +19,16 @@ def typical_turns(rules: Rules, players: int) -> int | None:
     """The median of all players' turns together, among `steady` bots. None if most games do not end."""
     rules.check_players(players)
     own_limit = rules.switches.turn_limit
-    ends_itself = 0 < own_limit <= TURN_LIMIT
-    if not ends_itself:
+    has_short_limit = 0 < own_limit <= TURN_LIMIT
+    if not has_short_limit:
         rules = replace(rules, switches=replace(rules.switches, turn_limit=TURN_LIMIT))
-    games: list[Game] = []
-    while len(games) < MOST_GAMES and sum(game.turn for game in games) < MOST_TURNS:
-        game, dice = Game(rules, players), Random(len(games))
+    results: list[tuple[bool, int]] = []  # Whether each game had to be stopped, and its turns.
+    while len(results) < MOST_GAMES and sum(turns for _, turns in results) < MOST_TURNS:
+        game, dice = Game(rules, players), Random(len(results))
         open_game(game, dice)
-        play(game, [Steady] * players, dice, Ledger())
-        games.append(game)
-    endless, turns = sorted((hit_turn_limit(game) and not ends_itself, game.turn) for game in games)[len(games) // 2]
-    if endless:
+        ending = play(game, [Steady] * players, dice, Ledger())
+        results.append((ending == "turn-limit" and not has_short_limit, game.turn))
+    was_stopped, turns = sorted(results)[len(results) // 2]
+    if was_stopped:
         return own_limit * players or None
     return turns

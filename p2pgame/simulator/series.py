@@ -11,7 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 from p2pgame.engine import Game, Rules
-from p2pgame.simulator.table import Maker, hit_turn_limit, open_game, play
+from p2pgame.simulator.table import BotFactory, open_game, play
 from p2pgame.simulator.tally import Tally
 
 TURN_LIMIT = 250  # turns a player: by then a game that can end nearly always has
@@ -21,7 +21,7 @@ MOST_JOBS = 61  # Windows can wait for no more
 
 class Series(NamedTuple):
     rules: Rules  # with a turn limit
-    bots: tuple[Maker, ...]
+    bots: tuple[BotFactory, ...]
     games: int
     seed: int
 
@@ -45,10 +45,10 @@ def play_batch(series: Series, start: int) -> Tally:
         entries = [(seat + number) % count for seat in range(count)]  # the seats rotate
         open_game(game, dice)
         first = game.active
-        play(game, [series.bots[entry] for entry in entries], dice, tally.ledger)
+        ending = play(game, [series.bots[entry] for entry in entries], dice, tally.ledger)
         tally.games += 1
         tally.turns += game.turn
-        if hit_turn_limit(game):
+        if ending == "turn-limit":
             tally.unfinished += 1
         else:
             tally.lengths[max(player.turns for player in game.players)] += 1
