@@ -1,6 +1,6 @@
 """Plays seeded games of `random` bots with random switches, and checks the engine's invariants after every move.
 
-Between the bots' moves, any seat may butt in with a legal move or with a made-up one.
+Between the bots' moves, any seat may interrupt with a legal move or with a made-up one.
 """
 
 import argparse
@@ -35,7 +35,7 @@ def require(holds: object, invariant: str) -> None:
         raise Broken(invariant)
 
 
-def random_rules(name: str, players: int, luck: Random) -> Rules:
+def random_rules(name: str, players: int, rng: Random) -> Rules:
     """A third of the games keep the standard switches, and the rest change about a quarter of them."""
     rules = load_rules(name)
     usual = rules.switches
@@ -54,46 +54,46 @@ def random_rules(name: str, players: int, luck: Random) -> Rules:
         "mortgaged_trade_percent": (0, 90),
     }
     choices |= {key: (not value,) for key, value in msgspec.structs.asdict(usual).items() if isinstance(value, bool)}
-    share = luck.choice((0, 0.25, 0.25))
-    changes = {key: luck.choice(values) for key, values in choices.items() if luck.random() < share}
-    switches = msgspec.structs.replace(usual, turn_limit=luck.choice(TURN_LIMITS), **changes)
+    share = rng.choice((0, 0.25, 0.25))
+    changes = {key: rng.choice(values) for key, values in choices.items() if rng.random() < share}
+    switches = msgspec.structs.replace(usual, turn_limit=rng.choice(TURN_LIMITS), **changes)
     return msgspec.structs.replace(rules, switches=switches)
 
 
-def made_up_action(game: Game, luck: Random) -> Action:
-    """Well typed, as a peer's would be, and otherwise arbitrary."""
-    kind = luck.choice(list(MOVES))
-    amounts = (0, 1, game.board.note, luck.randrange(SQUARES), luck.randrange(30) * game.board.note, MAX_AMOUNT)
+def made_up_action(game: Game, rng: Random) -> Action:
+    """Returns an arbitrary action whose fields are within their limits, as another node could send."""
+    kind = rng.choice(list(MOVES))
+    amounts = (0, 1, game.board.note, rng.randrange(SQUARES), rng.randrange(30) * game.board.note, MAX_AMOUNT)
     if kind is Offer:
         seats = len(game.players) + (len(game.players) < 8)
         legs = [
-            Leg(luck.choice(("deed", "cash", "card")), luck.randrange(seats), luck.randrange(seats), value)
-            for value in luck.choices(amounts, k=luck.randrange(3))
+            Leg(rng.choice(("deed", "cash", "card")), rng.randrange(seats), rng.randrange(seats), value)
+            for value in rng.choices(amounts, k=rng.randrange(3))
         ]
         return Offer(tuple(legs))
     values = {"square": range(SQUARES), "amount": amounts, "maker": range(8), "option": range(4)}
-    fields = [luck.choice(values[field]) for field in kind.__struct_fields__ if field in values]
+    fields = [rng.choice(values[field]) for field in kind.__struct_fields__ if field in values]
     action: Action = msgspec.convert([kind.__struct_config__.tag, *fields], kind)
     return action
 
 
 def play(name: str, seed: int, levels: tuple[str, ...] = ("random",)) -> Counter[str]:
-    """One whole game, and how often each kind of event came up in it. Raises `Broken`."""
-    luck = Random(f"{name} {seed}")
-    count = luck.randint(load_rules(name).min_players, load_rules(name).max_players)
-    game = Game(random_rules(name, count, luck), count)
-    seats = luck.choices(levels, k=count)
+    """Plays one whole game, and counts its events by kind. Raises `Broken`."""
+    rng = Random(f"{name} {seed}")
+    count = rng.randint(load_rules(name).min_players, load_rules(name).max_players)
+    game = Game(random_rules(name, count, rng), count)
+    seats = rng.choices(levels, k=count)
     log: list[Step] = []
     seen: Counter[str] = Counter()
     cash, deed_version = [player.cash for player in game.players], -1
     while not game.winners:
         require(len(log) < MAX_STEPS, "the game ends")
-        log.append([luck.randrange(size) for size in game.chance] or next_move(game, seats, luck))
+        log.append([rng.randrange(size) for size in game.chance] or next_move(game, seats, rng))
         events = take(game, log[-1])
         seen.update([event.cause if type(event) is GameEnded else type(event).__name__ for event in events])
         check_cash(game, cash, events)
         check_waiting(game)
-        if game.deed_version != deed_version or luck.random() < 0.02:
+        if game.deed_version != deed_version or rng.random() < 0.02:
             deed_version = game.deed_version
             check_deeds(game)
     check_cards(game)
@@ -108,18 +108,21 @@ def take(game: Game, step: Step) -> list[Event]:
     return game.resolve(step) if isinstance(step, list) else game.apply(*step)
 
 
-def next_move(game: Game, levels: list[str], luck: Random) -> tuple[int, Action]:
-    seat, roll = luck.randrange(len(game.players)), luck.random()
+def next_move(game: Game, levels: list[str], rng: Random) -> tuple[int, Action]:
+    seat, roll = rng.randrange(len(game.players)), rng.random()
     if roll < 0.1:
-        action = made_up_action(game, luck)
+        action = made_up_action(game, rng)
         if is_accepted(game, seat, action) and not isinstance(action, Resign):
             return seat, action
     elif roll < 0.11:
         check_listed(game, seat)
     elif roll < 0.2 and (actions := [action for action in game.legal(seat) if not isinstance(action, Resign)]):
-        return seat, luck.choice(actions)
+        return seat, rng.choice(actions)
     # For three turns in six only the awaited seats move, so that claims lapse and offers stay open.
-    for seat in (*game.seats_after(game.active), game.active) if game.turn // 3 % 2 else game.awaited():
+    seats = game.awaited()
+    if game.turn % 6 >= 3:
+        seats = (*game.seats_after(game.active), game.active)
+    for seat in seats:
         if move := bots.decide(levels[seat], game, seat):
             return seat, move
     raise Broken("someone can move the game on")
@@ -171,7 +174,7 @@ def check_waiting(game: Game) -> None:
         involved += (claim.owner, claim.payer)
         require(claim.payer == game.claims[0].payer, "all claims are against one visitor")
     for debt in game.debts:
-        involved += (debt.debtor,) if debt.creditor is None else (debt.debtor, debt.creditor)
+        involved += [seat for seat in (debt.debtor, debt.creditor) if seat is not None]
     for offer in game.offers.values():
         involved += (offer.maker, *offer.parties)
         deeds = [leg for leg in offer.legs if leg.item == "deed"]

@@ -15,7 +15,7 @@ from p2pgame.bots import deals, decide
 from p2pgame.bots.bot import movers
 from p2pgame.bots.buyer import Buyer
 from p2pgame.bots.deals import Legs
-from p2pgame.bots.expert import Expert, Style
+from p2pgame.bots.expert import Expert, Tuning
 from p2pgame.bots.steady import Steady
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import Game, Leg, Objection, OpenOffer, Rules
@@ -53,8 +53,8 @@ class Wary(Steady):
         return super().objection(offer) if len(groups) == len(completed) == 2 else Objection.UNSAID
 
 
-class Milker(Steady):
-    """Reads the expert's mind, and makes the offer that it will take and that gains most at list prices."""
+class Exploiter(Steady):
+    """Works out which offers the expert would accept, and makes the one that gains it most at list prices."""
 
     def proposal(self) -> Legs | None:
         game, seat = self.game, self.seat
@@ -65,7 +65,7 @@ class Milker(Steady):
         return None
 
     def tries(self, other: int) -> list[Legs]:
-        """A few of the sales, purchases and exchanges that gain it something; other ones in each turn."""
+        """Returns a sample, new in each turn, of the sales, purchases and exchanges that would gain it something."""
         game, seat, dice = self.game, self.seat, Random(self.game.turn)
         deeds = [Leg("deed", seat, other, square) for square in self.me.deeds]
         deeds += [Leg("deed", other, seat, square) for square in game.players[other].deeds]
@@ -78,9 +78,9 @@ class Milker(Steady):
 
 
 OTHER_EXPERTS = (
-    partial(Expert, style=replace(Style(), horizon=60, rivalry=0, caution=400, patience=0)),
-    partial(Expert, style=replace(Style(), horizon=10, rivalry=100, caution=20, swap=15)),
-    partial(Expert, style=replace(Style(), liquidity=60, bargain=0, extras=0, margin=0)),
+    partial(Expert, tuning=replace(Tuning(), horizon=60, rivalry=0, caution=400, swap_margin=0)),
+    partial(Expert, tuning=replace(Tuning(), horizon=10, rivalry=100, caution=20, swap_odds=15)),
+    partial(Expert, tuning=replace(Tuning(), liquidity=60, bargain=0, extras=0, margin=0)),
 )
 TRIALS: dict[str, tuple[BotFactory, ...]] = {
     "steady": (Steady,) * 3,
@@ -90,12 +90,12 @@ TRIALS: dict[str, tuple[BotFactory, ...]] = {
     "mixed": (Thrifty, Bold, Buyer),
     "wary": (Wary,) * 3,
     "experts": OTHER_EXPERTS,
-    "milker": (Milker,),
+    "exploiter": (Exploiter,),
 }
 
 
 def decision_times(rules: Rules, games: int, seed: int) -> list[float]:
-    """CPU seconds for each decision of an expert among three `steady`, decided afresh as at a table."""
+    """Returns the CPU seconds for each decision of an expert among three `steady`, decided afresh as at a table."""
     times = []
     for number in range(games):
         game, dice = Game(rules, 4), Random(f"{seed}/{number}")

@@ -12,7 +12,7 @@ LEVELS = tuple(BOTS)
 
 
 def decide(level: str, game: Game, seat: int, *, trades: bool = True) -> Action | None:
-    """A legal move, or None if the seat has nothing to do. A seat that the game waits for always has a move.
+    """Returns a legal move, or None if the seat has nothing to do. A seat that the game waits for always has a move.
 
     Without `trades` the bot is a stand-in: it rejects offers, makes none, and never resigns.
     """

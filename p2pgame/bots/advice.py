@@ -6,7 +6,7 @@ AVERAGE_THROW = 7
 
 
 def obvious(game: Game, seat: int) -> Action | None:
-    """Enter's move. It never trades, resigns or goes bankrupt."""
+    """Returns the move that pressing Enter makes. It never trades, resigns or goes bankrupt."""
     if may_claim(game, seat):
         return Claim()
     if seat not in game.awaited():
@@ -35,11 +35,13 @@ def cheaper_tax(game: Game) -> Tax:
 
 
 def debt_step(game: Game, seat: int) -> Action | None:
-    """The next move towards paying the seat's debt, or None if selling everything would not cover it."""
+    """Returns the next move towards paying the seat's debt, or None if selling everything would not cover it."""
     debt = game.debt_of(seat)
     if debt is None or game.players[seat].cash >= debt.amount:
         return Pay()
-    return least_loss(game, seat) if game.raisable(seat) >= debt.amount else None
+    if game.raisable(seat) < debt.amount:
+        return None
+    return least_loss(game, seat)
 
 
 def debt_plan(game: Game, seat: int) -> list[tuple[Action, int]]:
@@ -54,26 +56,28 @@ def debt_plan(game: Game, seat: int) -> list[tuple[Action, int]]:
 
 
 def least_loss(game: Game, seat: int) -> Action:
-    """A debtor's best source of cash: a mortgage, else a pledge, which can be undone, and only then a sale."""
+    """Returns a debtor's best way to raise cash. Mortgages and pledges come before sales, since they can be undone."""
     if deeds := mortgageable(game, seat):
         return Mortgage(deeds[0])
     board, level = game.board, game.level
-    sites = []
+    sites = []  # The built streets, each with the rent that its top building adds for its cost.
     for group in game.players[seat].whole_groups:
-        for square in board.members[group] if game.built[group] else ():
+        for square in board.members[group]:
             if height := level[square]:
-                rents = board.rents[square]
-                sites.append(((rents[height] - rents[height - 1]) * 1000 // board.cost[square][height], square))
+                added_rent = board.rents[square][height] - board.rents[square][height - 1]
+                sites.append((added_rent * 1000 // board.cost[square][height], square))
     sites.sort()
     if game.switches.pledging:
         for _, square in sites:
             if not game.pledged[square]:
                 return Pledge(square)
-    return Sell(max(board.members[board.group[sites[0][1]]], key=level.__getitem__))
+    # Buildings must be sold evenly, so the sale is from the most built street in the group of the poorest site.
+    _, poorest = sites[0]
+    return Sell(max(board.members[board.group[poorest]], key=level.__getitem__))
 
 
 def mortgageable(game: Game, seat: int) -> list[int]:
-    """The deeds that can be mortgaged now: those that earn least for their loan first, and whole groups last."""
+    """Returns the deeds that can be mortgaged. Those that earn least for their loan are first, whole groups last."""
     board, player, mortgaged = game.board, game.players[seat], game.mortgaged
     deeds = []
     for square in player.deeds:
@@ -81,4 +85,4 @@ def mortgageable(game: Game, seat: int) -> list[int]:
             earning = game.rent(square, AVERAGE_THROW) * 1000 // board.mortgage[square]
             deeds.append((group in player.whole_groups, earning, square))
     deeds.sort()
-    return [deed[2] for deed in deeds] if deeds else []
+    return [square for _, _, square in deeds]

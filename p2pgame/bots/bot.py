@@ -1,4 +1,4 @@
-"""What all bots share: when to move, the moves that need no thought, and manners in trading."""
+"""What all bots share: when to move, the moves that need no thought, and when to make or answer an offer."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ from p2pgame.engine.state import BUY, END, ROLL, TAX
 
 
 def movers(game: Game) -> Sequence[int]:
-    """The only seats where a bot may have a move now, in the order in which a table applies their moves."""
+    """Returns the only seats where a bot can have a move now, in the order in which a table applies their moves."""
     seats = game.awaited()
     if not game.auction:
         for claim in game.claims:
@@ -36,7 +36,9 @@ def movers(game: Game) -> Sequence[int]:
             seats += (offer.maker, *offer.waiting)
         if (seat := proposer(game)) is not None:
             seats += (seat,)
-    return seats if len(seats) == 1 else _in_order(seats, game.active)
+    if len(seats) == 1:
+        return seats
+    return _in_order(seats, game.active)
 
 
 @lru_cache(maxsize=4096)
@@ -45,10 +47,17 @@ def _in_order(seats: tuple[int, ...], active: int) -> Sequence[int]:
 
 
 def proposer(game: Game) -> int | None:
-    """Whose moment it is to make an offer: just before their roll, so that they can build in the same turn."""
+    """Returns the seat that may make an offer now, or None.
+
+    A bot makes its offer just before it rolls, so that it can build in the same turn. Where the rules forbid offers on
+    one's own turn, it makes it at the end of the turn before.
+    """
     if game.switches.offers_in_turn:
-        return game.active if game.phase is ROLL and not game.rolls else None
-    return game.seats_after(game.active)[0] if game.phase is END else None
+        if game.phase is ROLL and not game.rolls:
+            return game.active
+    elif game.phase is END:
+        return game.seats_after(game.active)[0]
+    return None
 
 
 class Bot(ABC):
@@ -62,22 +71,22 @@ class Bot(ABC):
 
     @abstractmethod
     def decide(self) -> Action | None:
-        """The next move, while no chance is pending."""
+        """Returns the seat's next move, or None. It is never called while the game waits for chance."""
 
     def proposal(self) -> tuple[Leg, ...] | None:
-        """A legal offer that has not been refused before."""
+        """Returns the legs of a legal offer that has not been rejected before, or None."""
         return None
 
     def objection(self, offer: OpenOffer) -> Objection | None:
-        """Why not to accept another's offer."""
+        """Returns the reason to reject another player's offer, or None to accept it."""
         return Objection.NO_TRADING
 
     def regrets(self, offer: OpenOffer) -> bool:
-        """Whether its own open offer has turned bad."""
+        """Says whether its own open offer has turned bad."""
         return False
 
     def offer(self) -> Action | None:
-        """At most one a round, and one at a time."""
+        """Returns an offer to make now, or None. A bot makes at most one in a round, and has one open at a time."""
         game, seat = self.game, self.seat
         if not self.trades or proposer(game) != seat or seat in game.offers or self.me.last_offer_turn == game.turn:
             return None
@@ -85,7 +94,7 @@ class Bot(ABC):
         return Offer(legs) if legs else None
 
     def respond(self) -> Action | None:
-        """The moves that need no turn: a claim, an answer to an offer, or taking one back."""
+        """Returns a move that needs no turn: a claim, an answer to an offer, or the withdrawal of its own."""
         game, seat = self.game, self.seat
         if game.auction:
             return None
@@ -99,18 +108,21 @@ class Bot(ABC):
         return None
 
     def _has_stood(self) -> bool:
-        """Whether everyone has had a turn, in which the game waited for them, since this bot made its offer."""
+        """Says whether everyone has had a turn, and so time to answer, since this bot made its offer."""
         return self.game.turn - self.me.last_offer_turn > len(self.game.in_game())
 
     def _answer(self, offer: OpenOffer) -> Action | None:
-        objection = self.objection(offer) if self.trades else Objection.NO_TRADING
-        if objection:
+        if not self.trades:
+            return Reject(offer.maker, Objection.NO_TRADING)
+        if objection := self.objection(offer):
             return Reject(offer.maker, objection)
         accept = Accept(offer.maker)
         refused = self.game.refusal(self.seat, accept)
         if not refused:
             return accept
-        return None if refused.code is Code.IN_JAIL else Reject(offer.maker, Objection.NOT_POSSIBLE)
+        if refused.code is Code.IN_JAIL:
+            return None  # The trade can go through once the prisoner is out.
+        return Reject(offer.maker, Objection.NOT_POSSIBLE)
 
 
 class Strategist(Bot):
@@ -118,10 +130,12 @@ class Strategist(Bot):
 
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         super().__init__(game, seat, trades)
-        # Most turns are a roll and an end. A subclass may note here when there is no need to ask it for more:
-        self.no_offer_at = -1  # `game.ownership_version`
-        self.content_at = -1  # `me.deed_version`, and then only while its cash is below
-        self.wanted = 0
+        # Most turns are only a roll and an end. To save time, a subclass may record here when it has nothing to add.
+        # `offer` is skipped while `game.ownership_version` equals this:
+        self.no_offer_at = -1
+        # `invest` is skipped while `me.deed_version` equals the first of these, and the cash is below the second:
+        self.no_investment_at = -1
+        self.cash_needed = 0
 
     def decide(self) -> Action | None:
         game, seat, me = self.game, self.seat, self.me
@@ -130,7 +144,7 @@ class Strategist(Bot):
         phase = game.phase
         if game.active == seat:
             if phase is END:
-                if me.cash < self.wanted and me.deed_version == self.content_at:
+                if me.cash < self.cash_needed and me.deed_version == self.no_investment_at:
                     return END_TURN
                 return self.invest() or END_TURN
             if phase is ROLL:
@@ -138,28 +152,34 @@ class Strategist(Bot):
                     return ROLL_DICE
                 if game.ownership_version != self.no_offer_at and (action := self.offer()):
                     return action
-                return self.in_jail() if me.jailed else ROLL_DICE
+                if me.jailed:
+                    return self.in_jail()
+                return ROLL_DICE
             if phase is BUY:
                 return self.buy_or_decline()
             if phase is TAX:
                 return cheaper_tax(game)
         if auction := game.auction:
-            return self.bid() if seat in auction.bidders and seat not in auction.leaders[-1:] else None
-        if game.debts:
-            return (debt_step(game, seat) or Bankrupt()) if game.debts[0].debtor == seat else None
-        return self.offer()
+            if seat in auction.bidders and seat not in auction.leaders[-1:]:  # The latest bidder has to wait.
+                return self.bid()
+            return None
+        if not game.debts:
+            return self.offer()
+        if game.debts[0].debtor == seat:
+            return debt_step(game, seat) or Bankrupt()
+        return None
 
     @abstractmethod
     def buy_or_decline(self) -> Action:
-        """The move on a free deed."""
+        """Returns the move to make after landing on a free deed."""
 
     @abstractmethod
     def bid(self) -> Action:
-        """The move in an auction."""
+        """Returns the move to make in an auction."""
 
     @abstractmethod
     def invest(self) -> Action | None:
-        """What to do with cash before ending the turn."""
+        """Returns a move that puts cash to use before the turn ends, or None to end the turn."""
 
     def leaves_jail(self) -> bool:
         return True
@@ -173,7 +193,7 @@ class Strategist(Bot):
         return ROLL_DICE
 
     def cash(self) -> int:
-        """Less the rent that is about to be claimed, and what its open offer promises."""
+        """Returns its cash, less any rent that is about to be claimed and any cash that its open offer promises."""
         game, cash = self.game, self.me.cash
         for claim in game.claims:
             if claim.payer == self.seat:

@@ -21,7 +21,9 @@ class Buyer(Strategist):
 
     def buy_or_decline(self) -> Action:
         square = self.me.position
-        return Buy(square) if self.game.board.price[square] <= self.spare() else Decline()
+        if self.game.board.price[square] <= self.spare():
+            return Buy(square)
+        return Decline()
 
     def bid(self) -> Action:
         board, auction = self.game.board, self.game.auction
@@ -34,23 +36,23 @@ class Buyer(Strategist):
         return Bid(amount) if top < amount <= self.spare() else Pass()
 
     def limit(self, square: int) -> int:
-        """The most to bid, which is never below the list price."""
+        """Returns the most that it will bid, which is never below the list price."""
         return self.game.board.price[square]
 
     def buy_afar(self) -> Action | None:
         return None
 
     def invest(self) -> Action | None:
-        """First the loans that stop it from building, then buildings, then other loans."""
+        """Redeems the loans that stop it from building, then builds, and then redeems its other loans."""
         me = self.me
         if self.buys_afar and (action := self.buy_afar()):
             return action
-        self.content_at = -1 if self.buys_afar else me.deed_version
-        self.wanted = self.reserve
+        self.no_investment_at = -1 if self.buys_afar else me.deed_version
+        self.cash_needed = self.reserve
         spare = self.cash() - self.reserve
         if spare <= 0:
             return None
-        self.wanted = MAX_AMOUNT
+        self.cash_needed = MAX_AMOUNT
         if not me.loans:
             return self._build(spare) if me.whole_groups else None
         game, whole = self.game, me.whole_groups
@@ -66,31 +68,41 @@ class Buyer(Strategist):
         return self._build(spare) or later
 
     def _build(self, spare: int) -> Action | None:
-        """On the lowest street, and among equals the dearest."""
+        """Builds on the street with the fewest buildings, and among equals on the dearest."""
         game = self.game
         board, levels = game.board, game.level
-        sites = []
+        sites = []  # The next street to build on in each group, as (level, -square), so that the best sorts first.
         for group in self.me.whole_groups:
             level = board.top_level
             for street in board.members[group]:
                 if levels[street] <= level:
                     square, level = street, levels[street]
             if level < board.top_level:
-                if game.houses if level < HOTEL - 1 else game.hotels if level < HOTEL else game.castles:
+                if _bank_has_next_building(game, level):
                     sites.append((level, -square))
-                else:  # the bank may have one again by the next turn
+                else:  # The bank may have one again by the next turn, so the cost is noted.
                     self._affords(board.cost[square][level + 1], spare)
         sites.sort()
-        for level, negated in sites:
-            if self._affords(board.cost[-negated][level + 1], spare) and not level >= self.sound_level > sites[0][0]:
-                build = Build(-negated)
-                unhindered = self.builds_freely and level < HOTEL and not self.me.loans
-                if unhindered or not check_build(game, self.seat, build):
+        for level, negated_square in sites:
+            square, lowest_level = -negated_square, sites[0][0]
+            must_wait = level >= self.sound_level and lowest_level < self.sound_level
+            if self._affords(board.cost[square][level + 1], spare) and not must_wait:
+                build = Build(square)
+                surely_legal = self.builds_freely and level < HOTEL and not self.me.loans
+                if surely_legal or not check_build(game, self.seat, build):
                     return build
         return None
 
     def _affords(self, cost: int, spare: int) -> bool:
-        """Notes the cost too, as cash that will make it worth looking again."""
-        if cost + self.reserve < self.wanted:
-            self.wanted = cost + self.reserve
+        """Says whether the spare cash covers the cost, and notes how much cash would make it worth looking again."""
+        if cost + self.reserve < self.cash_needed:
+            self.cash_needed = cost + self.reserve
         return cost <= spare
+
+
+def _bank_has_next_building(game: Game, level: int) -> bool:
+    if level < HOTEL - 1:
+        return game.houses > 0
+    if level < HOTEL:
+        return game.hotels > 0
+    return game.castles > 0

@@ -9,7 +9,7 @@ Owners = list[int | None]  # by square
 
 
 def lacks_only(game: Game, square: int) -> int | None:
-    """The player whose group this free street would complete."""
+    """Returns the player whose group this free street would complete, if there is one."""
     board = game.board
     group = board.group[square]
     if group in board.street_groups:
@@ -20,7 +20,7 @@ def lacks_only(game: Game, square: int) -> int | None:
 
 
 def shared_groups(board: Board, owner: Owners, seat: int) -> dict[int, list[int]]:
-    """For each other player, the groups of streets that the two hold all of between them."""
+    """Maps each other player to the groups of streets that they and this seat own completely between them."""
     shared: dict[int, list[int]] = {}
     for group in board.street_groups:
         other, has_part = None, False
@@ -43,7 +43,7 @@ def hand_over(board: Board, owner: Owners, group: int, giver: int, taker: int) -
 
 
 def swaps(board: Board, owner: Owners, seat: int) -> list[tuple[int, Legs]]:
-    """Each exchange of deeds that completes a group for this seat and one for a partner, with that partner."""
+    """Lists each exchange that completes a group for this seat and one for a partner, as (partner, legs)."""
     found = []
     for other, groups in shared_groups(board, owner, seat).items():
         if len(groups) > 1:
@@ -54,7 +54,7 @@ def swaps(board: Board, owner: Owners, seat: int) -> list[tuple[int, Legs]]:
 
 
 def with_cash(game: Game, legs: Legs, payer: int, payee: int, amount: int) -> Legs:
-    """A negative amount goes the other way. Rounding favours the payee."""
+    """Adds a payment to the legs. A negative amount goes the other way, and rounding favours the payee."""
     amount = game.board.percent(amount, 100)
     if amount < 0:
         payer, payee, amount = payee, payer, -amount
@@ -62,12 +62,14 @@ def with_cash(game: Game, legs: Legs, payer: int, payee: int, amount: int) -> Le
 
 
 def list_gain(game: Game, legs: Legs, seat: int) -> int:
-    """What the seat gains at list prices, less mortgages. A jail card is worth the bail."""
+    """Returns what the seat gains at list prices, less mortgages. A jail card is worth the bail."""
     board, gain = game.board, 0
     for leg in legs:
         value = leg.value
         if leg.item == "deed":
-            value = board.price[value] - board.mortgage[value] if game.mortgaged[value] else board.price[value]
+            value = board.price[leg.value]
+            if game.mortgaged[leg.value]:
+                value -= board.mortgage[leg.value]
         elif leg.item == "card":
             value = game.switches.bail
         if leg.taker == seat:
@@ -78,7 +80,13 @@ def list_gain(game: Game, legs: Legs, seat: int) -> int:
 
 
 def cash_gain(legs: Legs, seat: int) -> int:
-    return sum([((leg.taker == seat) - (leg.giver == seat)) * leg.value for leg in legs if leg.item == "cash"])
+    gain = 0
+    for leg in legs:
+        if leg.item == "cash" and leg.taker == seat:
+            gain += leg.value
+        elif leg.item == "cash" and leg.giver == seat:
+            gain -= leg.value
+    return gain
 
 
 def owners_after(game: Game, legs: Legs) -> Owners:
@@ -90,7 +98,7 @@ def owners_after(game: Game, legs: Legs) -> Owners:
 
 
 def completed_for(game: Game, legs: Legs) -> list[int]:
-    """The seat that gets it, for each group of streets that these legs make whole."""
+    """Lists the new owner of each group of streets that these legs make whole."""
     board, owner = game.board, owners_after(game, legs)
     takers = {board.group[leg.value]: leg.taker for leg in legs if leg.item == "deed"}
     return [
@@ -106,7 +114,7 @@ def breaks_group(game: Game, legs: Legs, seat: int) -> bool:
 
 
 def is_worth_making(game: Game, seat: int, other: int, legs: Legs) -> bool:
-    """The offer is legal, could be accepted at once, and has not been turned down."""
+    """Says whether the offer is legal, could be accepted at once, and has not been turned down."""
     rejected_offers = game.players[seat].rejected_offers
     return (
         game.may_deal(seat)

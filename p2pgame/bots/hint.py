@@ -10,7 +10,7 @@ from p2pgame.engine import actions as a
 
 
 class Motive(Enum):
-    """The comments name what comes with each, in a `Reason`."""
+    """Why the expert makes a move. The comments say which fields of the `Explanation` come with each motive."""
 
     FORCED = auto()  # there is nothing better to do
     RENT_LAPSES = auto()
@@ -35,7 +35,7 @@ class Motive(Enum):
     STALE_OFFER = auto()
 
 
-class Reason(NamedTuple):
+class Explanation(NamedTuple):
     motive: Motive | Objection
     square: int | None = None
     player: int | None = None
@@ -47,6 +47,8 @@ PLAIN: dict[type[Action], Motive] = {
     a.Tax: Motive.CHEAPER_TAX,
     a.Bail: Motive.BOARD_PAYS,
     a.UseCard: Motive.BOARD_PAYS,
+    a.Mortgage: Motive.FUNDS_GROWTH,
+    a.Redeem: Motive.SPARE_CASH,
     a.Bankrupt: Motive.CANNOT_PAY,
     a.Offer: Motive.GOOD_TRADE,
     a.Accept: Motive.GOOD_TRADE,
@@ -54,55 +56,58 @@ PLAIN: dict[type[Action], Motive] = {
 }
 
 
-def hint(game: Game, seat: int) -> tuple[Action, Reason] | None:
-    """None if the expert would wait."""
+def hint(game: Game, seat: int) -> tuple[Action, Explanation] | None:
+    """Returns the expert's move and the reason for it, or None if the expert would wait."""
     if game.chance or game.winners or game.players[seat].out:
         return None
     expert = Expert(game, seat)
-    action = expert.decide()
-    return (action, _reason(expert, action)) if action else None
+    if action := expert.decide():
+        return action, _reason(expert, action)
+    return None
 
 
-def _reason(expert: Expert, action: Action) -> Reason:
+def _reason(expert: Expert, action: Action) -> Explanation:
     game, me = expert.game, expert.me
     on_sale = game.auction.square if game.auction else me.position
     match action:
-        case a.Buy(square):
-            return _why_wanted(expert, on_sale if square is None else square)
-        case a.Bid():
+        case a.Buy(square) if square is not None:
+            return _why_wanted(expert, square)
+        case a.Buy() | a.Bid():
             return _why_wanted(expert, on_sale)
         case a.Decline() if expert.expects_bargain(on_sale):
-            return Reason(Motive.BARGAIN)
+            return Explanation(Motive.BARGAIN)
         case a.Decline() | a.Pass():
-            return Reason(Motive.TOO_DEAR, on_sale)
+            return Explanation(Motive.TOO_DEAR, on_sale)
         case a.Build(square):
-            return Reason(Motive.BEST_SITE, square, amount=game.board.rents[square][game.level[square] + 1])
+            return Explanation(Motive.BEST_SITE, square, amount=game.board.rents[square][game.level[square] + 1])
         case a.Mortgage() | a.Pledge() | a.Sell() if game.phase is Phase.DEBT:
-            return Reason(Motive.FUNDS_DEBT)
-        case a.Mortgage():
-            return Reason(Motive.FUNDS_DEED if game.auction or game.choice else Motive.FUNDS_GROWTH)
-        case a.Redeem(square):
-            return Reason(Motive.FREES_GROUP if game.board.group[square] in me.whole_groups else Motive.SPARE_CASH)
+            return Explanation(Motive.FUNDS_DEBT)
+        case a.Mortgage() if game.auction or game.choice:
+            return Explanation(Motive.FUNDS_DEED)
+        case a.Redeem(square) if game.board.group[square] in me.whole_groups:
+            return Explanation(Motive.FREES_GROUP)
         case a.Reject(_, objection):
-            return Reason(objection)
+            return Explanation(objection)
         case a.Roll() if me.jailed and not expert.leaves_jail():
-            return Reason(Motive.JAIL_IS_SAFE)
+            return Explanation(Motive.JAIL_IS_SAFE)
         case a.End() if me.whole_groups:
             return _why_not_build(expert)
-    return Reason(PLAIN.get(type(action), Motive.FORCED))
+    return Explanation(PLAIN.get(type(action), Motive.FORCED))
 
 
-def _why_wanted(expert: Expert, square: int) -> Reason:
+def _why_wanted(expert: Expert, square: int) -> Explanation:
     needed_by = deals.lacks_only(expert.game, square)
     if needed_by is None:
-        return Reason(Motive.EARNS, square)
-    return Reason(Motive.COMPLETES if needed_by == expert.seat else Motive.BLOCKS, square, needed_by)
+        return Explanation(Motive.EARNS, square)
+    return Explanation(Motive.COMPLETES if needed_by == expert.seat else Motive.BLOCKS, square, needed_by)
 
 
-def _why_not_build(expert: Expert) -> Reason:
-    game, treasury = expert.game, expert.treasury
-    if treasury.projects():
-        reserve = treasury.reserve()
-        return Reason(Motive.RESERVE, amount=reserve) if reserve * 2 > expert.cash() > 0 else Reason(Motive.FORCED)
-    holds_back = treasury.houses_are_scarce() and any(game.level[square] == HOTEL - 1 for square in expert.me.deeds)
-    return Reason(Motive.SHORTAGE if holds_back else Motive.FORCED)
+def _why_not_build(expert: Expert) -> Explanation:
+    game, budget = expert.game, expert.budget
+    if budget.next_buildings():
+        reserve = budget.reserve()
+        if 0 < expert.cash() < reserve * 2:
+            return Explanation(Motive.RESERVE, amount=reserve)
+    elif budget.houses_are_scarce() and any(game.level[square] == HOTEL - 1 for square in expert.me.deeds):
+        return Explanation(Motive.SHORTAGE)
+    return Explanation(Motive.FORCED)

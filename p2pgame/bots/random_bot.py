@@ -9,19 +9,19 @@ from p2pgame.engine import Accept, Action, Bid, Finish, Leg, Objection, Offer, O
 
 Choice = TypeVar("Choice")
 
-RESIGNS_ONE_IN = 400  # or no game would last
+RESIGNS_ONE_IN = 400  # Resigning is considered only this seldom, or no game would last.
 
 
 class RandomBot(Bot):
-    """Picks among the kinds of legal move, and then within the kind. Its dice are a hash of the position."""
+    """Picks a kind of legal move, and then a move of that kind. Its random numbers come from a hash of the position."""
 
     def decide(self) -> Action | None:
         game, seat, me = self.game, self.seat, self.me
         if seat not in movers(game):
             return None
         position = (seat, game.turn, game.rolls, game.throw, game.serial, str(game.phase), len(game.offers))
-        purse = (me.cash, me.worth, me.position, game.auction.top if game.auction else 0)
-        self.luck = int.from_bytes(blake2b(repr((position, purse)).encode()).digest())
+        finances = (me.cash, me.worth, me.position, game.auction.top if game.auction else 0)
+        self.entropy = int.from_bytes(blake2b(repr((position, finances)).encode()).digest())
 
         if not self.trades and (action := self.respond()):
             return action
@@ -29,13 +29,17 @@ class RandomBot(Bot):
             return action
         if seat not in game.awaited():
             return self.respond()
-        barred = (Finish,) if self.trades and not self.below(RESIGNS_ONE_IN) else (Finish, Resign)
-        moves = [
-            move for move in game.legal(seat) if not isinstance(move, barred if self.trades else (*barred, Accept))
-        ]
+        barred: tuple[type[Action], ...] = (Finish,)
+        if not self.trades:
+            barred += (Resign, Accept)
+        elif self.below(RESIGNS_ONE_IN):
+            barred += (Resign,)
+        moves = [move for move in game.legal(seat) if not isinstance(move, barred)]
         kind = self.pick(list(dict.fromkeys(map(type, moves))))
         move = self.pick([move for move in moves if type(move) is kind])
-        return Bid(move.amount + self.amount((me.cash - move.amount) // 4)) if isinstance(move, Bid) else move
+        if isinstance(move, Bid):
+            return Bid(move.amount + self.amount((me.cash - move.amount) // 4))
+        return move
 
     def proposal(self) -> tuple[Leg, ...] | None:
         game = self.game
@@ -54,7 +58,7 @@ class RandomBot(Bot):
         return Objection.UNSAID if self.below(2) else None
 
     def below(self, count: int) -> int:
-        self.luck, value = divmod(self.luck, count)
+        self.entropy, value = divmod(self.entropy, count)
         return value
 
     def pick(self, choices: Sequence[Choice]) -> Choice:

@@ -9,7 +9,7 @@ SOUND_LEVEL = 3  # the third house pays best
 
 
 class Steady(Buyer):
-    """A sound club player: as `buyer`, but it fights for groups, and swaps deeds when both sides complete one."""
+    """Plays like `buyer`, but bids more for whole groups, and swaps deeds when both sides complete a group."""
 
     sound_level = SOUND_LEVEL
 
@@ -21,10 +21,12 @@ class Steady(Buyer):
 
     def limit(self, square: int) -> int:
         price = self.game.board.price[square]
-        return price if deals.lacks_only(self.game, square) is None else price * 3 // 2
+        if deals.lacks_only(self.game, square) is None:
+            return price
+        return price * 3 // 2
 
     def leaves_jail(self) -> bool:
-        """Until others have built."""
+        """It leaves jail only as long as nobody else has built."""
         built = self.game.built
         own = 0
         for group in self.me.whole_groups:
@@ -46,7 +48,7 @@ class Steady(Buyer):
         return None
 
     def proposal(self) -> Legs | None:
-        """The swap that moves the fewest deeds, and among those the one that brings it the dearest group."""
+        """Proposes the swap that moves the fewest deeds, and among those the one that brings it the dearest group."""
         game, seat = self.game, self.seat
         if self._swaps_at != game.ownership_version:
             self._swaps_at, self._swaps = game.ownership_version, deals.swaps(game.board, game.owner, seat)
@@ -56,7 +58,9 @@ class Steady(Buyer):
             self._swaps.sort(key=lambda swap: (len(swap[1]), -swap[1][0].value))
         for other, deeds in self._swaps:
             balance = deals.list_gain(game, deeds, seat)
-            if max(0, self.spare()) >= balance >= min(0, self.reserve - game.players[other].cash):
+            most_to_pay = max(0, self.spare())
+            most_to_ask = max(0, game.players[other].cash - self.reserve)
+            if -most_to_ask <= balance <= most_to_pay:
                 legs = deals.with_cash(game, deeds, seat, other, balance)
                 if deals.is_worth_making(game, seat, other, legs):
                     return legs
@@ -68,8 +72,11 @@ class Steady(Buyer):
         if deals.breaks_group(game, legs, seat):
             return Objection.BREAKS_GROUP
         mine = completed.count(seat)
-        if len(completed) - mine > (mine if len(offer.parties) == 2 else 0):
+        theirs = len(completed) - mine
+        if theirs > mine or (theirs and len(offer.parties) > 2):
             return Objection.GIVES_GROUP
         if not mine or deals.list_gain(game, legs, seat) < 0:
             return Objection.TOO_LITTLE
-        return Objection.NEEDS_CASH if -deals.cash_gain(legs, seat) > max(0, self.spare()) else None
+        if -deals.cash_gain(legs, seat) > max(0, self.spare()):
+            return Objection.NEEDS_CASH
+        return None

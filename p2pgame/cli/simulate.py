@@ -27,7 +27,9 @@ LAST_RESORT = 10_000  # turns a player with turn-limit=0, since some games would
 def run(args: Namespace) -> int:
     levels = [choose(name, LEVELS, "bot") for name in args.players.replace(",", " ").split()]
     seed = secrets.randbelow(10**9) if args.seed is None else args.seed
-    wanted = [_rules(args.rules, args.set), *([_other_rules(args)] if args.versus else [])]
+    wanted = [_rules(args.rules, args.set)]
+    if args.versus:
+        wanted.append(_other_rules(args))
     for _title, rules in wanted:
         rules.check_players(len(levels))
 
@@ -40,8 +42,10 @@ def run(args: Namespace) -> int:
             seconds.append(time.perf_counter() - began)
 
     if args.json:
-        first, *second = map(_as_json, variants, seconds)
-        print(json.dumps(first | {"players": levels, "seed": seed} | ({"versus": second[0]} if second else {})))
+        result = _as_json(variants[0], seconds[0]) | {"players": levels, "seed": seed}
+        if args.versus:
+            result["versus"] = _as_json(variants[1], seconds[1])
+        print(json.dumps(result))
     else:
         print(*report(variants, levels, seed, shutil.get_terminal_size().columns), sep="\n")
         turns = number(sum(variant.tally.turns for variant in variants))
@@ -52,9 +56,10 @@ def run(args: Namespace) -> int:
 
 
 def _rules(name: str, settings: list[str]) -> tuple[str, Rules]:
-    """A title, and the rules with a turn limit."""
+    """Returns a title for the report, and the rules with a turn limit, so that every game ends."""
     rules = load_rules(name, settings)
     if not rules.switches.turn_limit:
+        # A limit of 1 survives the user's settings unless they themselves say turn-limit=0.
         told_none = not with_settings(rules, ["turn-limit=1", *settings]).switches.turn_limit
         rules = with_settings(rules, [f"turn-limit={LAST_RESORT if told_none else TURN_LIMIT}"])
     return ", ".join([rules.title, *(" ".join(setting.split()) for setting in settings)]), rules
@@ -86,7 +91,7 @@ def _as_json(variant: Variant, seconds: float) -> dict[str, object]:
 
 @contextmanager
 def _progress_bar(total: int) -> Iterator[Callable[[int], None]]:
-    """On standard error, and only where a person watches it."""
+    """Shows progress on standard error, if that is a terminal. Yields a function to call with each batch of games."""
     done, shown = 0, ""
 
     def advance(games: int) -> None:

@@ -24,11 +24,14 @@ MAX_FILE = 200_000  # characters; a whole built-in set takes about 10,000
 
 
 def load_rules(name_or_path: str | Path, settings: Sequence[str] = ()) -> Rules:
-    """A built-in set or a rule file, with any "switch=value" settings."""
+    """Loads a built-in set or a rule file, and applies any "switch=value" settings. Raises UserError."""
     text = str(name_or_path)
     path = typed_path(text)  # the lobby's `rules FILE` passes through no shell
     is_file = _set_name(text) not in BUILT_IN and (exists(text) or re.search(r"[./\\]", text))
-    rules = _load_file(path) if is_file else _built_in(choose(_set_name(text), BUILT_IN, "rule set"))
+    if is_file:
+        rules = _load_file(path)
+    else:
+        rules = _built_in(choose(_set_name(text), BUILT_IN, "rule set"))
     return with_settings(rules, settings) if settings else rules
 
 
@@ -46,12 +49,12 @@ def with_settings(rules: Rules, settings: Sequence[str]) -> Rules:
 
 
 def standard(rules: Rules) -> Rules:
-    """Our own copy of the set that `rules` names as its base, or of the default if we have none such."""
+    """Returns the built-in set that `rules` names as its base, or the default set if that name is unknown."""
     return _built_in(rules.base if rules.base in BUILT_IN else DEFAULT)
 
 
 def differences(rules: Rules) -> list[Difference]:
-    """Everything in which it differs from its standard set, whatever it calls itself."""
+    """Lists every way in which the rules differ from their standard set. Their name and title are not trusted."""
     return compare(standard(rules), rules)
 
 

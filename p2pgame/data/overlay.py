@@ -22,7 +22,7 @@ def check_keys(changes: Table) -> None:
 
 
 def overlay(base: Rules | None, changes: Table) -> Table:
-    """The whole rule set, as `read_rules` takes it. Only the built-in sets have no base."""
+    """Returns the whole rule set, in the form that `read_rules` takes. Only the built-in sets have no base."""
     draft: Table = msgspec.to_builtins(base) if base else {"switches": {}, "squares": [{}] * SQUARES}
     changes = _with_switches_lifted(changes)
     draft |= read_fields({key: changes[key] for key in (*LABELS, "base") if key in changes}, Rules, "", "")
@@ -48,7 +48,7 @@ def overlay(base: Rules | None, changes: Table) -> Table:
 
 
 def _with_switches_lifted(changes: Table) -> Table:
-    """Switches stand at the top of the file, or under [switches]."""
+    """Moves any switches under [switches] to the top level, where the others are."""
     changes = dict(changes)
     for key, value in read_table(changes.pop("switches", {}), "switches").items():
         if choose(key, fields_of(Switches), "switch") in changes:
@@ -58,7 +58,7 @@ def _with_switches_lifted(changes: Table) -> Table:
 
 
 def _read_part(raw: object, where: str) -> Table:
-    """A switch added at the end of a file falls into the last table, where it would be a puzzling mistake."""
+    """Reads a table, and explains a common mistake: a switch added at the end of a file lands in its last table."""
     table = read_table(raw, where)
     for key, value in table.items():
         if key in fields_of(Switches) and not isinstance(value, dict):
@@ -67,7 +67,7 @@ def _read_part(raw: object, where: str) -> Table:
 
 
 def _in_use(squares: list[Table], key: str, known: Table, stated: Table) -> list[str]:
-    """A group or deck of the base goes when no square names it any more."""
+    """Lists the groups or decks to keep. One from the base is dropped when no square names it any more."""
     used = [choose(square[key], known, key, f"squares.{n}") for n, square in enumerate(squares) if square.get(key)]
     return [name for name in known if name in used or name in stated]
 
@@ -91,7 +91,9 @@ def _squares(squares: list[Table], changes: Table, currency: str) -> list[Table]
 
 
 def _square(old: Table, raw: object, where: str, currency: str) -> Table:
-    new = read_fields({"name": raw} if isinstance(raw, str) else _read_part(raw, where), Square, where, currency)
+    if isinstance(raw, str):
+        raw = {"name": raw}
+    new = read_fields(_read_part(raw, where), Square, where, currency)
     new |= {key: tidy_key(new[key]) for key in ("group", "deck") if key in new}
     if "kind" not in new:
         return old | new
@@ -110,10 +112,14 @@ def _deck(old: list[Table], raw: object, where: str, currency: str) -> list[Tabl
         place = inside(where, name)
         if change is False:
             del cards[choose(name, cards, "card", where)]
-        else:
-            change = {"text": change} if isinstance(change, str) else _read_part(change, place)
-            known = {} if "effect" in change else cards[choose(name, cards, "card", where)]
-            cards[name] = _card(known, change | {"id": name}, place, currency)
+            continue
+        if isinstance(change, str):
+            change = {"text": change}
+        change = _read_part(change, place)
+        known = {}  # A card that states its effect takes nothing from the base.
+        if "effect" not in change:
+            known = cards[choose(name, cards, "card", where)]
+        cards[name] = _card(known, change | {"id": name}, place, currency)
     return list(cards.values())
 
 

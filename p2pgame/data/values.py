@@ -1,4 +1,4 @@
-"""Keys and values as people write them, read against the types of the rules. What is wrong is named with its place."""
+"""Reads keys and values as people write them. `where` is a value's place in the file, which an error names."""
 
 import difflib
 import re
@@ -13,7 +13,7 @@ from p2pgame.engine import BadRules
 from p2pgame.text.amounts import read_amount
 from p2pgame.text.errors import CommandError
 
-TRUTHS = {
+BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "ja", "1"), True),
     **dict.fromkeys(("false", "no", "off", "nej", "nei", "0"), False),
 }
@@ -24,13 +24,14 @@ def tidy_key(text: str) -> str:
 
 
 def choose(text: object, known: Collection[str], what: str, where: str = "") -> str:
-    """The one of `known` that `text` spells, or an error with the nearest."""
+    """Returns the name in `known` that `text` spells. If there is none, the error suggests the nearest."""
     key = tidy_key(str(text))
     if key in known:
         return key
     near = difflib.get_close_matches(key, known, n=1, cutoff=0.5) or [name for name in known if key and key in name]
-    hint = f"did you mean {near[0]}?" if near else f"choose among {', '.join(known)}"
-    raise fault(where, f"unknown {what} {shown(text)}; {hint}")
+    if near:
+        raise fault(where, f"unknown {what} {shown(text)}; did you mean {near[0]}?")
+    raise fault(where, f"unknown {what} {shown(text)}; choose among {', '.join(known)}")
 
 
 def fault(where: str, message: str) -> BadRules:
@@ -38,10 +39,15 @@ def fault(where: str, message: str) -> BadRules:
 
 
 def shown(value: object) -> str:
-    """A value of the user's, short and with any control character spelled out."""
-    if isinstance(value, dict | list):
-        return "a table" if isinstance(value, dict) else "a list"
-    return str(value).lower() if isinstance(value, bool) else repr(str(value)[:60])
+    """Describes a value from the user for a message, briefly and with any control character spelled out."""
+    match value:
+        case dict():
+            return "a table"
+        case list():
+            return "a list"
+        case bool():
+            return str(value).lower()
+    return repr(str(value)[:60])
 
 
 def inside(where: str, key: str) -> str:
@@ -85,7 +91,7 @@ def read_value(raw: object, kind: inspect.Type, where: str, currency: str = "") 
     if isinstance(raw, dict | list):
         raise fault(where, f"expected a single value, not {shown(raw)}")
     if isinstance(kind, inspect.BoolType):
-        if (truth := TRUTHS.get(tidy_key(str(raw)))) is None:
+        if (truth := BOOLEANS.get(tidy_key(str(raw)))) is None:
             return choose(raw, ("true", "false"), "value", where)
         return truth
     if isinstance(kind, inspect.LiteralType):
@@ -96,13 +102,15 @@ def read_value(raw: object, kind: inspect.Type, where: str, currency: str = "") 
 
 
 def _read_number(raw: object, kind: Any, where: str, currency: str) -> int:
-    low, high = kind.ge, kind.lt - 1 if kind.le is None else kind.le
+    low, high = kind.ge, kind.le or kind.lt - 1
     expected = f"expected a whole number from {low} to {high}, not {shown(raw)}"
     if isinstance(raw, str) and raw.replace("\xa0", " ").replace("\u202f", " ").isprintable():
+        if "percent" in where:
+            digits = raw.strip().removesuffix("%")
+        else:
+            digits = raw.replace("#", "", 1)  # A square may be written as the game writes it: "#1".
         try:
-            raw = read_amount(
-                raw.strip().removesuffix("%") if "percent" in where else raw.replace("#", "", 1), currency
-            )
+            raw = read_amount(digits, currency)
         except CommandError as error:
             raise fault(where, f"{expected}. {error}") from None
     if type(raw) is not int or not low <= raw <= high:

@@ -42,8 +42,10 @@ def to_toml(rules: Rules) -> str:
 
 def _choices(switch: str) -> str:
     kind = fields_of(Switches)[switch].type
-    kind = kind.type if isinstance(kind, inspect.Metadata) else kind
-    return ": " + ", ".join(map(_value, kind.values)) if isinstance(kind, inspect.LiteralType) else ""
+    match kind:
+        case inspect.Metadata(type=inspect.LiteralType(values=values)):
+            return ": " + ", ".join(map(_value, values))
+    return ""
 
 
 def _key(name: str) -> str:
@@ -51,7 +53,7 @@ def _key(name: str) -> str:
 
 
 def _value(value: object) -> str:
-    """Plain text, numbers, truths and lists are the same in TOML as in JSON."""
+    """Plain text, numbers, booleans and lists are the same in TOML as in JSON."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {_value(item)}" for key, item in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)

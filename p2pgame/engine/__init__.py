@@ -1,4 +1,8 @@
-"""The rules of the game. The kinds of event are in `events`, and the kinds of card in `rules`."""
+"""The rules of the game. Start with `Game`. The kinds of event are in `events`, and the kinds of card in `rules`.
+
+Each part of the rulebook has a module. For each of its actions, the module has a `check_…` function, which returns the
+reason to refuse the action or None, and a function that performs it. `moves.py` lists these pairs.
+"""
 
 from p2pgame.engine.actions import (
     MAX_AMOUNT,

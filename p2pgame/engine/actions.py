@@ -1,4 +1,4 @@
-"""What a player can do. Actions come from peers, so every field is bounded, and any value is refused cleanly."""
+"""What a player can do. Actions come from other nodes, so every field has limits that are checked on reading."""
 
 from enum import StrEnum
 from typing import Annotated, Literal

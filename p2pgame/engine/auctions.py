@@ -14,12 +14,14 @@ from p2pgame.engine.state import Auction, Estate, Phase, State
 def open_auction(game: State, square: int, of_estate: bool) -> None:
     bidders = tuple(seat for seat in game.in_game() if game.may_deal(seat))
     game.events.append(AuctionOpened(square))
-    _go_on(game, Auction(game.next_serial(), square, of_estate, bidders))
+    _update(game, Auction(game.next_serial(), square, of_estate, bidders))
 
 
 def undecided(auction: Auction) -> tuple[int, ...]:
-    """Those who must bid or pass before the auction can end."""
-    return _without(auction.bidders, auction.leaders[-1]) if auction.leaders else auction.bidders
+    """Returns the seats that must bid or pass before the auction can end."""
+    if not auction.leaders:
+        return auction.bidders
+    return _without(auction.bidders, auction.leaders[-1])
 
 
 def _without(seats: tuple[int, ...], seat: int) -> tuple[int, ...]:
@@ -38,14 +40,18 @@ def check_pass(game: State, seat: int, action: Pass | Bid) -> Refused | None:
     if auction is None:
         return Refused(Code.NO_AUCTION)
     if seat not in auction.bidders:
-        return Refused(Code.ALREADY_PASSED) if game.may_deal(seat) else Refused(Code.IN_JAIL, player=seat)
-    return Refused(Code.LATEST_BIDDER) if seat in auction.leaders[-1:] else None
+        if not game.may_deal(seat):
+            return Refused(Code.IN_JAIL, player=seat)
+        return Refused(Code.ALREADY_PASSED)
+    if auction.leaders and auction.leaders[-1] == seat:
+        return Refused(Code.LATEST_BIDDER)
+    return None
 
 
 def pass_(game: State, seat: int, action: Pass) -> None:
     serial, square, of_estate, bidders, top, leaders = _running(game)
     game.events.append(Passed(seat, square))
-    _go_on(game, Auction(serial, square, of_estate, _without(bidders, seat), top, leaders))
+    _update(game, Auction(serial, square, of_estate, _without(bidders, seat), top, leaders))
 
 
 def check_bid(game: State, seat: int, action: Bid) -> Refused | None:
@@ -60,7 +66,7 @@ def bid(game: State, seat: int, action: Bid) -> None:
     serial, square, of_estate, bidders, top, leaders = _running(game)
     game.events.append(BidMade(seat, square, action.amount))
     leaders = (*leaders, seat) if action.amount == top else (seat,)
-    _go_on(game, Auction(serial, square, of_estate, bidders, action.amount, leaders))
+    _update(game, Auction(serial, square, of_estate, bidders, action.amount, leaders))
 
 
 def resolve_tie(game: State, values: Sequence[int]) -> None:
@@ -69,13 +75,14 @@ def resolve_tie(game: State, values: Sequence[int]) -> None:
 
 
 def _running(game: State) -> Auction:
-    assert game.auction is not None  # the checks have seen to that
+    assert game.auction is not None  # The move's check has made sure of it.
     return game.auction
 
 
-def _go_on(game: State, auction: Auction) -> None:
+def _update(game: State, auction: Auction) -> None:
+    """Stores the auction, and ends it if nobody but the latest bidder is still in it."""
     game.auction = auction
-    if len(auction.bidders) > bool(auction.leaders):  # someone besides the latest bidder is still in
+    if len(auction.bidders) > 1 or (auction.bidders and not auction.leaders):
         return
     if len(auction.leaders) > 1:
         open_tie(game, tuple(sorted(auction.leaders)), Phase.TIE)
@@ -90,8 +97,9 @@ def _close(game: State, buyer: int | None) -> None:
     if auction.of_estate:
         deeds, creditor, owed = game.estates[0]
         share = min(price, owed)
-        rest = (Estate(deeds[1:], creditor, owed - share),) if deeds[1:] else ()
-        game.estates = rest + game.estates[1:]
+        game.estates = game.estates[1:]
+        if len(deeds) > 1:
+            game.estates = (Estate(deeds[1:], creditor, owed - share), *game.estates)
     if buyer is None:
         game.events.append(AuctionFailed(square))
         set_mortgaged(game, square, False)

@@ -14,7 +14,10 @@ PIECES = ((0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0), (4, 0, 0), (0, 1, 0), (0, 
 
 
 class Board:
-    """Lists are by square unless they say otherwise. Groups are numbered: streets as in the rules, then the rest."""
+    """The lists are indexed by square, unless a comment says otherwise.
+
+    The groups of streets are numbered in the rule set's order. The stations come next, and the utilities last.
+    """
 
     def __init__(self, rules: Rules) -> None:
         squares, switches = rules.squares, rules.switches
@@ -40,7 +43,8 @@ class Board:
             (*square.rents, square.rents[HOTEL] * CASTLE_RENT_FACTOR) if square.kind == "street" else square.rents
             for square in squares
         ]
-        # By square, then level: what that level costs, what all up to it sell for, and what they add to a fortune.
+        # These are indexed by square and then by level. `cost` is the price of that one building. `resale` is what all
+        # the buildings up to that level sell for, and `building_worth` is what they add to a fortune.
         self.cost = [(0, *[square.house] * HOTEL, square.house * CASTLE_HOUSE_PRICES) for square in squares]
         self.resale = [tuple(accumulate(map(self.half, costs))) for costs in self.cost]
         full = [tuple(accumulate(costs)) for costs in self.cost]
@@ -54,7 +58,7 @@ class Board:
         return tuple(n for n in range(SQUARES) if self.kind[n] == kind)
 
     def percent(self, amount: int, percent: int) -> int:
-        """Rounded up to the smallest note."""
+        """Returns a percentage of the amount, rounded up to a multiple of the smallest note."""
         return -(-amount * percent // (100 * self.note)) * self.note
 
     def half(self, amount: int) -> int:
@@ -64,6 +68,7 @@ class Board:
         return loan + self.percent(loan, INTEREST_PERCENT)
 
     def destination(self, card: MovingCard, origin: int) -> int:
+        """Returns the square that the card leads to, when it is drawn on the square `origin`."""
         if isinstance(card, MoveTo):
             return card.square
         if isinstance(card, MoveBack):

@@ -15,7 +15,9 @@ def check_build(game: State, seat: int, action: Build) -> Refused | None:
         return refused
     group, level = board.group[square], game.level[square]
     if group not in game.players[seat].whole_groups:
-        return Refused(Code.GROUP_NOT_WHOLE if group in board.street_groups else Code.NOT_A_STREET, square=square)
+        if group not in board.street_groups:
+            return Refused(Code.NOT_A_STREET, square=square)
+        return Refused(Code.GROUP_NOT_WHOLE, square=square)
     if level >= board.top_level:
         return Refused(Code.FULLY_BUILT, square=square)
     for street in board.members[group]:
@@ -80,12 +82,13 @@ def sell(game: State, seat: int, action: Sell) -> None:
         clear(game, seat, board.members[group])
     else:
         level = game.level[square]
-        short = (level == HOTEL and game.houses < HOTEL - 1) or (level == CASTLE and not game.hotels)
-        _sell_down(game, seat, square, 0 if short else level - 1)
+        # A hotel is exchanged for four houses, and a castle for a hotel. If the bank lacks them, the street is cleared.
+        bank_is_short = (level == HOTEL and game.houses < HOTEL - 1) or (level == CASTLE and not game.hotels)
+        _sell_down(game, seat, square, 0 if bank_is_short else level - 1)
 
 
 def clear(game: State, seat: int, squares: tuple[int, ...]) -> None:
-    """Sell every building on these squares."""
+    """Sells every building on these squares."""
     for square in squares:
         if game.level[square]:
             _sell_down(game, seat, square, 0)
@@ -108,11 +111,13 @@ def _sells_whole(game: State, streets: tuple[int, ...]) -> bool:
 
 
 def _check_stock(game: State, level: int) -> Refused | None:
-    if level < HOTEL:
-        return None if game.houses else Refused(Code.NO_HOUSES)
-    if level == HOTEL:
-        return None if game.hotels else Refused(Code.NO_HOTELS)
-    return None if game.castles else Refused(Code.NO_CASTLES)
+    if level < HOTEL and not game.houses:
+        return Refused(Code.NO_HOUSES)
+    if level == HOTEL and not game.hotels:
+        return Refused(Code.NO_HOTELS)
+    if level == CASTLE and not game.castles:
+        return Refused(Code.NO_CASTLES)
+    return None
 
 
 def _check_freeze(game: State, seat: int) -> Refused | None:

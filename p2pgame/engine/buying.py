@@ -20,7 +20,9 @@ def check_buy(game: State, seat: int, action: Buy) -> Refused | None:
     if refused := check_owner(game, None, square):
         return refused
     if game.switches.buy_anywhere == "never":
-        return Refused(Code.NOTHING_TO_BUY) if square == here else Refused(Code.NOT_LANDED_THERE, square=square)
+        if square == here:
+            return Refused(Code.NOTHING_TO_BUY)
+        return Refused(Code.NOT_LANDED_THERE, square=square)
     if game.switches.buy_anywhere == "once" and game.bought_afar:
         return Refused(Code.ALREADY_BOUGHT)
     if not game.may_deal(seat):

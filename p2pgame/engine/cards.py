@@ -17,7 +17,7 @@ from p2pgame.engine.state import State
 
 
 def drawable(game: State) -> list[Card]:
-    """The cards that the pending draw picks among, by the value that gives each."""
+    """Returns the cards that the pending draw can give. The drawn value is an index into this list."""
     deck = game.board.deck[game.players[game.active].position]
     return [game.rules.decks[deck].cards[index] for index in game.unseen[deck] or game.used[deck][:1]]
 
@@ -30,10 +30,10 @@ def resolve_card(game: State, values: Sequence[int]) -> None:
     card = deck.cards[index]
     game.events.append(CardDrawn(game.active, deck.name, card.id))
     game.used[number].append(index)
-    _obey(game, game.active, card, number)
+    _apply_effect(game, game.active, card, number)
 
 
-def _obey(game: State, seat: int, card: Card, deck: int) -> None:
+def _apply_effect(game: State, seat: int, card: Card, deck: int) -> None:
     board, player = game.board, game.players[seat]
     match card:
         case rules.Collect():

@@ -1,4 +1,7 @@
-"""Throwing for the highest total, in seat order, with equals throwing again: for who begins, and between equal bids."""
+"""Throwing dice for the highest total, which decides who begins and who wins a tied auction.
+
+The players throw in seat order, and those who share the best total throw again.
+"""
 
 from collections.abc import Sequence
 
@@ -13,7 +16,7 @@ def open_tie(game: State, players: tuple[int, ...], phase: Phase) -> None:
 
 
 def take_throw(game: State, values: Sequence[int]) -> int | None:
-    """The winner, once there is one. Until then the game asks for the next throw."""
+    """Records one throw, and returns the winner. If there is none yet, it asks for another throw and returns None."""
     assert game.contest is not None
     players, totals = game.contest
     dice = (values[0] + 1, values[1] + 1)

@@ -25,22 +25,25 @@ def check_bankrupt(game: State, seat: int, action: Bankrupt) -> Refused | None:
     if refused := _check_debtor(game, seat):
         return refused
     most = raisable(game, seat)
-    return Refused(Code.CAN_PAY, amount=most) if most >= game.debts[0].amount else None
+    if most >= game.debts[0].amount:
+        return Refused(Code.CAN_PAY, amount=most)
+    return None
 
 
 def leave(game: State, seat: int, action: Bankrupt | Resign) -> None:
+    """Takes a player out of the game. What they own goes to the creditor of their first debt, or else to the bank."""
     player = game.players[seat]
     _collect_claims(game, seat)
     debt = game.debt_of(seat)
     creditor = debt.creditor if debt else None
     owed = sum(debt.amount for debt in game.debts if (debt.debtor, debt.creditor) == (seat, creditor))
     game.events.append(WentBankrupt(seat, creditor, isinstance(action, Resign)))
-    _cut_ties(game, seat)
+    _remove_from_play(game, seat)
     buildings.clear(game, seat, tuple(player.deeds))
     owed = 0 if creditor is None else max(0, owed - player.cash)
     transfer(game, seat, creditor, player.cash, "estate")
     if creditor is not None and game.switches.creditor_takes_deeds:
-        _bequeath(game, seat, creditor)
+        _give_to_creditor(game, seat, creditor)
     else:
         _return_to_bank(game, seat, creditor, owed)
     if len(left := game.in_game()) == 1:
@@ -53,11 +56,17 @@ def _check_debtor(game: State, seat: int) -> Refused | None:
     if not game.debt_of(seat):
         return Refused(Code.NO_DEBT)
     first = game.debts[0]
-    return None if first.debtor == seat else Refused(Code.DEBT_OPEN, player=first.debtor, amount=first.amount)
+    if first.debtor != seat:
+        return Refused(Code.DEBT_OPEN, player=first.debtor, amount=first.amount)
+    return None
 
 
 def _collect_claims(game: State, seat: int) -> None:
-    """Leaving dodges no rent. A claim that cash does not cover becomes the debt, or takes what cash can be had."""
+    """Collects the unclaimed rent that a leaving player owes, so that nobody escapes rent by leaving.
+
+    Claims that the cash covers are paid, oldest first. The others become debts, in seat order. If the player already
+    has another creditor, the owner instead gets as much as the player's cash and buildings bring.
+    """
     player, debt = game.players[seat], game.debt_of(seat)
     unpaid = []
     for claim in rent.take_claims(game, [claim for claim in game.claims if claim.payer == seat]):
@@ -73,7 +82,7 @@ def _collect_claims(game: State, seat: int) -> None:
         charge(game, seat, owner, amount, "rent", square)
 
 
-def _cut_ties(game: State, seat: int) -> None:
+def _remove_from_play(game: State, seat: int) -> None:
     player = game.players[seat]
     player.out, player.jailed, player.misses, player.votes_finish = True, False, 0, False
     if seat == game.active:
@@ -87,7 +96,7 @@ def _cut_ties(game: State, seat: int) -> None:
             void_offer(game, maker)
 
 
-def _bequeath(game: State, seat: int, creditor: int) -> None:
+def _give_to_creditor(game: State, seat: int, creditor: int) -> None:
     player = game.players[seat]
     deeds, cards, player.jail_cards = tuple(player.deeds), player.jail_cards, ()
     if deeds or cards:

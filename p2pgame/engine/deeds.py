@@ -1,4 +1,4 @@
-"""The only changes that a deed can undergo. They keep the tallies true, and void the offers that they overtake."""
+"""Every change to a deed goes through here, which keeps the totals up to date and voids offers that hold the deed."""
 
 from bisect import insort
 
@@ -21,7 +21,9 @@ def check_owner(game: State, seat: int | None, square: int) -> Refused | None:
 
 
 def check_unbuilt(game: State, square: int) -> Refused | None:
-    return Refused(Code.GROUP_BUILT, square=square) if game.built[game.board.group[square]] else None
+    if game.built[game.board.group[square]]:
+        return Refused(Code.GROUP_BUILT, square=square)
+    return None
 
 
 def set_owner(game: State, square: int, seat: int | None) -> None:
@@ -67,7 +69,7 @@ def set_pledged(game: State, square: int, pledged: bool) -> None:
 
 
 def set_level(game: State, square: int, level: int) -> None:
-    """Exchange the street's buildings, which are not pledged, with the bank."""
+    """Exchanges the street's buildings with the bank for those of another level. They must not be pledged."""
     board, before = game.board, game.level[square]
     group = board.group[square]
     returned, taken = PIECES[before], PIECES[level]
@@ -98,7 +100,7 @@ def _void_offers(game: State, squares: tuple[int, ...]) -> None:
 
 
 def _tally(game: State, square: int, sign: int) -> None:
-    """Add a deed to its owner's worth, credit and loans, or take it out of them."""
+    """Adds the deed to its owner's worth, credit and loans if `sign` is 1, and takes it out of them if it is -1."""
     game.deed_version += 1
     seat = game.owner[square]
     if seat is None:

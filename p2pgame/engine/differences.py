@@ -9,8 +9,9 @@ from p2pgame.engine.rules import Rules
 
 
 class Difference(NamedTuple):
-    """`path` is the key as in a rule file: ("salary",), ("squares", "1", "price") or ("decks", "chance", "speeding").
+    """One value that differs from the standard one.
 
+    `path` is its key in a rule file, such as ("salary",), ("squares", "1", "price") or ("decks", "chance", "speeding").
     A value is None where it is absent, and a dict where a whole card or deck was added or removed.
     """
 

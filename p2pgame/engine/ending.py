@@ -15,7 +15,7 @@ def end_with_richest(game: State, seats: list[int], cause: Ending) -> None:
 
 def end_if_target_reached(game: State) -> None:
     target = game.switches.target
-    for player in game.players:
+    for player in game.players:  # This runs after every move, so it first makes a quick check.
         if player.cash + player.worth >= target:
             if seats := [seat for seat in game.in_game() if game.fortune(seat) >= target and _is_clear(game, seat)]:
                 end_with_richest(game, seats, "target")
@@ -23,7 +23,7 @@ def end_if_target_reached(game: State) -> None:
 
 
 def _is_clear(game: State, seat: int) -> bool:
-    """Nothing is open that could still take from this fortune."""
+    """Says whether the player's fortune counts, which it does when nothing is open that could still reduce it."""
     if game.debt_of(seat) or any(claim.payer == seat for claim in game.claims):
         return False
     if seat != game.active:

@@ -1,6 +1,6 @@
 """What happened, as data. Sentences are made in `text`, in each reader's own language.
 
-A field that holds a seat, or several, has one of a few names, so that a view can put players in for any event.
+Every field that holds seats has a name in SEAT_FIELDS or SEATS_FIELDS, so that a view can show names for any event.
 """
 
 import re
@@ -15,7 +15,7 @@ SEATS_FIELDS = frozenset(("players", "winners"))
 
 Reason = Literal[
     "salary", "rent", "tax", "bail", "card", "pot", "estate",
-    # With these, another event tells the story and repeats the amount.
+    # A payment for one of these reasons comes with another event, which describes it and repeats the amount.
     "purchase", "auction", "building", "sale", "mortgage", "pledge", "redemption", "trade",
 ]  # fmt: skip
 JailCause = Literal["square", "card", "doubles"]
@@ -60,7 +60,7 @@ class Moved(BaseEvent, frozen=True):
 
 
 class Paid(BaseEvent, frozen=True):
-    """Every change of cash, and nothing else changes it. None is the bank."""
+    """Cash changed hands. Every change of a player's cash has one of these events. None is the bank."""
 
     payer: int | None
     payee: int | None

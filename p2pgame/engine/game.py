@@ -21,7 +21,11 @@ RESOLVERS: dict[Phase, Callable[[State, Sequence[int]], None]] = {
 
 
 class Game(State):
-    """Deterministic, and without I/O. Chance is a player: the game asks for it in `chance`, and `resolve` answers."""
+    """One game, which is deterministic and does no I/O.
+
+    Players move through `apply`. The game has no random generator. When it needs dice or a card, it puts the sizes of
+    the ranges to draw from in `chance`, and waits until the caller passes the drawn values to `resolve`.
+    """
 
     __slots__ = ()
 
@@ -36,7 +40,7 @@ class Game(State):
     raisable = money.raisable
 
     def apply(self, seat: int, action: Action) -> list[Event]:
-        """Make the move, or raise `Refused` and change nothing."""
+        """Makes the move and returns its events, or raises `Refused` and changes nothing."""
         self.events = []
         # Most moves are the roll or the end that the game waits for. They need no check, and leave nothing open.
         if type(action) is Roll and self.phase is ROLL and seat == self.active:
@@ -51,7 +55,7 @@ class Game(State):
         return self.events
 
     def resolve(self, values: Sequence[int]) -> list[Event]:
-        """Answer `chance`, with one value in `range(size)` for each of its sizes."""
+        """Takes one value in `range(size)` for each size in `chance`, and returns the events that follow."""
         self.events = []
         self.chance = ()
         RESOLVERS[self.phase](self, values)
@@ -59,15 +63,17 @@ class Game(State):
         return self.events
 
     def awaited(self) -> tuple[int, ...]:
-        """The seats whose move the game waits for."""
+        """Returns the seats whose move the game waits for."""
         if self.chance or self.winners:
             return ()
         if self.auction:
             return auctions.undecided(self.auction)
-        return (self.debts[0].debtor if self.debts else self.active,)
+        if self.debts:
+            return (self.debts[0].debtor,)
+        return (self.active,)
 
     def claim_at_risk(self, seat: int) -> bool:
-        """Whether a move that is legal now would cost this seat a claim: a roll, or the end of the last turn."""
+        """Says whether the seat could lose a claim now, to another player's roll or to the end of the last turn."""
         if not self.has_claim(seat):
             return False
         if self.phase is ROLL:
@@ -75,7 +81,10 @@ class Game(State):
         return self.phase is END and turns.is_last_turn(self)
 
     def subject(self, seat: int, action: Action) -> int:
-        """A number for exactly what the action answers, so that a late one cannot answer something else."""
+        """Returns a number for the roll, turn, auction, debt or offer that the action would answer now.
+
+        The number travels with the move, so that a move that arrives late cannot answer something else.
+        """
         match action:
             case a.Roll() | a.Tax() | a.Buy() | a.Decline():
                 return self.turn * (turns.DOUBLES_TO_JAIL + 1) + self.rolls

@@ -22,7 +22,9 @@ def bail(game: State, seat: int, action: Bail) -> None:
 def check_card(game: State, seat: int, action: UseCard) -> Refused | None:
     if refused := _check_may_leave(game, seat):
         return refused
-    return None if game.players[seat].jail_cards else Refused(Code.NO_JAIL_CARD, player=seat)
+    if not game.players[seat].jail_cards:
+        return Refused(Code.NO_JAIL_CARD, player=seat)
+    return None
 
 
 def use_card(game: State, seat: int, action: UseCard) -> None:
@@ -31,7 +33,7 @@ def use_card(game: State, seat: int, action: UseCard) -> None:
 
 
 def return_card(game: State, seat: int) -> None:
-    """Put the player's oldest jail card at the bottom of its deck."""
+    """Puts the player's oldest jail card at the bottom of its deck."""
     player = game.players[seat]
     (deck, card), player.jail_cards = player.jail_cards[0], player.jail_cards[1:]
     game.used[deck].append(card)
@@ -58,7 +60,9 @@ def leave_by_throw(game: State, cause: Release) -> None:
 def _check_may_leave(game: State, seat: int) -> Refused | None:
     if not game.players[seat].jailed:
         return Refused(Code.NOT_IN_JAIL)
-    return Refused(Code.ALREADY_ROLLED) if game.step is END else None
+    if game.step is END:
+        return Refused(Code.ALREADY_ROLLED)
+    return None
 
 
 def _free(game: State, cause: Release) -> None:

@@ -22,7 +22,7 @@ def transfer(
 
 
 def charge(game: State, payer: int, payee: int | None, amount: int, reason: Reason, square: int | None = None) -> bool:
-    """Pay at once if cash covers it, and say so. Otherwise it is a debt, settled in the order of charging."""
+    """Pays at once and returns True if the payer has the cash. Otherwise it queues a debt and returns False."""
     if game.players[payer].cash >= amount:
         transfer(game, payer, payee, amount, reason, square)
         return True
@@ -44,7 +44,7 @@ def check_notes(game: State, amount: int) -> Refused | None:
 
 
 def raisable(game: State, seat: int) -> int:
-    """The cash that a player would have after selling and mortgaging everything."""
+    """Returns the cash that a player would have after selling and mortgaging everything."""
     player = game.players[seat]
     return player.cash + player.credit
 

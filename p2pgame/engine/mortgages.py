@@ -12,7 +12,9 @@ def check_mortgage(game: State, seat: int, action: Mortgage) -> Refused | None:
     square = action.square
     if refused := check_owner(game, seat, square):
         return refused
-    return Refused(Code.ALREADY_MORTGAGED, square=square) if game.mortgaged[square] else check_unbuilt(game, square)
+    if game.mortgaged[square]:
+        return Refused(Code.ALREADY_MORTGAGED, square=square)
+    return check_unbuilt(game, square)
 
 
 def mortgage(game: State, seat: int, action: Mortgage) -> None:
@@ -31,7 +33,9 @@ def check_pledge(game: State, seat: int, action: Pledge) -> Refused | None:
         return refused
     if not game.level[square]:
         return Refused(Code.NO_BUILDINGS, square=square)
-    return Refused(Code.ALREADY_PLEDGED, square=square) if game.pledged[square] else None
+    if game.pledged[square]:
+        return Refused(Code.ALREADY_PLEDGED, square=square)
+    return None
 
 
 def pledge(game: State, seat: int, action: Pledge) -> None:
@@ -43,7 +47,7 @@ def pledge(game: State, seat: int, action: Pledge) -> None:
 
 
 def redemption(game: State, square: int) -> int:
-    """What it costs to lift the pledge on this deed, or else a mortgage."""
+    """Returns the cost of lifting the deed's pledge if it has one, and otherwise of lifting a mortgage on it."""
     board = game.board
     if game.pledged[square]:
         return board.with_interest(board.resale[square][game.level[square]])

@@ -8,7 +8,10 @@ from p2pgame.engine.state import BUY, CARD, END, State
 
 
 def advance(game: State, steps: int, rent_factor: int = 1, throw_factor: int = 0) -> None:
-    """Move, backwards if `steps` is negative, and resolve the square. The factors change any rent there."""
+    """Moves the active player, backwards if `steps` is negative, and deals with the square that they reach.
+
+    The factors come from a card, and change any rent that is due there.
+    """
     seat = game.active
     player = game.players[seat]
     origin = player.position
@@ -40,7 +43,7 @@ def _offer_deed(game: State, square: int) -> None:
 
 
 def _draw(game: State, square: int) -> None:
-    # When every card has been seen, the next one is known: a draw among one.
+    # Once every card has been seen, the next one is known, so the range to draw from has the size 1.
     game.ask(CARD, (len(game.unseen[game.board.deck[square]]) or 1,))
 
 
@@ -50,7 +53,7 @@ def _park(game: State, square: int) -> None:
         game.pot = game.switches.pot_start
 
 
-def _arrest(game: State, square: int) -> None:
+def _go_to_jail(game: State, square: int) -> None:
     send_to_jail(game, "square")
 
 
@@ -61,5 +64,5 @@ LANDINGS = {
     "card": _draw,
     "tax": taxes.assess,
     "parking": _park,
-    "go-to-jail": _arrest,
+    "go-to-jail": _go_to_jail,
 }

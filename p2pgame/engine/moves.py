@@ -1,4 +1,4 @@
-"""What may be done when: the one source of what is legal, for validation, prompts and bots alike."""
+"""Which action is legal when. Validation, prompts and bots all get their answer from here."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -17,41 +17,44 @@ DEBT = frozenset({Phase.DEBT})
 AUCTION = frozenset({Phase.AUCTION})
 
 
-class Move(Struct, frozen=True):
+class MoveRule(Struct, frozen=True):
+    """When one kind of action is allowed, and the functions that check it and perform it."""
+
     phases: frozenset[Phase]
     own_turn: bool
     check: Callable[[State, int, Any], Refused | None] | None
     perform: Callable[[State, int, Any], None]
 
 
-MOVES: dict[type[a.Action], Move] = {
-    a.Roll: Move(FREE, True, turns.check_roll, turns.roll),
-    a.End: Move(FREE, True, turns.check_end, turns.end),
-    a.Bail: Move(FREE, True, jail.check_bail, jail.bail),
-    a.UseCard: Move(FREE, True, jail.check_card, jail.use_card),
-    a.Build: Move(FREE, True, buildings.check_build, buildings.build),
-    a.Finish: Move(FREE, False, ending.check_finish, ending.finish),
-    a.Tax: Move(FREE | CHOICE, True, taxes.check_tax, taxes.tax),
-    a.Buy: Move(FREE | CHOICE, True, buying.check_buy, buying.buy),
-    a.Decline: Move(FREE | CHOICE, True, buying.check_decline, buying.decline),
-    a.Claim: Move(FREE | CHOICE, False, rent.check_claim, rent.claim),
-    a.Redeem: Move(FREE | CHOICE, False, mortgages.check_redeem, mortgages.redeem),
-    a.Pay: Move(FREE | DEBT, False, debts.check_pay, debts.pay),
-    a.Bankrupt: Move(FREE | DEBT, False, debts.check_bankrupt, debts.leave),
-    a.Bid: Move(FREE | AUCTION, False, auctions.check_bid, auctions.bid),
-    a.Pass: Move(FREE | AUCTION, False, auctions.check_pass, auctions.pass_),
-    a.Offer: Move(FREE | CHOICE | DEBT, False, trades.check_offer, trades.offer),
-    a.Accept: Move(FREE | CHOICE | DEBT, False, trades.check_accept, trades.accept),
-    a.Reject: Move(FREE | CHOICE | DEBT, False, trades.check_reject, trades.reject),
-    a.Withdraw: Move(FREE | CHOICE | DEBT, False, trades.check_withdraw, trades.withdraw),
-    a.Resign: Move(FREE | CHOICE | DEBT, False, None, debts.leave),
-    a.Sell: Move(FREE | CHOICE | DEBT | AUCTION, False, buildings.check_sell, buildings.sell),
-    a.Mortgage: Move(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_mortgage, mortgages.mortgage),
-    a.Pledge: Move(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_pledge, mortgages.pledge),
+MOVES: dict[type[a.Action], MoveRule] = {
+    a.Roll: MoveRule(FREE, True, turns.check_roll, turns.roll),
+    a.End: MoveRule(FREE, True, turns.check_end, turns.end),
+    a.Bail: MoveRule(FREE, True, jail.check_bail, jail.bail),
+    a.UseCard: MoveRule(FREE, True, jail.check_card, jail.use_card),
+    a.Build: MoveRule(FREE, True, buildings.check_build, buildings.build),
+    a.Finish: MoveRule(FREE, False, ending.check_finish, ending.finish),
+    a.Tax: MoveRule(FREE | CHOICE, True, taxes.check_tax, taxes.tax),
+    a.Buy: MoveRule(FREE | CHOICE, True, buying.check_buy, buying.buy),
+    a.Decline: MoveRule(FREE | CHOICE, True, buying.check_decline, buying.decline),
+    a.Claim: MoveRule(FREE | CHOICE, False, rent.check_claim, rent.claim),
+    a.Redeem: MoveRule(FREE | CHOICE, False, mortgages.check_redeem, mortgages.redeem),
+    a.Pay: MoveRule(FREE | DEBT, False, debts.check_pay, debts.pay),
+    a.Bankrupt: MoveRule(FREE | DEBT, False, debts.check_bankrupt, debts.leave),
+    a.Bid: MoveRule(FREE | AUCTION, False, auctions.check_bid, auctions.bid),
+    a.Pass: MoveRule(FREE | AUCTION, False, auctions.check_pass, auctions.pass_),
+    a.Offer: MoveRule(FREE | CHOICE | DEBT, False, trades.check_offer, trades.offer),
+    a.Accept: MoveRule(FREE | CHOICE | DEBT, False, trades.check_accept, trades.accept),
+    a.Reject: MoveRule(FREE | CHOICE | DEBT, False, trades.check_reject, trades.reject),
+    a.Withdraw: MoveRule(FREE | CHOICE | DEBT, False, trades.check_withdraw, trades.withdraw),
+    a.Resign: MoveRule(FREE | CHOICE | DEBT, False, None, debts.leave),
+    a.Sell: MoveRule(FREE | CHOICE | DEBT | AUCTION, False, buildings.check_sell, buildings.sell),
+    a.Mortgage: MoveRule(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_mortgage, mortgages.mortgage),
+    a.Pledge: MoveRule(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_pledge, mortgages.pledge),
 }
 
 
 def refusal(game: State, seat: int, action: a.Action) -> Refused | None:
+    """Returns the reason why the action is not legal now, or None if it is legal."""
     move = MOVES[type(action)]
     if game.winners:
         return Refused(Code.GAME_OVER)
@@ -67,7 +70,7 @@ def refusal(game: State, seat: int, action: a.Action) -> Refused | None:
 
 
 def legal(game: State, seat: int) -> list[a.Action]:
-    """The lowest bid stands for all bids, and new offers are left out."""
+    """Lists the seat's legal actions. Of the possible bids only the lowest is listed, and new offers are left out."""
     if game.chance or game.winners:
         return []
     return [action for action in _candidates(game, seat) if refusal(game, seat, action) is None]
@@ -84,7 +87,7 @@ def _what_is_open(game: State) -> Refused:
 
 
 def _candidates(game: State, seat: int) -> Iterator[a.Action]:
-    """Every action that could be legal, the commonest first. Skipping the hopeless ones only saves time."""
+    """Yields every action that could be legal, the commonest first. `refusal` decides; this only saves it work."""
     player, switches = game.players[seat], game.switches
     if game.claims:
         yield a.Claim()
@@ -101,9 +104,14 @@ def _candidates(game: State, seat: int) -> Iterator[a.Action]:
         if switches.buy_anywhere != "never":
             yield from map(a.Buy, free_deeds(game))
     for maker in sorted(game.offers):
-        yield from (a.Withdraw(),) if maker == seat else (a.Accept(maker), a.Reject(maker))
+        yield from (a.Accept(maker), a.Reject(maker))
+        if maker == seat:
+            yield a.Withdraw()
     for square in player.deeds:
-        yield a.Redeem(square) if game.mortgaged[square] or game.pledged[square] else a.Mortgage(square)
+        if game.mortgaged[square] or game.pledged[square]:
+            yield a.Redeem(square)
+        else:
+            yield a.Mortgage(square)
         if game.built[game.board.group[square]] or switches.sell_to_bank:
             yield from (a.Sell(square), a.Pledge(square))
     yield from (a.Finish(), a.Resign())

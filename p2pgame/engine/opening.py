@@ -16,7 +16,7 @@ def resolve_opening(game: State, values: Sequence[int]) -> None:
 
 
 def free_deeds(game: State) -> list[int]:
-    """In board order, which is also by the value that deals each."""
+    """Returns the bank's deeds in board order. The value that is drawn for a deal is an index into this list."""
     return [square for square in game.board.deeds if game.owner[square] is None]
 
 

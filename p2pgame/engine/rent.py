@@ -12,7 +12,7 @@ WHOLE_GROUP_FACTOR = 2
 
 
 def rent_of(game: State, square: int, throw: int) -> int:
-    """What a visitor brought by this throw would owe, if the owner may collect."""
+    """Returns the rent for landing on the square with this throw, supposing that the owner may collect it."""
     owner = game.owner[square]
     if owner is None or game.mortgaged[square]:
         return 0
@@ -22,9 +22,13 @@ def rent_of(game: State, square: int, throw: int) -> int:
         return rents[level]
     kind = board.kind[square]
     if kind == "street":
-        return rents[0] * WHOLE_GROUP_FACTOR if board.group[square] in game.players[owner].whole_groups else rents[0]
+        if board.group[square] in game.players[owner].whole_groups:
+            return rents[0] * WHOLE_GROUP_FACTOR
+        return rents[0]
     rent = rents[game.players[owner].held[board.group[square]] - 1]
-    return rent * throw if kind == "utility" else rent
+    if kind == "utility":
+        return rent * throw
+    return rent
 
 
 def visit(game: State, square: int, owner: int, rent_factor: int, throw_factor: int) -> None:

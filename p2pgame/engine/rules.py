@@ -1,4 +1,4 @@
-"""A rule set as data. It is whole, so that it can travel to a joiner who has no file."""
+"""A rule set as data. It is complete in itself, so that it can be sent to a player who has no rule file."""
 
 from typing import Annotated, Literal
 
@@ -39,7 +39,8 @@ class Square(Part, frozen=True):
     group: OptionalName = ""
     price: Amount = 0
     house: Amount = 0
-    # A street's by level, a station's by how many the owner has, a utility's likewise but times the throw.
+    # A street has a rent for each level of building. A station or utility has one for each number of them that the
+    # owner can have, and a utility's is multiplied by the throw.
     rents: Annotated[tuple[Amount, ...], Meta(max_length=SQUARES)] = ()
     deck: OptionalName = ""
     # A tax is a choice among its amounts and, unless 0, a percentage of the fortune.
@@ -171,7 +172,7 @@ class Rules(Part, frozen=True, cache_hash=True):
         return self.switches.max_players
 
     def card(self, deck: str, card: str) -> Card:
-        """The card that a `card-drawn` event names."""
+        """Returns the card that a `card-drawn` event names."""
         return next(c for d in self.decks if d.name == deck for c in d.cards if c.id == card)
 
     def check_players(self, count: int) -> None:

@@ -42,7 +42,7 @@ Terms = tuple[tuple[str, int, int, int], ...]
 
 
 def terms(legs: tuple[Leg, ...]) -> Terms:
-    """An offer's (item, giver, taker, value)s, in an order that does not depend on how it was typed."""
+    """Returns an offer's legs as sorted (item, giver, taker, value), so that two offers can be compared."""
     return tuple(sorted((leg.item, leg.giver, leg.taker, leg.value) for leg in legs))
 
 
@@ -111,7 +111,7 @@ class Player:
     turns: int = 0
     votes_finish: bool = False
 
-    # These let a bot, which remembers nothing, keep from pestering.
+    # A bot has no memory of its own. It reads these to avoid making the same offer again and again.
     last_offer_turn: int = 0
     offers_made: int = 0  # in that turn
     rejected_offers: tuple[Terms, ...] = ()  # their latest rejected or withdrawn offers, oldest first
@@ -122,11 +122,14 @@ class Player:
     loans: int = 0  # how many deeds are mortgaged or pledged
     worth: int = 0  # the fortune, less cash
     credit: int = 0  # what selling and mortgaging everything would bring
-    deed_version: int = 0  # as the game's, for this player's deeds alone
+    deed_version: int = 0  # grows whenever one of this player's deeds changes
 
 
 class State:
-    """Seats, squares, groups and decks are numbers, and None is the bank."""
+    """The state of a game. Seats, squares, groups and decks are numbers from 0, and None stands for the bank.
+
+    A new field that does not follow from the others must be listed in `views.ADDED_STATE`, so that it is hashed.
+    """
 
     __slots__ = (
         "active",
@@ -207,13 +210,15 @@ class State:
         self.houses, self.hotels, self.castles = board.stock
         self.pot = switches.pot_start if switches.parking_pot else 0
         self.unseen = [list(range(len(deck.cards))) for deck in rules.decks]
-        self.used: list[list[int]] = [[] for _ in rules.decks]  # under the unseen, top first
+        self.used: list[list[int]] = [[] for _ in rules.decks]  # these lie under the unseen cards, top first
 
         # These follow from the deeds, and `deeds.py` keeps them true.
         self.built = [0] * len(board.members)  # the sum of each group's levels
         self.free_deeds = len(board.deeds)
-        self.deed_version = 0  # grows whenever a deed changes, so that a reader knows when to look again
-        self.ownership_version = 0  # likewise when a player parts with a deed, or the bank with the last of a group
+
+        # Bots compare these counters to see whether what they worked out earlier still holds.
+        self.deed_version = 0  # grows whenever a deed changes in any way
+        self.ownership_version = 0  # grows when a player gives up a deed, or the bank sells the last one of a group
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -234,7 +239,7 @@ class State:
         return [seat for seat, player in enumerate(self.players) if not player.out]
 
     def seats_after(self, seat: int) -> list[int]:
-        """The others who are still in the game, in the order of play."""
+        """Returns the other players who are still in the game, in the order of play."""
         count = len(self.players)
         return [other % count for other in range(seat + 1, seat + count) if not self.players[other % count].out]
 
@@ -245,7 +250,7 @@ class State:
         return None
 
     def may_deal(self, seat: int) -> bool:
-        """Whether jail lets this player buy, bid and trade."""
+        """Says whether the player may buy, bid and trade. Some rule sets forbid that in jail."""
         return self.switches.deals_in_jail or not self.players[seat].jailed
 
     def offers_this_turn(self, seat: int) -> int:
@@ -257,6 +262,6 @@ class State:
         return self.serial
 
     def ask(self, phase: Phase, sizes: tuple[int, ...] = DICE) -> None:
-        """Wait for chance."""
+        """Makes the game wait for a random value from each of these ranges."""
         self.phase = phase
         self.chance = sizes

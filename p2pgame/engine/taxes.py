@@ -7,7 +7,7 @@ from p2pgame.engine.state import Phase, State, TaxOption
 
 
 def assess(game: State, square: int) -> None:
-    """Charge the active player, or fix the amounts that they must choose between."""
+    """Charges the active player the tax, or sets the amounts that they must choose between."""
     seat, tax = game.active, game.rules.squares[square]
     if len(tax.amounts) == 1 and not tax.percent:
         charge(game, seat, None, tax.amounts[0], "tax", square)
@@ -24,7 +24,9 @@ def assess(game: State, square: int) -> None:
 def check_tax(game: State, seat: int, action: Tax) -> Refused | None:
     if not game.tax_options:
         return Refused(Code.NO_TAX)
-    return None if 0 <= action.option < len(game.tax_options) else Refused(Code.NO_SUCH_TAX)
+    if not 0 <= action.option < len(game.tax_options):
+        return Refused(Code.NO_SUCH_TAX)
+    return None
 
 
 def tax(game: State, seat: int, action: Tax) -> None:

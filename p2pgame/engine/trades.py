@@ -8,7 +8,7 @@ from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import OpenOffer, State, terms
 
 MAX_OFFERS_A_TURN = 30  # an offer costs nothing, so without a limit one player could fill everyone's disk
-SPURNED_KEPT = 8
+REJECTED_OFFERS_KEPT = 8
 
 
 def check_offer(game: State, seat: int, action: Offer) -> Refused | None:
@@ -39,11 +39,13 @@ def check_reject(game: State, seat: int, action: Reject | Accept) -> Refused | N
         return Refused(Code.NO_OFFER, player=maker if 0 <= maker < len(game.players) else None)
     if maker == seat:
         return Refused(Code.OWN_OFFER)
-    return None if seat in game.offers[maker].parties else Refused(Code.NOT_A_PARTY, player=maker)
+    if seat not in game.offers[maker].parties:
+        return Refused(Code.NOT_A_PARTY, player=maker)
+    return None
 
 
 def reject(game: State, seat: int, action: Reject) -> None:
-    _spurn(game, action.maker)
+    _close_unaccepted(game, action.maker)
     game.events.append(Rejected(seat, action.maker, action.reason))
 
 
@@ -84,13 +86,14 @@ def check_withdraw(game: State, seat: int, action: Withdraw) -> Refused | None:
 
 
 def withdraw(game: State, seat: int, action: Withdraw) -> None:
-    _spurn(game, seat)
+    _close_unaccepted(game, seat)
     game.events.append(Withdrawn(seat))
 
 
-def _spurn(game: State, maker: int) -> None:
+def _close_unaccepted(game: State, maker: int) -> None:
     player = game.players[maker]
-    player.rejected_offers = (*player.rejected_offers, terms(game.offers.pop(maker).legs))[-SPURNED_KEPT:]
+    rejected = terms(game.offers.pop(maker).legs)
+    player.rejected_offers = (*player.rejected_offers, rejected)[-REJECTED_OFFERS_KEPT:]
 
 
 def _parties(legs: tuple[Leg, ...]) -> tuple[int, ...]:
@@ -116,9 +119,12 @@ def _check_leg(game: State, leg: Leg, earlier: tuple[Leg, ...]) -> Refused | Non
 
 
 def _check_mortgaged_terms(game: State, legs: tuple[Leg, ...]) -> Refused | None:
-    """Where mortgaged deeds have a fixed price, they go one way, that price goes the other, and nothing else moves."""
+    """Some rule sets fix the price of mortgaged deeds. An offer that holds any must be a plain sale at that price."""
     percent = game.switches.mortgaged_trade_percent
-    if not (percent and (deeds := [leg for leg in legs if leg.item == "deed" and game.mortgaged[leg.value]])):
+    if not percent:
+        return None
+    deeds = [leg for leg in legs if leg.item == "deed" and game.mortgaged[leg.value]]
+    if not deeds:
         return None
     seller, buyer = deeds[0].giver, deeds[0].taker
     price = game.board.percent(sum(game.board.mortgage[leg.value] for leg in deeds), percent)
@@ -130,13 +136,14 @@ def _check_mortgaged_terms(game: State, legs: tuple[Leg, ...]) -> Refused | None
 
 
 def _check_means(game: State, legs: tuple[Leg, ...]) -> Refused | None:
-    """Each party holds what they give, and could still pay what they owe afterwards."""
+    """Checks that each party has what they give, and could still pay what they owe afterwards."""
     for seat in _parties(legs):
         cash = cards = 0
         for leg in legs:
-            if leg.giver == seat:
-                cash += leg.value if leg.item == "cash" else 0
-                cards += leg.item == "card"
+            if leg.giver == seat and leg.item == "cash":
+                cash += leg.value
+            elif leg.giver == seat and leg.item == "card":
+                cards += 1
         if refused := check_cash(game, seat, cash):
             return refused
         if cards > len(game.players[seat].jail_cards):

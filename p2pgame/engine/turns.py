@@ -56,14 +56,16 @@ def end(game: State, seat: int, action: End | None = None) -> None:
     seat = (seat + 1) % len(players)
     while players[seat].out:
         seat = (seat + 1) % len(players)
-    if players[seat].turns >= game.switches.turn_limit > 0:
+    limit = game.switches.turn_limit
+    if limit and players[seat].turns >= limit:
         end_with_richest(game, game.in_game(), "turn-limit")
     else:
         start_turn(game, seat)
 
 
 def is_last_turn(game: State) -> bool:
-    return 0 < game.switches.turn_limit <= game.players[game.seats_after(game.active)[0]].turns
+    next_player = game.players[game.seats_after(game.active)[0]]
+    return 0 < game.switches.turn_limit <= next_player.turns
 
 
 def start_turn(game: State, seat: int) -> None:
@@ -78,7 +80,7 @@ def start_turn(game: State, seat: int) -> None:
 
 
 def settle(game: State) -> None:
-    """After a move, find what the game waits for. The first thing that is open is the one that counts."""
+    """Sets the phase after a move. If several things are open, the game waits for them in the order below."""
     if game.switches.target and game.turn and not game.winners:
         end_if_target_reached(game)
     if game.chance or game.winners:

@@ -1,4 +1,4 @@
-"""The gate for a rule set from a file or a peer: it is within limits, plain text, and playable, or it is refused."""
+"""Checks that a rule set from a file or from another node is within the limits, in plain text, and playable."""
 
 import itertools
 import unicodedata
@@ -45,7 +45,7 @@ def read_rules(builtins: object) -> Rules:
 
 
 def is_plain(character: str) -> bool:
-    """False for what could move a terminal's cursor, break a line or reorder it."""
+    """Returns False for a character that could move a terminal's cursor, break a line or reorder it."""
     return character in JOINERS or unicodedata.category(character) not in ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
@@ -107,7 +107,9 @@ def _square_fault(rules: Rules, square: Square) -> str | None:
 
 
 def _unknown(what: str, name: str, known: list[str]) -> str | None:
-    return None if name in known else f"there is no {what} {name!r}; the {what}s are {', '.join(known)}"
+    if name in known:
+        return None
+    return f"there is no {what} {name!r}; the {what}s are {', '.join(known)}"
 
 
 def _check_board(rules: Rules) -> None:

@@ -50,7 +50,7 @@ def _original_state(game: State) -> tuple[object, ...]:
 
 
 def public(game: State) -> dict[str, Any]:
-    """All that a player at the table can see, ready for JSON. `docs/state.md` describes it."""
+    """Returns all that a player at the table can see, ready for JSON. `docs/state.md` describes it."""
     rules, auction = game.rules, game.auction
     return {
         "version": PUBLIC_VERSION,

@@ -17,13 +17,15 @@ ABOUT_THE_GAME = ("turn", "winner", "playing", "refusal", *BANK_NUMBERS)
 
 
 def expect(table: Table, text: str) -> None:
+    """Runs one `expect` line. Each of the functions below returns what the line expects, and what the game has."""
     subject, rest = split(text)
+    what, value = split(rest)
     if subject.lower() in ABOUT_THE_GAME:
         expected, found = _about_the_game(table, subject.lower(), rest)
+    elif subject.startswith("#"):
+        expected, found = _about_a_deed(table, subject, what.lower(), value)
     else:
-        about = _about_a_deed if subject.startswith("#") else _about_a_player
-        what, value = split(rest)
-        expected, found = about(table, subject, what.lower(), value)
+        expected, found = _about_a_player(table, subject, what.lower(), value)
     if expected != found:
         raise mismatch(expected, found)
 
@@ -37,7 +39,9 @@ def _about_a_player(table: Table, name: str, what: str, value: str) -> tuple[obj
         return f"#{table.square(value)}", f"#{player.position}"
     if what in ("jailed", "free", "out"):
         check_nothing_more(value)
-        return what, "out" if player.out else "jailed" if player.jailed else "free"
+        if player.out:
+            return what, "out"
+        return what, "jailed" if player.jailed else "free"
     raise mismatch(f"one of {', '.join(PLAYER_NUMBERS)}, at, jailed, free, out", what or "nothing")
 
 
@@ -51,8 +55,11 @@ def _about_a_deed(table: Table, deed: str, what: str, value: str) -> tuple[objec
         return table.number(value), game.level[square]
     if what in ("mortgaged", "pledged", "clear"):
         check_nothing_more(value)
-        pledged = game.pledged[square] and what != "clear"  # a pledge is on the buildings, not the deed
-        return what, "mortgaged" if game.mortgaged[square] else "pledged" if pledged else "clear"
+        if game.mortgaged[square]:
+            return what, "mortgaged"
+        if game.pledged[square] and what != "clear":  # A pledge is on the buildings, so the deed is still clear.
+            return what, "pledged"
+        return what, "clear"
     raise mismatch("one of owner, level, mortgaged, pledged, clear", what or "nothing")
 
 
@@ -63,10 +70,12 @@ def _about_the_game(table: Table, what: str, value: str) -> tuple[object, object
     if what == "refusal":
         return value.lower(), table.refusal
     if what == "turn":
-        return names[table.seat(value)], "the opening throws" if game.phase is Phase.OPENING else names[_mover(game)]
+        return names[table.seat(value)], _whose_turn(table)
     if what == "winner":
         table.notice_winner()
-    found = "winner " + " ".join(names[seat] for seat in game.winners) if game.winners else "playing"
+    found = "playing"
+    if game.winners:
+        found = "winner " + " ".join(names[seat] for seat in game.winners)
     if what == "playing":
         check_nothing_more(value)
         return what, found
@@ -75,6 +84,10 @@ def _about_the_game(table: Table, what: str, value: str) -> tuple[object, object
     return "winner " + " ".join(names[seat] for seat in sorted(map(table.seat, value.split()))), found
 
 
-def _mover(game: Game) -> int:
-    """A bankrupt's turn is over, even while their deeds are being auctioned."""
-    return game.seats_after(game.active)[0] if game.players[game.active].out else game.active
+def _whose_turn(table: Table) -> str:
+    game = table.game
+    if game.phase is Phase.OPENING:
+        return "the opening throws"
+    if game.players[game.active].out:  # A bankrupt's turn is over, even while their deeds are being auctioned.
+        return table.names[game.seats_after(game.active)[0]]
+    return table.names[game.active]

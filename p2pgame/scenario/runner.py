@@ -19,18 +19,18 @@ from p2pgame.text.refusals import explain
 THROW = r"(?P<first>[1-6])[ ,+]+(?P<second>[1-6])"
 
 
-class Line(NamedTuple):
+class NumberedLine(NamedTuple):
     number: int
     text: str
 
 
 class Case(NamedTuple):
     title: str
-    lines: list[Line]
+    lines: list[NumberedLine]
 
 
-class Fault(NamedTuple):
-    line: Line
+class FailedLine(NamedTuple):
+    line: NumberedLine
     message: str
 
 
@@ -44,19 +44,19 @@ def read_cases(lines: Iterable[str]) -> Iterator[Case]:
             case = Case(title, [])
         elif text and not text.startswith("#"):
             case = case or Case("", [])
-            case.lines.append(Line(number, text))
+            case.lines.append(NumberedLine(number, text))
     if case:
         yield case
 
 
-def run_case(case: Case, load: RuleLoader) -> Fault | None:
-    """The first line that fails, if one does."""
+def run_case(case: Case, load: RuleLoader) -> FailedLine | None:
+    """Runs the case, and returns the first line that fails, or None."""
     table = Table(load)
     for line in case.lines:
         try:
             run_line(table, line.text)
         except UserError as error:
-            return Fault(line, str(error))
+            return FailedLine(line, str(error))
     return None
 
 
@@ -94,8 +94,9 @@ def _opening(table: Table, text: str) -> None:
 def _move(table: Table, text: str) -> None:
     word = split(text)[0]
     if table.find_seat(word.removesuffix(":")) is None:
-        guess = nearest(word, (*LINES, "case"))
-        raise mismatch("a player or a scenario word", f"{word}; did you mean {guess}?" if guess else word)
+        if guess := nearest(word, (*LINES, "case")):
+            word += f"; did you mean {guess}?"
+        raise mismatch("a player or a scenario word", word)
     game = table.game
     seat, action, throw = _read_move(table, text)
     if refused := game.refusal(seat, action):

@@ -29,7 +29,7 @@ def jailcard(table: Table, name: str) -> None:
 
 
 def release_jail_card(table: Table, wanted: str) -> None:
-    """`jailcard` does not say which one. If it took the one that is now to be drawn, it takes another instead."""
+    """Lets a `draw` line have a jail card that a `jailcard` line took, by giving that player another one instead."""
     game = table.game
     deck = game.board.deck[game.players[game.active].position]
     for player in game.players:
@@ -89,7 +89,7 @@ def _playing(table: Table, name: str) -> int:
 
 
 def _place(table: Table, name: str, square: int, jailed: bool) -> None:
-    """A purchase, draw or throw that the player's square was waiting for is left behind with it."""
+    """Puts a player on a square, and drops any purchase, draw or throw that their old square was waiting for."""
     game, seat = table.game, _playing(table, name)
     player = game.players[seat]
     moved = square != player.position

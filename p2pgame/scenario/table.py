@@ -26,13 +26,13 @@ class Table:
         self.rules = load(None, [])
         self.names: list[str] = []
         self.opening = False
-        self.arranged = False  # by a set-up line, since the last move
+        self.arranged = False  # whether a set-up line has run since the last move
         self.lent: list[tuple[int, int]] = []  # the jail cards that set-up lines took, as (deck, card)
-        self.refusal = "none"  # the code of the latest
+        self.refusal = "none"  # the code of the latest refusal
 
     @cached_property
     def game(self) -> Game:
-        """It begins with the first line that needs it."""
+        """The game is created by the first line that needs it."""
         if not self.names:
             raise Failure('expected a "players" line before this one')
         game = Game(self.rules, len(self.names))
@@ -42,7 +42,7 @@ class Table:
         return game
 
     def notice_winner(self) -> None:
-        """A set-up line may make a fortune that a real game would not have let go unnoticed."""
+        """Ends the game if a set-up line has given someone the winning fortune. The engine looks only after moves."""
         if self.arranged and self.game.switches.target and not self.game.winners:
             ending.end_if_target_reached(self.game)
         self.arranged = False
@@ -75,7 +75,7 @@ class Table:
 
 
 def split(text: str) -> tuple[str, str]:
-    """The first word, and the rest."""
+    """Returns the first word, and the rest of the text."""
     word, _, rest = text.partition(" ")
     return word, rest
 

@@ -16,7 +16,7 @@ MOST_TURNS = 10_000  # no further game is begun after these, which keeps the wai
 
 @lru_cache(maxsize=32)
 def typical_turns(rules: Rules, players: int) -> int | None:
-    """The median of all players' turns together, among `steady` bots. None if most games do not end."""
+    """Returns the median number of turns in a game among `steady` bots, or None if most games do not end."""
     rules.check_players(players)
     own_limit = rules.switches.turn_limit
     has_short_limit = 0 < own_limit <= TURN_LIMIT

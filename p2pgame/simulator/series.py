@@ -1,4 +1,4 @@
-"""A series of games, shared among processes. Each game has its own dice, so it matters not who plays which."""
+"""A series of games, shared among processes. Each game has its own dice, so any process can play any game."""
 
 import multiprocessing
 import os
@@ -31,7 +31,11 @@ def run_series(series: Series, jobs: int = 1, on_progress: Callable[[int], objec
     tally = Tally.empty(len(series.bots))
     starts = range(0, series.games, BATCH)
     jobs = min(jobs, len(starts), MOST_JOBS)
-    for part in _in_workers(series, starts, jobs) if jobs > 1 else (play_batch(series, start) for start in starts):
+    if jobs > 1:
+        batches = _in_workers(series, starts, jobs)
+    else:
+        batches = (play_batch(series, start) for start in starts)
+    for part in batches:
         tally.add(part)
         on_progress(part.games)
     return tally
@@ -63,7 +67,7 @@ def _in_workers(series: Series, starts: range, jobs: int) -> Iterator[Tally]:
     """Only a few batches are handed out ahead, so that a billion games need no more memory than a hundred."""
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent)
     try:
-        # The first batches start the workers, which inherit this deafness until they can see to it themselves.
+        # The first batches start the workers. Ctrl-C is ignored meanwhile, so that the workers inherit that setting.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
             pending = {pool.submit(play_batch, series, start) for start in starts[:jobs]}
@@ -80,7 +84,7 @@ def _in_workers(series: Series, starts: range, jobs: int) -> Iterator[Tally]:
 
 
 def _serve_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+    """Makes a worker ignore Ctrl-C, which its parent handles, and exit when its parent does."""
 
     def follow() -> None:
         if parent := multiprocessing.parent_process():

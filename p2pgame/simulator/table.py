@@ -1,4 +1,4 @@
-"""One game among bots, on the schedule of a real table but with dice from a seed."""
+"""One game among bots, with the moves in the same order as at a real table, but with dice from a seed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class Ledger:
 
 
 def open_game(game: Game, dice: Random) -> None:
-    """Throw for who begins, and deal any deeds."""
+    """Throws for who begins, and deals any deeds."""
     while game.chance:
         game.resolve([dice.randrange(size) for size in game.chance])
 

@@ -36,7 +36,7 @@ class Tally:
             ours[:] = map(add, ours, theirs)
 
     def length(self, percent: int) -> int | None:
-        """The rounds within which this share of all the games ended, or None if the turn limit came first."""
+        """Returns the rounds within which this share of all the games ended, or None if the turn limit came first."""
         ended = 0
         for rounds, games in sorted(self.lengths.items()):
             ended += games
@@ -49,7 +49,7 @@ class Tally:
 
 
 def interval(count: int, games: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a share, which holds near 0 and 1 and for few games too."""
+    """Returns Wilson's 95% interval for a share. It is also valid for few games, and for shares near 0 or 1."""
     centre = count + Z_95**2 / 2
     spread = Z_95 * sqrt(count * (games - count) / games + Z_95**2 / 4)
     return max(0.0, (centre - spread) / (games + Z_95**2)), min(1.0, (centre + spread) / (games + Z_95**2))

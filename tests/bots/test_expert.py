@@ -4,13 +4,30 @@ from collections import Counter
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from p2pgame.bots import deals, decide
-from p2pgame.bots.expert import Expert
+from p2pgame.bots.expert import Expert, odds
 from p2pgame.bots.expert.odds import odds_of
 from p2pgame.bots.steady import Steady
 from p2pgame.data import BUILT_IN, load_rules
-from p2pgame.engine import Accept, Bail, Build, Buy, End, Game, Leg, Mortgage, Objection, Offer, Reject, Roll, terms
+from p2pgame.engine import (
+    Accept,
+    Bail,
+    Board,
+    Build,
+    Buy,
+    End,
+    Game,
+    Leg,
+    Mortgage,
+    Objection,
+    Offer,
+    Reject,
+    Roll,
+    terms,
+)
+from p2pgame.engine.rules import BaseCard, MovingCard
 from p2pgame.simulator.series import Series, run_series
 from p2pgame.simulator.table import Ledger, open_game, play
 from p2pgame.text.hints import describe_hint
@@ -148,3 +165,15 @@ def test_a_hint_names_the_move_and_the_reason(lines, command, reason):
     sentence = describe_hint(position(lines), 0, ["Al", "Bo"])
     assert f'"{command}' in sentence
     assert reason in sentence
+
+
+def test_its_odds_follow_every_kind_of_moving_card(monkeypatch):
+    class Teleport(BaseCard, frozen=True, tag="teleport"):
+        pass
+
+    classic = load_rules("classic")
+    rules = replace(classic, decks=tuple(replace(deck, cards=(Teleport(id="teleport"),)) for deck in classic.decks))
+    monkeypatch.setattr(odds, "MovingCard", MovingCard | Teleport)
+    monkeypatch.setattr(Board, "destination", lambda board, card, origin: 39)
+    visits = odds.Odds(rules).visits
+    assert visits[7] == 0 and visits[39] == max(visits)

@@ -9,7 +9,7 @@ from p2pgame.data import BUILT_IN, differences, load_rules
 from p2pgame.data.writing import to_toml
 from p2pgame.engine import Game
 from p2pgame.errors import UserError
-from p2pgame.scenario.runner import Case, Line, read_cases, run_case
+from p2pgame.scenario.runner import Case, NumberedLine, read_cases, run_case
 from p2pgame.text.rulesheet import difference_lines, sheet
 from scripts.soak_rules import check_cash, check_deeds, check_waiting
 from tests.engine.playing import load
@@ -64,5 +64,5 @@ def test_a_mangled_scenario_passes_or_fails_at_a_line():
         texts = [line.text for line in luck.choice(cases).lines]
         texts.insert(luck.randint(2, len(texts)), luck.choice(luck.choice(cases).lines).text)
         texts = mangled("\n".join(texts), luck, luck.randint(0, 1)).split("\n")
-        failed += run_case(Case("", [Line(*line) for line in enumerate(texts)]), load) is not None
+        failed += run_case(Case("", [NumberedLine(*line) for line in enumerate(texts)]), load) is not None
     assert SEEDS // 2 < failed < SEEDS

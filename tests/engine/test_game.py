@@ -37,7 +37,7 @@ from p2pgame.engine import (
     terms,
 )  # fmt: skip
 from p2pgame.engine.state import State
-from p2pgame.engine.trades import MAX_OFFERS_A_TURN, SPURNED_KEPT
+from p2pgame.engine.trades import MAX_OFFERS_A_TURN, REJECTED_OFFERS_KEPT
 from tests.engine.playing import position
 
 BUSY = (
@@ -117,14 +117,14 @@ def test_a_subject_changes_only_with_what_the_action_answers(seat, action, befor
     assert (position(f"{before}; {between}", players="A B C").subject(seat, action) == first) is same
 
 
-def test_offers_are_limited_in_each_turn_and_the_spurned_are_remembered():
+def test_offers_are_limited_in_each_turn_and_rejected_ones_are_remembered():
     game = position("")
     offers = [Offer((Leg("cash", 1, 0, amount),)) for amount in range(1, MAX_OFFERS_A_TURN + 1)]
     for offer in offers:
         game.apply(1, offer)
         game.apply(0, Reject(1))
     assert game.refusal(1, offers[0]).code is Code.TOO_MANY_OFFERS
-    assert game.players[1].rejected_offers == tuple(terms(offer.legs) for offer in offers[-SPURNED_KEPT:])
+    assert game.players[1].rejected_offers == tuple(terms(offer.legs) for offer in offers[-REJECTED_OFFERS_KEPT:])
     game.apply(0, Roll())
     game.resolve([3, 5])
     game.apply(0, End())

@@ -1,6 +1,11 @@
-"""The `expert` bot. It judges every purchase, bid and trade by its `Outlook`, and spends through its `Treasury`."""
+"""The `expert` bot.
+
+`player.py` makes the decisions. It judges each purchase, bid and trade by a `Forecast` of everyone's fortune, which is
+built from the landing odds in `odds.py` and the value of each group in `appraisal.py`. `Budget` decides what to build
+and borrow, and `Trader` makes and answers offers. `Tuning` holds the numbers that they all use.
+"""
 
 from p2pgame.bots.expert.player import Expert
-from p2pgame.bots.expert.style import Style
+from p2pgame.bots.expert.tuning import Tuning
 
-__all__ = ["Expert", "Style"]
+__all__ = ["Expert", "Tuning"]

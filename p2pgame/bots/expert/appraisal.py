@@ -1,43 +1,46 @@
-"""What one group of deeds does for those who hold it. All sums are money times SURE."""
+"""What one group of deeds is worth to those who own its deeds. All sums of money are multiplied by SURE."""
 
 from typing import NamedTuple
 
 from p2pgame.bots.advice import AVERAGE_THROW
 from p2pgame.bots.expert.odds import SURE, Odds
-from p2pgame.bots.expert.style import Style
+from p2pgame.bots.expert.tuning import Tuning
 from p2pgame.bots.steady import SOUND_LEVEL
 from p2pgame.engine import HOTEL, Game
+from p2pgame.engine.board import PIECES
 from p2pgame.engine.rent import WHOLE_GROUP_FACTOR
 
 
-class Step(NamedTuple):
+class BuildStep(NamedTuple):
     """One building. Steps sort best first, and a group's steps stay in the order that the rules demand."""
 
-    rank: int
+    rank: int  # the rent that it adds for its cost, negated
     level: int
     square: int
     cost: int
-    rent: int  # more, from each turn of each rival
-    worth: int  # more, in a fortune
-    houses: int  # taken from the bank
+    rent: int  # the rent that it adds, for each turn of each rival
+    worth: int  # what it adds to a fortune
+    houses: int  # the houses that it takes from the bank; negative for a hotel
 
 
-class Holding(NamedTuple):
+class GroupPart(NamedTuple):
+    """One player's part of one group."""
+
     seat: int
     rent: int  # from each turn of each rival
     credit: int  # what loose deeds can be mortgaged for; negative for the loans that stop a group from being built
     worth: int  # the rest of its part in a fortune
-    hope: int = 0  # the rent of the group when built, times the odds that this holder gets that far
+    potential: int = 0  # the rent of the group when built, times the odds that this holder gets that far
     partner: int | None = None  # who holds all the rest of the group
-    steps: tuple[Step, ...] = ()  # all the buildings that the group can take, the standing ones included
+    steps: tuple[BuildStep, ...] = ()  # all the buildings that the group can take, the standing ones included
 
 
 class Appraiser:
-    def __init__(self, game: Game, odds: Odds, style: Style) -> None:
-        self.game, self.visits, self.style = game, odds.visits, style
-        self._steps: dict[int, tuple[Step, ...]] = {}
+    def __init__(self, game: Game, odds: Odds, tuning: Tuning) -> None:
+        self.game, self.visits, self.tuning = game, odds.visits, tuning
+        self._steps: dict[int, tuple[BuildStep, ...]] = {}
 
-    def holdings(self, group: int, owner: list[int | None]) -> list[Holding]:
+    def parts(self, group: int, owner: list[int | None]) -> list[GroupPart]:
         members = self.game.board.members[group]
         owners = [owner[square] for square in members]
         holders = [seat for seat in dict.fromkeys(owners) if seat is not None]
@@ -52,31 +55,35 @@ class Appraiser:
             return [part._replace(partner=other) for part, other in zip(parts, reversed(holders), strict=True)]
         return parts
 
-    def steps(self, group: int) -> tuple[Step, ...]:
+    def steps(self, group: int) -> tuple[BuildStep, ...]:
         if group not in self._steps:
-            self._steps[group] = self._ladder(group)
+            self._steps[group] = self._building_order(group)
         return self._steps[group]
 
-    def _ladder(self, group: int) -> tuple[Step, ...]:
-        """The first houses are ranked by what they lead up to, and a step never above the one before it."""
+    def _building_order(self, group: int) -> tuple[BuildStep, ...]:
+        """Lists the group's buildings in the order in which they must be built.
+
+        The first two houses earn little by themselves, so the first three levels are ranked together. No step ranks
+        better than the one before it, which keeps the order when the steps of several groups are sorted together.
+        """
         board = self.game.board
         streets = board.members[group]
 
         def rent(square: int, level: int) -> int:
             return self.visits[square] * board.rents[square][level] * (1 if level else WHOLE_GROUP_FACTOR)
 
-        steps: list[Step] = []
-        rank = 0
+        steps: list[BuildStep] = []
+
         for level in range(1, board.top_level + 1):
             low, high = (0, SOUND_LEVEL) if level <= SOUND_LEVEL else (level - 1, level)
             cost = sum(sum(board.cost[square][low + 1 : high + 1]) for square in streets)
             gain = max(0, sum(rent(square, high) - rent(square, low) for square in streets)) // cost
-            rank = max(rank, -gain) if steps else -gain
-            houses = 1 if level < HOTEL else 1 - HOTEL if level == HOTEL else 0
+            rank = max(steps[-1].rank, -gain) if steps else -gain
+            houses = PIECES[level][0] - PIECES[level - 1][0]
             for square in streets if level <= HOTEL else streets[-1:]:
                 worth = board.building_worth[square]
                 steps.append(
-                    Step(
+                    BuildStep(
                         rank,
                         level,
                         square,
@@ -88,8 +95,8 @@ class Appraiser:
                 )
         return tuple(steps)
 
-    def _whole(self, group: int, seat: int) -> Holding:
-        """As if unbuilt and free of loans: the steps tell the rest."""
+    def _whole(self, group: int, seat: int) -> GroupPart:
+        """Values a whole group as if its loans were repaid and it had no buildings. The steps add the buildings."""
         game, board = self.game, self.game.board
         rent = loans = worth = 0
         for square in board.members[group]:
@@ -97,10 +104,11 @@ class Appraiser:
             worth += board.price[square]
             if game.mortgaged[square] or game.pledged[square]:
                 loans += game.redemption(square)
-        return Holding(seat, rent, -loans * SURE, worth * SURE, steps=self.steps(group))
+        return GroupPart(seat, rent, -loans * SURE, worth * SURE, steps=self.steps(group))
 
-    def _part(self, group: int, seat: int, deeds: list[int], rivals: int, free: int) -> Holding:
-        game, board, style = self.game, self.game.board, self.style
+    def _part(self, group: int, seat: int, deeds: list[int], rivals: int, free: int) -> GroupPart:
+        """Values a part of a group. `rivals` other players own deeds in the group, and the bank has `free` of them."""
+        game, board, tuning = self.game, self.game.board, self.tuning
         streets = group in board.street_groups
         rent = credit = worth = 0
         for square in deeds:
@@ -113,13 +121,15 @@ class Appraiser:
             else:
                 rent += earning
                 credit += board.mortgage[square]
-        hope = 0
+        potential = 0
         if streets:
             members = board.members[group]
-            hope = sum(self.visits[square] * board.rents[square][SOUND_LEVEL] for square in members)
+            potential = sum(self.visits[square] * board.rents[square][SOUND_LEVEL] for square in members)
             if rivals:
-                hope = hope * (style.swap if rivals == 1 else style.crowd) // 100
-                hope = hope * len(deeds) * (rivals + 1) // len(members)
+                potential = potential * (tuning.swap_odds if rivals == 1 else tuning.crowded_odds) // 100
+                potential = potential * len(deeds) * (rivals + 1) // len(members)
             else:
-                hope = hope * style.draw**free // 100**free + hope * style.swap * len(deeds) // (100 * len(members))
-        return Holding(seat, rent, credit * SURE, worth * SURE, hope)
+                by_landing = potential * tuning.free_street_odds**free // 100**free
+                by_swapping = potential * tuning.swap_odds * len(deeds) // (100 * len(members))
+                potential = by_landing + by_swapping
+        return GroupPart(seat, rent, credit * SURE, worth * SURE, potential)

@@ -5,9 +5,9 @@ from operator import mul
 
 from p2pgame.engine import SQUARES, Rules
 from p2pgame.engine.board import board_of
-from p2pgame.engine.rules import GoToJail, MoveBack, MoveTo, MoveToNext
+from p2pgame.engine.rules import GoToJail, MovingCard
 
-SURE = 10_000  # odds are parts of this
+SURE = 10_000  # Bots use integers only, so a probability is a number from 0 to this.
 ROLLS_A_HUNDRED_TURNS = 112  # doubles add rolls, and jail takes some away
 LAPS_A_HUNDRED_TURNS = 18
 
@@ -17,11 +17,12 @@ class Odds:
         roll = _rolls(rules)
         columns = list(zip(*roll, strict=True))
         resting = [SURE * SURE // SQUARES] * SQUARES
-        for _ in range(24):  # by then the start is forgotten
+        for _ in range(24):  # After this many rolls it no longer matters where the token began.
             resting = [sum(map(mul, resting, column)) // SURE for column in columns]
-        # By square: that a turn ends a roll there, in the long run.
+        # For each square, the long-run odds that a turn has a roll that ends there.
         self.visits = [share * ROLLS_A_HUNDRED_TURNS // (100 * SURE) for share in resting]
-        # By position, then square: the same for the very next turn. One roll in six earns another.
+        # The same odds for the very next turn, indexed by the token's position and then by square. The long-run odds
+        # stand in for the extra rolls that doubles give.
         self.ahead = [[odds + visits // 7 for odds, visits in zip(row, self.visits, strict=True)] for row in roll]
         taxes = sum(map(mul, self.visits, (min(square.amounts, default=0) for square in rules.squares)))
         # What the bank pays a player in a turn, times SURE.
@@ -34,7 +35,7 @@ def odds_of(rules: Rules) -> Odds:
 
 
 def _rolls(rules: Rules) -> list[list[int]]:
-    """By position, then square: the odds that one roll ends there."""
+    """Returns the odds that one roll ends on a square, indexed by the token's position and then by that square."""
     onward = [_onward(rules, square) for square in range(SQUARES)]
     rows = []
     for position in range(SQUARES):
@@ -48,7 +49,7 @@ def _rolls(rules: Rules) -> list[list[int]]:
 
 
 def _onward(rules: Rules, square: int) -> list[int]:
-    """The equally likely squares where a token that lands here comes to rest."""
+    """Returns the equally likely squares where a token that lands here comes to rest."""
     board = board_of(rules)
     if board.kind[square] == "go-to-jail":
         return [board.jail]
@@ -56,8 +57,10 @@ def _onward(rules: Rules, square: int) -> list[int]:
         return [square]
     ends = []
     for card in rules.decks[board.deck[square]].cards:
-        if isinstance(card, MoveTo | MoveToNext | MoveBack):
+        if isinstance(card, MovingCard):
             ends.append(board.destination(card, square))
+        elif isinstance(card, GoToJail):
+            ends.append(board.jail)
         else:
-            ends.append(board.jail if isinstance(card, GoToJail) else square)
+            ends.append(square)
     return ends

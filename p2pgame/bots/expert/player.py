@@ -1,31 +1,32 @@
-"""The expert's answers: buying, bidding and jail."""
+"""The expert's decisions on buying, bidding and jail."""
 
 from p2pgame.bots.advice import AVERAGE_THROW
 from p2pgame.bots.bot import Strategist
 from p2pgame.bots.deals import Legs, cash_gain
+from p2pgame.bots.expert.budget import Budget
+from p2pgame.bots.expert.forecast import Forecast
 from p2pgame.bots.expert.odds import SURE
-from p2pgame.bots.expert.outlook import Outlook
-from p2pgame.bots.expert.style import Style
 from p2pgame.bots.expert.trading import Trader
-from p2pgame.bots.expert.treasury import Treasury
+from p2pgame.bots.expert.tuning import Tuning
 from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Mortgage, Objection, Offer, OpenOffer, Pass
+from p2pgame.engine.opening import free_deeds
 
-TUNED = Style()
+TUNED = Tuning()
 
 
 class Expert(Strategist):
-    def __init__(self, game: Game, seat: int, trades: bool = True, style: Style = TUNED) -> None:
+    def __init__(self, game: Game, seat: int, trades: bool = True, tuning: Tuning = TUNED) -> None:
         super().__init__(game, seat, trades)
-        self.style = style
-        self.outlook = Outlook(game, seat, style)
-        self.treasury = Treasury(self.outlook)
-        self.trader = Trader(self.treasury)
+        self.tuning = tuning
+        self.forecast = Forecast(game, seat, tuning)
+        self.budget = Budget(self.forecast)
+        self.trader = Trader(self.budget)
 
     def means(self) -> int:
-        return self.cash() + self.treasury.credit(self.treasury.loose())
+        return self.cash() + self.budget.credit(self.budget.spare_deeds())
 
     def rivals(self) -> list[int]:
-        """Those who could bid against it."""
+        """Returns the players who could bid against it."""
         game = self.game
         bidders = game.auction.bidders if game.auction else game.in_game()
         return [other for other in bidders if other != self.seat and game.may_deal(other)]
@@ -33,72 +34,72 @@ class Expert(Strategist):
     def expects_bargain(self, square: int) -> bool:
         game = self.game
         most = max((game.players[other].cash for other in self.rivals()), default=0)
-        return game.switches.auctions and most * 100 < game.board.price[square] * self.style.bargain
+        return game.switches.auctions and most * 100 < game.board.price[square] * self.tuning.bargain
 
     def gain(self, square: int, price: int) -> int:
-        """Of having the deed at this price, beside letting the likeliest rival have it."""
-        game, outlook = self.game, self.outlook
+        """Returns what it gains by getting the deed at this price, compared with letting the likeliest rival get it."""
+        game, forecast = self.game, self.forecast
         group = game.board.group[square]
         able = [other for other in self.rivals() if game.raisable(other) >= price]
-        lead = outlook.lead_after_sale(square, self.seat, price)
+        lead = forecast.lead_after_sale(square, self.seat, price)
         if not (able and game.switches.auctions):
-            return lead - outlook.lead()
+            return lead - forecast.lead()
         rival = max(able, key=lambda other: (game.players[other].held[group], game.players[other].cash))
-        return lead - outlook.lead_after_sale(square, rival, price)
+        return lead - forecast.lead_after_sale(square, rival, price)
 
     def buy_or_decline(self) -> Action:
         square = self.me.position
         price = self.game.board.price[square]
         if price > self.means() or self.expects_bargain(square) or self.gain(square, price) < 0:
             return Decline()
-        return self.treasury.fund(self.cash(), price, Buy(square))
+        return self.budget.fund(self.cash(), price, Buy(square))
 
     def bid(self) -> Action:
         game = self.game
         assert game.auction
         square, note = game.auction.square, game.board.note
-        amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.style.step))
+        amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.tuning.bid_step))
         if amount > self.means() or self.gain(square, amount) < 0:
             return Pass()
-        return self.treasury.fund(self.cash(), amount, Bid(amount))
+        return self.budget.fund(self.cash(), amount, Bid(amount))
 
     def invest(self) -> Action | None:
-        game, me, treasury = self.game, self.me, self.treasury
+        game, me, budget = self.game, self.me, self.budget
         if game.free_deeds and game.switches.buy_anywhere != "never" and (action := self.buy_afar()):
             return action
         if not (me.whole_groups or me.loans):
             return None
-        projects = treasury.projects()
-        if action := treasury.build(self.cash(), projects):
+        next_buildings = budget.next_buildings()
+        if action := budget.build(self.cash(), next_buildings):
             return action
         # Cash is saved for the next building, so that it does not pay interest to borrow the same sum again.
-        saved = projects[0].cost // SURE if projects else 0
-        return treasury.redeem(self.cash() - saved) if me.loans else None
+        saved = next_buildings[0].cost // SURE if next_buildings else 0
+        return budget.redeem(self.cash() - saved) if me.loans else None
 
     def buy_afar(self) -> Action | None:
         """It buys after its roll, so that a deed landed on and one from afar can complete a group unopposed."""
-        game, board, outlook = self.game, self.game.board, self.outlook
-        free = [square for square in board.deeds if game.owner[square] is None]
+        game, board, forecast = self.game, self.game.board, self.forecast
+        free = free_deeds(game)
         refused = game.refusal(self.seat, Buy(free[0]))
         if refused and refused.code is not Code.NOT_ENOUGH_CASH:
             return None
-        means = self.means() - self.treasury.share(self.style.cushion)
+        means = self.means() - self.budget.share(self.tuning.min_cash)
         best_of_group = {board.group[square]: square for square in free if board.price[square] <= means}
         if not best_of_group:
             return None
-        lead, square = max((outlook.lead_after_sale(n, self.seat, board.price[n]), n) for n in best_of_group.values())
-        if lead <= outlook.lead():
+        lead, square = max((forecast.lead_after_sale(n, self.seat, board.price[n]), n) for n in best_of_group.values())
+        if lead <= forecast.lead():
             return None
-        return self.treasury.fund(self.cash(), board.price[square], Buy(square))
+        return self.budget.fund(self.cash(), board.price[square], Buy(square))
 
     def leaves_jail(self) -> bool:
-        """When a turn on the board is worth more than one behind bars."""
-        game, odds = self.game, self.outlook.odds
+        """It leaves when a turn on the board is worth more than a turn in jail."""
+        game, odds = self.game, self.forecast.odds
         gain, rivals = odds.income, len(game.in_game()) - 1
         for square in game.board.deeds:
             owner, ahead = game.owner[square], odds.ahead[self.me.position][square]
             if owner is None:
-                gain += ahead * game.board.price[square] * self.style.wanderlust // 100
+                gain += ahead * game.board.price[square] * self.tuning.free_deed_value // 100
             elif owner != self.seat:
                 gain -= ahead * game.rent(square, AVERAGE_THROW)
             elif not game.switches.rent_in_jail:

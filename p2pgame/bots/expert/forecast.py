@@ -1,0 +1,222 @@
+"""How a position will turn out: everyone's fortune some rounds ahead, if all collect average rents and build.
+
+A whole group is worth much only if its owner can afford to build on it. Playing the money forward shows who can.
+"""
+
+from dataclasses import dataclass, field
+
+from p2pgame.bots.deals import Legs, Owners, owners_after
+from p2pgame.bots.expert.appraisal import Appraiser, BuildStep, GroupPart
+from p2pgame.bots.expert.odds import SURE, odds_of
+from p2pgame.bots.expert.tuning import Tuning
+from p2pgame.engine import Game
+
+Pair = tuple[int, int]
+
+# The forecast moves on by this many rounds at a time, so that it follows the near future in the most detail.
+SPANS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64)
+
+
+@dataclass(slots=True)
+class Account:
+    """One player's money and buildings during a forecast."""
+
+    funds: int  # cash and credit
+    floor: int = 0  # what they will not build with
+    rent: int = 0
+    worth: int = 0
+    potential: int = 0
+    groups: int = 0
+    standing: list[BuildStep] = field(default_factory=list)  # the first to be sold comes last
+    planned: list[BuildStep] = field(default_factory=list)  # the first to be built comes last
+
+
+class Forecast:
+    def __init__(self, game: Game, seat: int, tuning: Tuning) -> None:
+        self.game, self.seat, self.tuning = game, seat, tuning
+        self.odds = odds_of(game.rules)
+        self.appraiser = Appraiser(game, self.odds, tuning)
+        self._known: dict[tuple[object, ...], list[GroupPart]] = {}
+        self._deed_version = -1
+        self._parts: list[list[GroupPart]] = []
+
+    def parts(self) -> list[list[GroupPart]]:
+        """Returns, for each group, the parts that the players own now."""
+        game = self.game
+        if self._deed_version != game.deed_version:
+            self._deed_version = game.deed_version
+            self._parts = [self._appraise(group, game.owner) for group in range(len(game.board.members))]
+        return self._parts
+
+    def _appraise(self, group: int, owner: Owners) -> list[GroupPart]:
+        game = self.game
+        members = game.board.members[group]
+        key = (group, *[(owner[n], game.mortgaged[n], game.pledged[n] and game.level[n]) for n in members])
+        if key not in self._known:
+            self._known[key] = self.appraiser.parts(group, owner)
+        return self._known[key]
+
+    def horizon(self) -> int:
+        """Returns how many rounds to look ahead, which is fewer when the game is near its end."""
+        game, switches = self.game, self.game.switches
+        rounds = self.tuning.horizon
+        if switches.turn_limit:
+            rounds = min(rounds, switches.turn_limit - game.players[self.seat].turns + 1)
+        if switches.target:
+            # As a rule of thumb, a leading fortune grows by a hundredth of the target in a round.
+            lacking = switches.target - max(map(game.fortune, game.in_game()))
+            rounds = min(rounds, 2 + max(0, lacking) * 100 // switches.target)
+        return rounds
+
+    def standing(self, fortunes: dict[int, int], seat: int) -> int:
+        """Returns how far the seat is ahead of a weighted mean of the strongest rival and the average one."""
+        rivals = [fortune for other, fortune in fortunes.items() if other != seat]
+        rivalry = self.tuning.rivalry
+        strongest, average = max(rivals), sum(rivals) // len(rivals)
+        return fortunes[seat] - (strongest * rivalry + average * (100 - rivalry)) // 100
+
+    def after_trade(self, legs: Legs) -> dict[int, int]:
+        cash = self._cash()
+        for leg in legs:
+            if leg.item != "deed":
+                amount = leg.value if leg.item == "cash" else self.game.switches.bail // 2
+                cash[leg.giver] -= amount
+                cash[leg.taker] += amount
+        return self._project(owners_after(self.game, legs), [leg.value for leg in legs if leg.item == "deed"], cash)
+
+    def lead(self, legs: Legs = ()) -> int:
+        return self.standing(self.after_trade(legs), self.seat)
+
+    def lead_after_sale(self, square: int, buyer: int, price: int) -> int:
+        """Returns the expert's lead if the bank sells this deed to this buyer."""
+        cash, owner = self._cash(), self.game.owner[:]
+        cash[buyer] -= price
+        owner[square] = buyer
+        return self.standing(self._project(owner, [square], cash), self.seat)
+
+    def _cash(self) -> list[int]:
+        game = self.game
+        cash = [player.cash for player in game.players]
+        for claim in game.claims:
+            cash[claim.payer] -= claim.amount
+            cash[claim.owner] += claim.amount
+        for debt in game.debts:
+            cash[debt.debtor] -= debt.amount
+        return cash
+
+    def _project(self, owner: Owners, moved: list[int], cash: list[int]) -> dict[int, int]:
+        """Returns each seat's fortune at the horizon, given these owners and this cash. `moved` deeds changed hands."""
+        game, tuning = self.game, self.tuning
+        accounts = self._accounts(owner, moved, cash)
+        rounds, count = self.horizon(), len(accounts)
+        plenty = game.switches.start_cash * SURE
+        total_potential = sum(account.potential for account in accounts.values())
+        for account in accounts.values():
+            account.worth += min(account.funds, plenty) * tuning.liquidity * rounds // (100 * tuning.horizon)
+            account.worth += (account.potential * count - total_potential) * rounds // 2
+        self._play_forward(list(accounts.values()), rounds)
+        return {seat: (account.funds + account.worth) // SURE for seat, account in accounts.items()}
+
+    def _accounts(self, owner: Owners, moved: list[int], cash: list[int]) -> dict[int, Account]:
+        game, level = self.game, self.game.level
+        by_group = self.parts()[:]
+        for square in moved:
+            group = game.board.group[square]
+            by_group[group] = self._appraise(group, owner)
+        can_swap = self._foresee_swaps(by_group, owner, cash)
+        accounts = {seat: Account(cash[seat] * SURE) for seat in game.in_game()}
+        for parts in by_group:
+            for seat, rent, credit, worth, potential, partner, steps in parts:
+                account = accounts[seat]
+                if (seat, partner) in can_swap:
+                    potential = potential * self.tuning.ready_swap_odds // self.tuning.swap_odds
+                account.funds += credit
+                account.rent += rent
+                account.worth += worth
+                account.potential += potential
+                if steps:
+                    account.groups += 1
+                    for step in steps:
+                        if level[step.square] < step.level:
+                            account.planned.append(step)
+                        else:
+                            account.standing.append(step)
+                            account.rent += step.rent
+                            account.worth += step.worth
+                elif seat != self.seat:
+                    account.floor += credit * (100 - self.tuning.rival_borrowing) // 100
+        for account in accounts.values():
+            account.standing.sort()
+            account.planned.sort(reverse=True)
+        return accounts
+
+    def _foresee_swaps(self, by_group: list[list[GroupPart]], owner: Owners, cash: list[int]) -> list[Pair]:
+        """Supposes that rivals make the swaps that they can make with each other, and changes `by_group` and `cash`.
+
+        Two players can swap when they share two groups. Returns the pairs that include the expert and could swap.
+        """
+        board = self.game.board
+        first: dict[Pair, int] = {}
+        can_swap: list[Pair] = []
+        for group in reversed(board.street_groups):
+            if not by_group[group] or (other := by_group[group][0].partner) is None:
+                continue
+            one = by_group[group][0].seat
+            pair = (min(one, other), max(one, other))
+            if pair not in first:
+                first[pair] = group
+            elif self.seat in pair:
+                can_swap += [(one, other), (other, one)]
+            else:
+                self._swap(by_group, owner, cash, (one, other), (group, first.pop(pair)))
+        return can_swap
+
+    def _swap(self, by_group: list[list[GroupPart]], owner: Owners, cash: list[int], seats: Pair, groups: Pair) -> None:
+        """Gives each seat one of the groups, at list prices and in the way that moves the fewest deeds."""
+        board = self.game.board
+        held = [[owner[square] for square in board.members[group]].count(seats[0]) for group in groups]
+        one, other = seats[::-1] if held[1] > held[0] else seats
+        for group, taker, giver in ((groups[0], one, other), (groups[1], other, one)):
+            price = sum(board.price[square] for square in board.members[group] if owner[square] == giver)
+            cash[taker] -= price
+            cash[giver] += price
+            by_group[group] = self._appraise(group, [taker] * len(owner))
+
+    def _play_forward(self, accounts: list[Account], rounds: int) -> None:
+        game = self.game
+        builders = [account for account in accounts if account.groups]
+        houses, count, income = game.houses, len(accounts), self.odds.income
+        slowly = game.switches.one_building_a_turn
+        for span in SPANS if builders else (rounds,):
+            span = min(span, rounds)
+            for account in builders:
+                houses = _trade_buildings(account, houses, span * account.groups if slowly else len(account.planned))
+            rents = sum([account.rent for account in accounts])
+            for account in accounts:
+                account.funds += span * (income + account.rent * count - rents)
+            rounds -= span
+            if not rounds:
+                return
+
+
+def _trade_buildings(account: Account, houses: int, most: int) -> int:
+    """Sells buildings until the player is out of debt, or builds what they can afford. Returns the bank's houses."""
+    planned, standing = account.planned, account.standing
+    while account.funds < 0 and standing:
+        step = standing.pop()
+        planned.append(step)
+        account.funds += step.cost // 2
+        account.rent -= step.rent
+        account.worth -= step.worth
+        houses += step.houses
+    while most and planned:
+        step = planned[-1]
+        if step.cost > account.funds - account.floor or step.houses > max(0, houses):
+            break
+        standing.append(planned.pop())
+        account.funds -= step.cost
+        account.rent += step.rent
+        account.worth += step.worth
+        houses -= step.houses
+        most -= 1
+    return houses
