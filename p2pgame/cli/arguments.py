@@ -84,6 +84,7 @@ def build_parser() -> ArgumentParser:
     rules = command("rules", "show a rule set", _switches)
     rules.add_argument("rules", nargs="?", default="millionaer", metavar="NAME|FILE")
     rules.add_argument("--toml", action="store_true", default=False, help="print it as a rule file to edit")
+    rules.add_argument("--out", default=None, metavar="FILE", help="write the rule file here instead, as UTF-8")
 
     command("scenario", "run scenario files").add_argument("files", nargs="+", metavar="FILE")
 

@@ -16,6 +16,7 @@ from p2pgame.data import load_rules, with_settings
 from p2pgame.data.values import choose
 from p2pgame.engine import Rules
 from p2pgame.errors import UserError
+from p2pgame.record.setup import check_size
 from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
@@ -58,6 +59,7 @@ def run(args: Namespace) -> int:
 def _rules(name: str, settings: list[str]) -> tuple[str, Rules]:
     """Returns a title for the report, and the rules with a turn limit, so that every game ends."""
     rules = load_rules(name, settings)
+    check_size(rules)
     if not rules.switches.turn_limit:
         # A limit of 1 survives the user's settings unless they themselves say turn-limit=0.
         told_none = not with_settings(rules, ["turn-limit=1", *settings]).switches.turn_limit

@@ -1,7 +1,6 @@
 """Finding a rule set by its name or its file, and setting switches on it."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -11,7 +10,9 @@ from pathlib import Path
 import msgspec
 
 from p2pgame.data.files import read_lines
-from p2pgame.data.overlay import Table, check_keys, overlay
+from p2pgame.data.overlay import check_keys, overlay
+from p2pgame.data.syntax import read_toml
+from p2pgame.data.thousands import check_amount_lists
 from p2pgame.data.values import choose, fields_of, read_fields, read_table, shown, tidy_key
 from p2pgame.engine import LATEST_REVISION, BadRules, Difference, Rules, Switches, read_rules
 from p2pgame.engine.differences import compare
@@ -27,8 +28,8 @@ def load_rules(name_or_path: str | Path, settings: Sequence[str] = ()) -> Rules:
     """Loads a built-in set or a rule file, and applies any "switch=value" settings. Raises UserError."""
     text = str(name_or_path)
     path = typed_path(text)  # the lobby's `rules FILE` passes through no shell
-    is_file = _set_name(text) not in BUILT_IN and (exists(text) or re.search(r"[./\\]", text))
-    if is_file:
+    looks_like_file = re.search(r"[./\\]", text) or exists(text) or exists(f"{text}.toml")
+    if looks_like_file and _set_name(text) not in BUILT_IN:
         rules = _load_file(path)
     else:
         rules = _built_in(choose(_set_name(text), BUILT_IN, "rule set"))
@@ -64,7 +65,7 @@ def _set_name(text: object) -> str:
 
 @cache
 def _built_in(name: str) -> Rules:
-    table = _read_toml(read_lines(Path(__file__).with_name(f"{name}.toml"), MAX_FILE))
+    table = read_toml(read_lines(Path(__file__).with_name(f"{name}.toml"), MAX_FILE))
     draft = overlay(None, table | {"name": name, "base": name})
     return read_rules(draft | {"revision": LATEST_REVISION})
 
@@ -73,28 +74,15 @@ def _load_file(path: Path) -> Rules:
     lines = read_lines(path, MAX_FILE)
     name = "".join(filter(is_plain, unicodedata.normalize("NFC", path.stem)))[:60].strip() or "rules"
     try:
-        table = _read_toml(lines)
+        table = read_table(read_toml(lines), "")
         check_keys(table)
         if "base" not in table:
             raise BadRules(
                 f'name the set to start from in the first line: base = "{DEFAULT}", "electrowind" or "classic"'
             )
         base = choose(_set_name(table["base"]), BUILT_IN, "rule set", "base")
-        return read_rules(overlay(_built_in(base), {"name": name, "title": name} | table | {"base": base}))
+        draft = overlay(_built_in(base), {"name": name, "title": name} | table | {"base": base})
+        check_amount_lists(draft, "\n".join(lines))
+        return read_rules(draft)
     except BadRules as error:
         raise BadRules(f"{str(path)!r}: {error}") from None
-
-
-def _read_toml(lines: list[str]) -> Table:
-    try:
-        # A number with a dot stays text, to be read as an amount: 20.000 is not twenty.
-        return read_table(tomllib.loads("\n".join(lines), parse_float=str), "")
-    except RecursionError:
-        raise BadRules("its lists or tables are nested too deeply") from None
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = f" in {shown(lines[int(place[1]) - 1].strip())}" if place else ""
-        raise BadRules(
-            f"this is not TOML: {error}{line}. Each key stands once; text, and an amount with spaces or commas, "
-            'stands in straight quotes: "20 000"'
-        ) from None

@@ -1,12 +1,12 @@
 """A rule set as a commented rule file, for a family to edit."""
 
 import json
-import re
 
 import msgspec
 from msgspec import inspect
 
 from p2pgame.data.overlay import EFFECTS
+from p2pgame.data.syntax import write_key
 from p2pgame.data.values import fields_of
 from p2pgame.engine import Rules, Switches
 from p2pgame.engine.switches import SWITCH_DOCS
@@ -31,12 +31,12 @@ def to_toml(rules: Rules) -> str:
     lines = [HEAD, *(f"{key} = {_value(getattr(rules, key))}" for key in ("base", "title", "currency"))]
     for key, value in msgspec.to_builtins(rules.switches).items():
         lines += ["", f"# {SWITCH_DOCS[key]}{_choices(key)}", f"{key} = {_value(value)}"]
-    lines += [GROUPS, *(f"{_key(group.name)} = {_value(group.colour)}" for group in rules.groups)]
+    lines += [GROUPS, *(f"{write_key(group.name)} = {_value(group.colour)}" for group in rules.groups)]
     lines += [SQUARES, *(f"{n} = {_value(msgspec.to_builtins(square))}" for n, square in enumerate(rules.squares))]
     lines += [DECKS, *(f"#   {name}: {effect.__doc__}" for name, effect in EFFECTS.items()), "[decks]"]
     for deck in rules.decks:
         cards = [{"id": card.id} | msgspec.to_builtins(card) for card in deck.cards]
-        lines += [f"{_key(deck.name)} = [", *(f"    {_value(card)}," for card in cards), "]"]
+        lines += [f"{write_key(deck.name)} = [", *(f"    {_value(card)}," for card in cards), "]"]
     return "\n".join(lines) + "\n"
 
 
@@ -46,10 +46,6 @@ def _choices(switch: str) -> str:
         case inspect.Metadata(type=inspect.LiteralType(values=values)):
             return ": " + ", ".join(map(_value, values))
     return ""
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch("[a-z0-9-]+", name) else _value(name)
 
 
 def _value(value: object) -> str:

@@ -2,6 +2,8 @@ import pytest
 
 from p2pgame.cli import main
 from p2pgame.data import BUILT_IN, load_rules
+from p2pgame.engine import BadRules
+from p2pgame.record.setup import Setup, pack_setup
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -22,6 +24,30 @@ def test_a_printed_file_keeps_its_settings_and_shows_them_first(tmp_path, capsys
         "  The price of leaving jail (bail): 75 instead of 50",
         "",
     ]
+
+
+def test_out_writes_the_rule_file_as_utf_8(tmp_path, capsys):
+    path = tmp_path / "våre regler.toml"
+    main(["rules", "millionaer", "--toml"])
+    printed = capsys.readouterr().out
+    assert main(["rules", "millionaer", "--toml", "--out", str(path), "--lang", "en"]) == 0
+    assert capsys.readouterr().out == f"The rule file is in {path}.\n"
+    assert path.read_text(encoding="utf-8") == printed and "Millionær" in printed
+    assert main(["rules", "--toml", "--out", str(tmp_path / "nowhere" / "ours.toml")]) == 2
+    assert "cannot write" in capsys.readouterr().err
+
+
+def test_a_set_that_is_too_large_to_send_is_refused_everywhere(tmp_path, capsys):
+    path = tmp_path / "wordy.toml"
+    cards = "".join(f'card-{n} = {{ effect = "pay", amount = 1, text = "{"🎲" * 300}" }}\n' for n in range(48))
+    lines = f'base = "classic"\n[decks.chance]\n{cards}[decks.chest]\n{cards}[squares]\n2.deck = "extra"\n[decks]\n'
+    extra = "".join(f'{{ id = "{n}", effect = "pay", amount = 1, text = "{"🎲" * 300}" }},\n' for n in range(20))
+    path.write_text(f"{lines}extra = [\n{extra}]", encoding="utf-8")
+    for command in (["rules", str(path)], ["simulate", "--games=1", "--rules", str(path)]):
+        assert main(command) == 2
+        assert "the limit is 131,072" in capsys.readouterr().err
+    with pytest.raises(BadRules, match="the limit is 131,072"):
+        pack_setup(Setup(load_rules(path)))  # `host` and the lobby both get their bytes from here.
 
 
 def test_a_folder_is_no_rule_file(tmp_path, capsys):

@@ -33,7 +33,7 @@ def test_a_mangled_rule_file_is_refused_or_can_be_shown_and_played(tmp_path):
     played, path = 0, tmp_path / "ours.toml"
     for seed in range(SEEDS):
         luck = Random(seed)
-        path.write_text(mangled(luck.choice(texts), luck, luck.randint(1, 2)), encoding="utf-8")
+        path.write_text(mangled(luck.choice(texts), luck, luck.choice((1, 1, 1, 2))), encoding="utf-8")
         try:
             rules = load_rules(path, ["turn-limit=15"])
         except UserError as error:
