@@ -84,9 +84,11 @@ class Buyer(Strategist):
                     self._affords(board.cost[square][level + 1], spare)
         sites.sort()
         for level, negated_square in sites:
-            square, lowest_level = -negated_square, sites[0][0]
-            must_wait = level >= self.sound_level and lowest_level < self.sound_level
-            if self._affords(board.cost[square][level + 1], spare) and not must_wait:
+            square = -negated_square
+            if self._affords(board.cost[square][level + 1], spare):
+                lowest_level = sites[0][0]
+                if lowest_level < self.sound_level <= level:
+                    continue
                 build = Build(square)
                 surely_legal = self.builds_freely and level < HOTEL and not self.me.loans
                 if surely_legal or not check_build(game, self.seat, build):

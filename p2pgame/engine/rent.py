@@ -1,6 +1,7 @@
 """What a deed charges, and claims where rent must be asked for."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from p2pgame.engine.actions import Claim
 from p2pgame.engine.events import ClaimLapsed, ClaimOpened, RentWaived, Rolled
@@ -9,6 +10,8 @@ from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import OpenClaim, Phase, State
 
 WHOLE_GROUP_FACTOR = 2
+
+_owner = attrgetter("owner")
 
 
 def rent_of(game: State, square: int, throw: int) -> int:
@@ -63,7 +66,7 @@ def _demand(game: State, square: int, owner: int, amount: int) -> None:
 
 
 def has_claim(game: State, seat: int) -> bool:
-    return seat in [claim.owner for claim in game.claims]
+    return seat in map(_owner, game.claims)
 
 
 def check_claim(game: State, seat: int, action: Claim) -> Refused | None:
@@ -80,5 +83,5 @@ def lapse(game: State, claims: list[OpenClaim]) -> None:
 
 
 def take_claims(game: State, claims: list[OpenClaim]) -> list[OpenClaim]:
-    game.claims = tuple(claim for claim in game.claims if claim not in claims)
+    game.claims = tuple([claim for claim in game.claims if claim not in claims])
     return claims
