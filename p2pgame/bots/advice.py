@@ -44,14 +44,12 @@ def debt_step(game: Game, seat: int) -> Action | None:
     return least_loss(game, seat)
 
 
-def debt_plan(game: Game, seat: int) -> list[tuple[Action, int]]:
-    """The moves that would cover the seat's debt, each with the cash it raises. Empty if none is needed, or enough."""
+def debt_plan(game: Game, seat: int) -> list[Action]:
+    """Returns the moves that would cover the seat's debt, or no moves if it has the cash or cannot raise it."""
     game, plan = game.copy(), []
-    player = game.players[seat]
     while game.phase is Phase.DEBT and (action := debt_step(game, seat)) and action != Pay():
-        before = player.cash
         game.apply(seat, action)
-        plan.append((action, player.cash - before))
+        plan.append(action)
     return plan
 
 

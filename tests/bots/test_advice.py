@@ -30,11 +30,20 @@ def test_enter(rules, lines, moves):
     assert [obvious(game, seat) for seat in (0, 1)] == moves
 
 
+def cash_raised(game):
+    """Plays the plan on a copy, and returns the kind of each move with the cash that it raises."""
+    future, steps = game.copy(), []
+    for action in debt_plan(game, 0):
+        before = future.players[0].cash
+        future.apply(0, action)
+        steps.append((type(action), future.players[0].cash - before))
+    return steps
+
+
 def test_a_debtor_mortgages_before_selling_and_stops_when_it_is_enough():
     game = position(f"{HOTEL_RENT}; {BUILT}; give A #5; cash A 310; A roll 1 2")
-    plan = debt_plan(game, 0)
-    assert [(type(action), cash) for action, cash in plan] == [(Mortgage, 100), (Sell, 25), (Sell, 25)]
-    for action, _ in plan:
+    assert cash_raised(game) == [(Mortgage, 100), (Sell, 25), (Sell, 25)]
+    for action in debt_plan(game, 0):
         assert obvious(game, 0) == action
         game.apply(0, action)
     assert obvious(game, 0) == Pay()
@@ -43,7 +52,7 @@ def test_a_debtor_mortgages_before_selling_and_stops_when_it_is_enough():
 
 def test_a_pledge_saves_the_group_from_being_sold_whole():
     game = position(f"{HOTEL_RENT}; {BUILT}; cash A 410; A roll 1 2; B claim", "electrowind")
-    assert [(type(action), cash) for action, cash in debt_plan(game, 0)] == [(Pledge, 50)]
+    assert cash_raised(game) == [(Pledge, 50)]
 
 
 def test_no_plan_for_a_debt_that_cannot_be_paid():
