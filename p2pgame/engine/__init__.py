@@ -1,4 +1,8 @@
-"""The rules of the game. The kinds of event are in `events`, and the kinds of card in `rules`."""
+"""The rules of the game. Start with `Game`. The kinds of event are in `events`, and the kinds of card in `rules`.
+
+Each part of the rulebook has a module. For each of its actions, the module has a `check_…` function, which returns the
+reason to refuse the action or None, and a function that performs it. `moves.py` lists these pairs.
+"""
 
 from p2pgame.engine.actions import (
     MAX_AMOUNT,
@@ -34,8 +38,9 @@ from p2pgame.engine.board import Board
 from p2pgame.engine.differences import Difference
 from p2pgame.engine.events import Event
 from p2pgame.engine.game import Game
+from p2pgame.engine.playout import play_out
 from p2pgame.engine.refusals import Code, Refused
-from p2pgame.engine.rules import CASTLE, HOTEL, SQUARES, BadRules, Card, Deck, Group, Rules, Square
+from p2pgame.engine.rules import CASTLE, HOTEL, LATEST_REVISION, SQUARES, BadRules, Card, Deck, Group, Rules, Square
 from p2pgame.engine.state import Auction, Debt, OpenClaim, OpenOffer, Phase, Player, TaxOption, terms
 from p2pgame.engine.switches import MAX_PLAYERS, Switches
 from p2pgame.engine.validation import read_rules
@@ -43,6 +48,7 @@ from p2pgame.engine.validation import read_rules
 __all__ = [
     "CASTLE",
     "HOTEL",
+    "LATEST_REVISION",
     "MAX_AMOUNT",
     "MAX_LEGS",
     "MAX_PLAYERS",
@@ -93,6 +99,7 @@ __all__ = [
     "TaxOption",
     "UseCard",
     "Withdraw",
+    "play_out",
     "read_rules",
     "terms",
 ]

@@ -1,4 +1,4 @@
-"""What a player can do. Actions come from peers, so every field is bounded, and any value is refused cleanly."""
+"""What a player can do. Actions come from other nodes, so every field has limits that are checked on reading."""
 
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -158,3 +158,6 @@ Action = (
     | Resign
     | Finish
 )
+
+# The two commonest moves. `play_out` is quickest when a bot returns these very objects.
+ROLL_DICE, END_TURN = Roll(), End()

@@ -1,6 +1,7 @@
 """What a deed charges, and claims where rent must be asked for."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from p2pgame.engine.actions import Claim
 from p2pgame.engine.events import ClaimLapsed, ClaimOpened, RentWaived, Rolled
@@ -10,9 +11,11 @@ from p2pgame.engine.state import OpenClaim, Phase, State
 
 WHOLE_GROUP_FACTOR = 2
 
+_owner = attrgetter("owner")
+
 
 def rent_of(game: State, square: int, throw: int) -> int:
-    """What a visitor brought by this throw would owe, if the owner may collect."""
+    """Returns the rent for landing on the square with this throw, supposing that the owner may collect it."""
     owner = game.owner[square]
     if owner is None or game.mortgaged[square]:
         return 0
@@ -22,9 +25,13 @@ def rent_of(game: State, square: int, throw: int) -> int:
         return rents[level]
     kind = board.kind[square]
     if kind == "street":
-        return rents[0] * WHOLE_GROUP_FACTOR if board.group[square] in game.players[owner].whole_groups else rents[0]
+        if board.group[square] in game.players[owner].whole_groups:
+            return rents[0] * WHOLE_GROUP_FACTOR
+        return rents[0]
     rent = rents[game.players[owner].held[board.group[square]] - 1]
-    return rent * throw if kind == "utility" else rent
+    if kind == "utility":
+        return rent * throw
+    return rent
 
 
 def visit(game: State, square: int, owner: int, rent_factor: int, throw_factor: int) -> None:
@@ -59,7 +66,7 @@ def _demand(game: State, square: int, owner: int, amount: int) -> None:
 
 
 def has_claim(game: State, seat: int) -> bool:
-    return seat in [claim.owner for claim in game.claims]
+    return seat in map(_owner, game.claims)
 
 
 def check_claim(game: State, seat: int, action: Claim) -> Refused | None:
@@ -76,5 +83,5 @@ def lapse(game: State, claims: list[OpenClaim]) -> None:
 
 
 def take_claims(game: State, claims: list[OpenClaim]) -> list[OpenClaim]:
-    game.claims = tuple(claim for claim in game.claims if claim not in claims)
+    game.claims = tuple([claim for claim in game.claims if claim not in claims])
     return claims

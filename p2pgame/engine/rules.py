@@ -1,4 +1,4 @@
-"""A rule set as data. It is whole, so that it can travel to a joiner who has no file."""
+"""A rule set as data. It is complete in itself, so that it can be sent to a player who has no rule file."""
 
 from typing import Annotated, Literal
 
@@ -6,6 +6,11 @@ from msgspec import Meta, Struct
 
 from p2pgame.engine.switches import Amount, Percent, Switches
 from p2pgame.errors import UserError
+
+# The newest revision of the rules. A correction to a rule raises it, and applies only where `rules.revision` is that
+# high, so that an older game still replays as it was played.
+#   0: release 0.1.0
+LATEST_REVISION = 0
 
 SQUARES = 40
 MAX_CARDS = 64
@@ -34,7 +39,8 @@ class Square(Part, frozen=True):
     group: OptionalName = ""
     price: Amount = 0
     house: Amount = 0
-    # A street's by level, a station's by how many the owner has, a utility's likewise but times the throw.
+    # A street has a rent for each level of building. A station or utility has one for each number of them that the
+    # owner can have, and a utility's is multiplied by the throw.
     rents: Annotated[tuple[Amount, ...], Meta(max_length=SQUARES)] = ()
     deck: OptionalName = ""
     # A tax is a choice among its amounts and, unless 0, a percentage of the fortune.
@@ -155,6 +161,7 @@ class Rules(Part, frozen=True, cache_hash=True):
     groups: Annotated[tuple[Group, ...], Meta(max_length=20)]
     decks: Annotated[tuple[Deck, ...], Meta(max_length=4)]
     switches: Switches
+    revision: Annotated[int, Meta(ge=0)] = 0  # Left out of the set-up's bytes while it is 0.
 
     @property
     def min_players(self) -> int:
@@ -165,7 +172,7 @@ class Rules(Part, frozen=True, cache_hash=True):
         return self.switches.max_players
 
     def card(self, deck: str, card: str) -> Card:
-        """The card that a `card-drawn` event names."""
+        """Returns the card that a `card-drawn` event names."""
         return next(c for d in self.decks if d.name == deck for c in d.cards if c.id == card)
 
     def check_players(self, count: int) -> None:

@@ -1,4 +1,4 @@
-"""The gate for a rule set from a file or a peer: it is within limits, plain text, and playable, or it is refused."""
+"""Checks that a rule set from a file or from another node is within the limits, in plain text, and playable."""
 
 import itertools
 import unicodedata
@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 import msgspec
 
 from p2pgame.engine.board import Board
-from p2pgame.engine.rules import HOTEL, BadRules, Deck, JailFree, MoveToNext, MovingCard, Rules, Square
+from p2pgame.engine.rules import HOTEL, LATEST_REVISION, BadRules, Deck, JailFree, MoveToNext, MovingCard, Rules, Square
 
 # What each kind of square has, beside its name and kind.
 SQUARE_KEYS = {
@@ -22,6 +22,11 @@ JOINERS = "\u200c\u200d"  # invisible, but emoji and some scripts need them
 
 
 def read_rules(builtins: object) -> Rules:
+    """Checks a rule set that is given as dicts and lists. Raises BadRules.
+
+    Saved games pass through here too, so a check may never get stricter. Checks on what people type go in `data`.
+    """
+    _check_revision(builtins)
     try:
         rules = msgspec.convert(builtins, Rules)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -40,8 +45,18 @@ def read_rules(builtins: object) -> Rules:
 
 
 def is_plain(character: str) -> bool:
-    """False for what could move a terminal's cursor, break a line or reorder it."""
+    """Returns False for a character that could move a terminal's cursor, break a line or reorder it."""
     return character in JOINERS or unicodedata.category(character) not in ("Cc", "Cf", "Cs", "Zl", "Zp")
+
+
+def _check_revision(builtins: object) -> None:
+    """This check comes first, because a later revision may have keys that would only look malformed here."""
+    match builtins:
+        case {"revision": int(revision)} if revision > LATEST_REVISION:
+            raise BadRules(
+                f"they are of revision {revision}, and this release of p2pgame only knows the rules up to revision "
+                f"{LATEST_REVISION}; install a newer release"
+            )
 
 
 def _check_text(rules: Rules) -> None:
@@ -92,7 +107,9 @@ def _square_fault(rules: Rules, square: Square) -> str | None:
 
 
 def _unknown(what: str, name: str, known: list[str]) -> str | None:
-    return None if name in known else f"there is no {what} {name!r}; the {what}s are {', '.join(known)}"
+    if name in known:
+        return None
+    return f"there is no {what} {name!r}; the {what}s are {', '.join(known)}"
 
 
 def _check_board(rules: Rules) -> None:

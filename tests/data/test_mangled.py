@@ -9,7 +9,7 @@ from p2pgame.data import BUILT_IN, differences, load_rules
 from p2pgame.data.writing import to_toml
 from p2pgame.engine import Game
 from p2pgame.errors import UserError
-from p2pgame.scenario.runner import Case, Line, read_cases, run_case
+from p2pgame.scenario.runner import Case, NumberedLine, read_cases, run_case
 from p2pgame.text.rulesheet import difference_lines, sheet
 from scripts.soak_rules import check_cash, check_deeds, check_waiting
 from tests.engine.playing import load
@@ -33,7 +33,7 @@ def test_a_mangled_rule_file_is_refused_or_can_be_shown_and_played(tmp_path):
     played, path = 0, tmp_path / "ours.toml"
     for seed in range(SEEDS):
         luck = Random(seed)
-        path.write_text(mangled(luck.choice(texts), luck, luck.randint(1, 2)), encoding="utf-8")
+        path.write_text(mangled(luck.choice(texts), luck, luck.choice((1, 1, 1, 2))), encoding="utf-8")
         try:
             rules = load_rules(path, ["turn-limit=15"])
         except UserError as error:
@@ -64,5 +64,5 @@ def test_a_mangled_scenario_passes_or_fails_at_a_line():
         texts = [line.text for line in luck.choice(cases).lines]
         texts.insert(luck.randint(2, len(texts)), luck.choice(luck.choice(cases).lines).text)
         texts = mangled("\n".join(texts), luck, luck.randint(0, 1)).split("\n")
-        failed += run_case(Case("", [Line(*line) for line in enumerate(texts)]), load) is not None
+        failed += run_case(Case("", [NumberedLine(*line) for line in enumerate(texts)]), load) is not None
     assert SEEDS // 2 < failed < SEEDS
