@@ -33,6 +33,9 @@ class TableCode(StrEnum):
     NO_APPLICANT = "no-applicant"
     NOBODY_MISSING = "nobody-missing"
     NO_OTHER_FORK = "no-other-line"
+    ANSWER_FIRST = "answer-first"  # The player has not yet said `rejoin` or `rewind`.
+    NOT_AWAY = "not-away"
+    ALREADY_ASKED = "already-asked"  # The idle player still has time to answer.
     NO_SEAT_TO_TAKE = "no-seat-to-take"
     NOTHING_TO_ANSWER = "nothing-to-answer"
     NOTHING_TO_SAY = "nothing-to-say"

@@ -11,7 +11,7 @@ import threading
 import time
 from pathlib import Path
 
-PATIENCE = 60  # seconds for anything to happen, on a loaded machine
+PATIENCE = int(os.environ.get("P2PGAME_TEST_PATIENCE", 60))  # seconds for anything to happen, on a loaded machine
 P2PGAME = (sys.executable, "-m", "p2pgame")
 LOOPBACK = ("--interface", "127.0.0.1", "--port", "0")
 ENVIRONMENT = os.environ | {"LANGUAGE": "en", "PYTHONUNBUFFERED": "", "PYTHONDONTWRITEBYTECODE": ""}  # as for a user
@@ -195,6 +195,14 @@ def play(table, condition):
         return value
 
     return until(step, lambda: f"play at {table}")
+
+
+def accept(player):
+    """Waits for the question about an absence, and says `rejoin`. Returns the summary."""
+    split = player.expect("split", advised=True)
+    player.expect("prompt", actions=["rejoin", "rewind"])
+    player.move()
+    return split
 
 
 def play_rounds(table, count):

@@ -9,6 +9,7 @@ from p2pgame.engine import Action, Game
 
 BOTS: dict[str, type[Bot]] = {"random": RandomBot, "buyer": Buyer, "steady": Steady, "expert": Expert}
 LEVELS = tuple(BOTS)
+DIFFICULTIES = {"easy": "buyer", "medium": "steady", "hard": "expert"}  # These are other names for three levels.
 
 
 def decide(level: str, game: Game, seat: int, *, trades: bool = True) -> Action | None:

@@ -13,6 +13,7 @@ from p2pgame.invocation import command_line, has_terminal
 from p2pgame.net.finder import Finder, Listing
 from p2pgame.node import Node
 from p2pgame.store.errors import StoreError, Trouble
+from p2pgame.store.pending import PendingFile, tables_with_pending_seats
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
 from p2pgame.ui.picker import Back, Option, new_picker
@@ -31,9 +32,10 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool) -> None:
     node = _saved_node(launcher, listing, watch=watch)
     if node:
         node.discovered(listing.key, listing.address)
+    elif not (listing.setup or watch) and (pending := PendingFile.find(launcher.home.lobbies, listing.table)):
+        node = launcher.pending_node(pending, listing)
     else:
-        node = launcher.new_node(listing.table)
-        node.join(launcher.names(), listing.key, listing.address, listing.game, wants_seat=not watch)
+        node = launcher.joining_node(listing, wants_seat=not watch)
     await launcher.play(node, wants_seat=not watch)
 
 
@@ -57,8 +59,9 @@ async def _find_and_join(launcher: Launcher, args: Namespace) -> None:
     if address := ADDRESS.fullmatch(wanted):
         found = [await table_at(launcher.interfaces, address)]
     else:
+        own_tables = tables_with_pending_seats(launcher.home.lobbies)
         async with Finder(launcher.interfaces).running() as finder:
-            found = await _wait_for(finder, fold(wanted), watch=args.watch)
+            found = await _wait_for(finder, fold(wanted), own_tables, watch=args.watch)
     with suppress(Back, EOFError):
         await join(launcher, await _choose(found, args) if found[1:] else found[0], watch=args.watch)
 
@@ -71,17 +74,17 @@ async def _choose(found: list[Listing], args: Namespace) -> Listing:
     return await new_picker(plain=args.plain).pick(title, lambda: entries)
 
 
-async def _wait_for(finder: Finder, wanted: str, *, watch: bool) -> list[Listing]:
+async def _wait_for(finder: Finder, wanted: str, own_tables: set[str], *, watch: bool) -> list[Listing]:
     print(_("Looking for a table…"), file=sys.stderr)
     hint = asyncio.get_running_loop().call_later(LONG_WAIT, _explain_wait, finder)
     told: set[str] = set()
     try:
         while True:
-            if _candidates(finder, wanted, watch=watch):
+            if _candidates(finder, wanted, own_tables, watch=watch):
                 haste = 5 if wanted else 1  # two tables of one name are rare
                 await asyncio.sleep(SETTLE / haste)
                 await finder.first_answers(SLOWER / haste)
-                if found := _candidates(finder, wanted, watch=watch):
+                if found := _candidates(finder, wanted, own_tables, watch=watch):
                     return found
             for trouble in set(troubles(finder)) - told:
                 told.add(trouble)
@@ -91,12 +94,16 @@ async def _wait_for(finder: Finder, wanted: str, *, watch: bool) -> list[Listing
         hint.cancel()
 
 
-def _candidates(finder: Finder, wanted: str, *, watch: bool) -> list[Listing]:
-    """Of those that fit, a lobby is meant sooner than a game under way."""
+def _candidates(finder: Finder, wanted: str, own_tables: set[str], *, watch: bool) -> list[Listing]:
+    """Of those that fit, a lobby is meant sooner than a game under way, unless this home missed that game's start."""
     tables = finder.tables()
     exact = [table for table in tables if wanted in (fold(table.title), table.code)]
     fitting = exact or [table for table in tables if fold(table.title).startswith(wanted)]
-    return [table for table in fitting if table.setup] or (fitting if wanted or watch else [])
+    if likely := [table for table in fitting if table.setup or table.table.hex() in own_tables]:
+        return likely
+    if wanted or watch:
+        return fitting
+    return []
 
 
 def _explain_wait(finder: Finder) -> None:

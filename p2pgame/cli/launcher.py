@@ -6,36 +6,38 @@ import getpass
 import os
 import signal
 import sys
-import time
 from argparse import Namespace
 from collections.abc import Coroutine
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from p2pgame import logfile
 from p2pgame.cli.network import listen, new_runner, read_interfaces
+from p2pgame.cli.saves import environment, put_away, resume_node
 from p2pgame.cli.storage import storage_errors
+from p2pgame.client.guidance import unfinished_business
 from p2pgame.client.handlers import USUAL_PACE, read_level
 from p2pgame.client.session import Session
 from p2pgame.client.updates import View
-from p2pgame.errors import UserError
+from p2pgame.errors import CheckFailed, UserError
 from p2pgame.invocation import command_line, has_terminal
 from p2pgame.names import MAX_NAME, clean, short_id
 from p2pgame.net import tls
+from p2pgame.net.finder import Listing
 from p2pgame.net.interfaces import DEFAULT_PORT
 from p2pgame.net.mesh import Mesh
-from p2pgame.node import Environment, Node, NodeOptions
+from p2pgame.node import Node, NodeOptions
 from p2pgame.record.genesis import Genesis
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.files import writing
 from p2pgame.store.home import Home, SavedGame
+from p2pgame.store.pending import PendingFile, PendingSeat
 from p2pgame.store.save import Save
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
 from p2pgame_protocol.keys import Identity
-from p2pgame_protocol.replay import Diverged
-from p2pgame_protocol.wire import MAX_SEATS, Malformed
+from p2pgame_protocol.wire import MAX_SEATS
 
 
 def run_to_end(work: Coroutine[Any, Any, None]) -> int:
@@ -70,6 +72,7 @@ class Launcher:
         logfile.start(self.home.log_file)
         self._args = args
         self._save: Save | None = None
+        self._pending: PendingFile | None = None
         self._port = DEFAULT_PORT
         self._options = NodeOptions(
             autoplay=None if args.autoplay is None else read_level(args.autoplay),
@@ -87,24 +90,32 @@ class Launcher:
     def new_node(self, table_id: bytes) -> Node:
         """Makes a node with a new key, which is saved when the game starts."""
         self.home.prepare()
-        return self._node(Identity(os.urandom(32)), table_id)
+        return Node(Identity(os.urandom(32)), table_id, self._options, environment(self._new_save))
+
+    def joining_node(self, listing: Listing, *, wants_seat: bool) -> Node:
+        """Makes a node that asks to come in. If that is to a seat in a lobby, its key is saved first."""
+        node, names = self.new_node(listing.table), self.names()
+        if listing.setup and wants_seat:
+            seat = PendingSeat(listing.table, node.identity.seed, tuple(names), listing.key, listing.address)
+            self._pending = self.home.new_pending_seat(seat, node.identity.key)
+        node.join(names, listing.key, listing.address, listing.game, wants_seat=wants_seat)
+        return node
+
+    def pending_node(self, pending: PendingFile, listing: Listing | None = None) -> Node:
+        """Makes a node that comes back to a table whose lobby it was in."""
+        self._pending, seat = pending, pending.seat
+        node = Node(Identity(seat.seed), seat.table, self._options, environment(self._new_save))
+        if listing:
+            node.join(seat.names, listing.key, listing.address, listing.game, wants_seat=True)
+        else:
+            node.join(seat.names, seat.opener, seat.address, None, wants_seat=True)
+        return node
 
     def saved_node(self, seats: list[SavedGame]) -> Node:
         """Resumes one of these seats in a game."""
         save = self._open_save(seats)
-        with ExitStack() as undo:
-            undo.callback(save.close)
-            try:
-                genesis = Genesis(save.need("charter"))
-                node = self._node(Identity(save.need("seed")), genesis.charter.table)
-                node.resume(genesis, save)
-            except Malformed as error:
-                raise StoreError(Trouble.DAMAGED, save.path, error) from None
-            except Diverged as error:
-                raise StoreError(Trouble.OTHER_RULES, save.path, str(error.number)) from None
-            self._port = int(save.get("port") or DEFAULT_PORT)
-            undo.pop_all()
-        self._save = save
+        node = resume_node(save, self._options)
+        self._save, self._port = save, int(save.get("port") or DEFAULT_PORT)
         return node
 
     async def play(self, node: Node, *, is_offline: bool = False, wants_seat: bool = False) -> None:
@@ -127,7 +138,7 @@ class Launcher:
             gc.freeze()  # Otherwise a collection would walk the libraries and the whole log in the middle of a throw.
             await _run(node, mesh, session, view)
         finally:
-            self._put_away(session)
+            self._put_away(node, session)
 
     def _open_save(self, seats: list[SavedGame]) -> Save:
         """Opens the first save that no other process has open. A seat comes before watching, and `--name`'s first."""
@@ -142,20 +153,20 @@ class Launcher:
                     raise
         return Save(last.path, writable=True)
 
-    def _put_away(self, session: Session) -> None:
-        playing = session.status.playing
-        if not (self._save and playing):
+    def _put_away(self, node: Node, session: Session) -> None:
+        status = session.status
+        if self._pending and isinstance(session.error, CheckFailed):  # The table has turned this key away.
+            self._pending.remove()
+        elif self._pending:
+            self._pending.close(has_left=session.dialogue.wants_to_quit and not status.opener_is_missing)
+        if not (self._save and status.playing):
             return
-        with suppress(StoreError):  # This only keeps the game off the list of unfinished ones.
-            self._save.put_alone("finished", bytes(bool(session.record)))
-        self._save.close()
+        put_away(self._save, node, is_finished=bool(session.record))
         if not session.record and not self._args.json:
-            command = self._resume_command(short_id(playing.history.chain.game))
+            for line in unfinished_business(session):
+                print(line)
+            command = self._resume_command(short_id(status.playing.history.chain.game))
             print(_("The game is saved. To go on: {command}").format(command=command))
-
-    def _node(self, identity: Identity, table_id: bytes) -> Node:
-        environment = Environment(time.monotonic, time.time_ns() // 1_000_000, self._new_save)
-        return Node(identity, table_id, self._options, environment)
 
     def _keep_record(self) -> Path:
         assert self._save  # A game that is over has started.
@@ -164,6 +175,9 @@ class Launcher:
     def _new_save(self, identity: Identity, genesis: Genesis) -> Save:
         self._save = self.home.new_save(identity, genesis.raw)
         self._remember_port()
+        if self._pending:
+            self._pending.remove()
+            self._pending = None
         return self._save
 
     def _remember_port(self) -> None:

@@ -12,6 +12,7 @@ from p2pgame.cli.address import ADDRESS, table_at
 from p2pgame.cli.host import host
 from p2pgame.cli.join import join
 from p2pgame.cli.launcher import Launcher, read_name, run_to_end
+from p2pgame.cli.offering import offering, worth_offering
 from p2pgame.cli.resume import resume
 from p2pgame.cli.tables import main_changes, table_line, troubles
 from p2pgame.client.handlers import SHORT_GAME
@@ -21,6 +22,7 @@ from p2pgame.errors import UserError
 from p2pgame.net.finder import Finder, Listing
 from p2pgame.record.setup import Setup
 from p2pgame.store.home import SavedGame
+from p2pgame.store.pending import tables_with_pending_seats
 from p2pgame.text.i18n import N_, _, all_of, ngettext
 from p2pgame.ui.picker import Back, Option, Picker, Value, new_picker
 
@@ -50,12 +52,16 @@ class Menu:
         self._picker = picker
         self._is_named = is_named  # on the command line
         self._names = launcher.names()
-        self._saves = [save for save in launcher.home.saved_games() if not save.is_finished]
+        saves = launcher.home.saved_games()
+        self._saves = [save for save in saves if not save.is_finished]
+        self._offered = worth_offering(saves)
+        self._missed_starts = tables_with_pending_seats(launcher.home.lobbies)
 
     async def run(self) -> None:
         with suppress(Back, EOFError):
             while True:
-                async with Finder(self._launcher.interfaces).running() as finder:
+                home, interfaces = self._launcher.home, self._launcher.interfaces
+                async with Finder(interfaces).running() as finder, offering(home, interfaces, self._offered):
                     await asyncio.sleep(FIRST_LOOK)
                     chosen = await self._picker.pick(
                         _("p2pgame: what would you like to do?"), partial(self._all, finder)
@@ -68,16 +74,18 @@ class Menu:
         tables = {table.table: table for table in finder.tables()}
         saves = list({save.game: save for save in reversed(self._saves)}.values())[::-1][:MAX_SAVED]
         seated = {save.table for save in self._saves if save.mine}
-        others = [table for table in tables.values() if table.table not in seated]
+        others = [table for table in tables.values() if table.table not in seated and not table.is_over]
         nearby = [] if tables else [_("Tables on this network are listed here as they open.")]
         rename: Choice = Option(_("Change my name ({name})").format(name=self._names[0]), self._rename)
         return [
             *(self._saved(save, tables[save.table]) for save in saves if save.mine and save.table in tables),
+            *(self._missed(table) for table in others if table.game and table.table.hex() in self._missed_starts),
             *(self._table(table, watch=False) for table in others if table.setup and table.free),
             *(self._saved(save) for save in saves if save.is_solo and save.table not in tables),
             Option(_("Play against bots"), self._play_bots),
             Option(_("Open a table for others to join"), self._open_table),
             *(self._saved(save) for save in saves if not save.is_solo and save.table not in tables),
+            *(self._unconfirmed(save) for save in self._offered if save.aftermath.unconfirmed),
             *(self._table(table, watch=False) for table in others if not table.setup and table.free),
             *(self._table(table, watch=True) for table in others),
             Option(_("Join a table by its address"), self._join_address, [*nearby, *troubles(finder)]),
@@ -90,6 +98,15 @@ class Menu:
         notes = [] if watch else main_changes(table)
         visit = partial(self._join, table, watch=watch)
         return Option(label.format(table=table_line(table)), visit, notes, (table.table, watch))
+
+    def _missed(self, table: Listing) -> Choice:
+        label = _("Take your seat at {table}").format(table=table_line(table))
+        return Option(label, partial(join, self._launcher, table, watch=False), about=(table.table, "missed"))
+
+    def _unconfirmed(self, save: SavedGame) -> Choice:
+        label = _("Open the finished game of {players}").format(players=all_of(save.players))
+        note = _("This is not confirmed by {players}.").format(players=all_of(save.aftermath.unconfirmed))
+        return Option(label, partial(resume, self._launcher, [save]), [note], save.game)
 
     def _saved(self, save: SavedGame, table: Listing | None = None) -> Choice:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(save.played_at))

@@ -3,14 +3,28 @@
 from argparse import Namespace
 
 from p2pgame.cli.launcher import Launcher, run_to_end
+from p2pgame.cli.offering import offering
 from p2pgame.cli.storage import find_saves
 from p2pgame.store.home import SavedGame
+from p2pgame.store.pending import PendingFile
 
 
 def run(args: Namespace) -> int:
-    launcher = Launcher(args)
-    return run_to_end(resume(launcher, find_saves(launcher.home, args.game, unfinished=True)))
+    return run_to_end(_resume_latest(Launcher(args), args.game))
 
 
 async def resume(launcher: Launcher, seats: list[SavedGame]) -> None:
-    await launcher.play(launcher.saved_node(seats))
+    node = launcher.saved_node(seats)
+    others = [save for save in launcher.home.saved_games() if save.game != seats[0].game]
+    async with offering(launcher.home, launcher.interfaces, others):
+        await launcher.play(node)
+
+
+async def _resume_latest(launcher: Launcher, wanted: str | None) -> None:
+    """The latest game may be one whose start this node missed."""
+    home = launcher.home
+    last_played = max((save.played_at for save in home.saved_games() if not save.is_finished), default=0.0)
+    if wanted is None and (pending := PendingFile.latest(home.lobbies, after=last_played)):
+        await launcher.play(launcher.pending_node(pending))
+    else:
+        await resume(launcher, find_saves(home, wanted, unfinished=True))

@@ -48,6 +48,7 @@ def find_saves(home: Home, wanted: str | None, *, unfinished: bool) -> list[Save
         raise UserError(_("There is no saved game in {folder}.").format(folder=home.path))
     if wanted is None:
         found = [save for save in saves if not (unfinished and save.is_finished)]
+        found = found or [save for save in saves if save.aftermath.unaware]  # Someone has yet to hear how it ended.
         if not found:
             raise UserError(_("Every saved game is finished. Name one to open it: {games}").format(games=_list(saves)))
         return [save for save in found if save.game == found[0].game]

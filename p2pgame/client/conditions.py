@@ -11,7 +11,9 @@ def always(dialogue: Dialogue) -> bool:
 
 
 def is_asked(dialogue: Dialogue) -> bool:
-    return dialogue.question is not None
+    playing = dialogue.status.playing
+    has_open_vote = playing and (playing.rewind_request or playing.proposal or playing.seats_asked_to_finish)
+    return bool(dialogue.question or has_open_vote)
 
 
 def has_applicants(dialogue: Dialogue) -> bool:
@@ -56,11 +58,23 @@ def is_signer(dialogue: Dialogue) -> bool:
 def can_go_on(dialogue: Dialogue) -> bool:
     if not is_playing(dialogue):
         return False
-    return bool(dialogue.playing.waiting.missing) or (is_signer(dialogue) and dialogue.playing.awaits_others)
+    playing = dialogue.playing
+    return bool(playing.waiting.missing or playing.is_asked) or (is_signer(dialogue) and playing.awaits_others)
 
 
 def can_come_back(dialogue: Dialogue) -> bool:
-    return has_seat(dialogue) and dialogue.playing.can_ask_for_seat
+    if not has_seat(dialogue):
+        return False
+    playing = dialogue.playing
+    return playing.can_ask_for_seat or not playing.away_seats.isdisjoint(playing.own_seats)
+
+
+def can_go_away(dialogue: Dialogue) -> bool:
+    seat = current_seat(dialogue.status)
+    if seat is None or not is_signer(dialogue):
+        return False
+    playing = dialogue.playing
+    return not (playing.is_over or playing.is_asked or seat in playing.away_seats or playing.game.players[seat].out)
 
 
 def can_sit(dialogue: Dialogue) -> bool:
@@ -69,8 +83,12 @@ def can_sit(dialogue: Dialogue) -> bool:
     return dialogue.playing.can_ask_for_seat and dialogue.playing.seat_state is not SeatState.ASKING
 
 
-def is_split(dialogue: Dialogue) -> bool:
-    return is_playing(dialogue) and dialogue.playing.split is not None
+def can_rejoin(dialogue: Dialogue) -> bool:
+    return is_playing(dialogue) and bool(dialogue.playing.split or dialogue.playing.rewind_request)
+
+
+def can_rewind(dialogue: Dialogue) -> bool:
+    return is_playing(dialogue) and dialogue.playing.is_asked
 
 
 def has_offers(dialogue: Dialogue) -> bool:

@@ -39,17 +39,19 @@ class Dialogue:
         self._on_answer = on_answer
         self.updates.append(question)
 
-    def confirm(self, text: str, then: Callable[[], None]) -> None:
-        """Asks a person whether they are sure, and does it if they are. For a program it is done at once."""
+    def confirm(self, text: str, then: Callable[[], None], *, warning: str = "") -> None:
+        """Asks a person whether they are sure, and does it if they are. A program is only given the warning."""
 
         def on_answer(is_yes: bool) -> None:
             if is_yes:
                 then()
 
         if self._is_human:
-            self.ask(Question(Topic.CONFIRMATION, text), on_answer)
-        else:
-            then()
+            self.ask(Question(Topic.CONFIRMATION, f"{warning} {text}".lstrip()), on_answer)
+            return
+        then()
+        if warning:
+            self.reply(warning)
 
     def answer(self, is_yes: bool) -> None:
         on_answer = self._on_answer

@@ -7,7 +7,7 @@ from p2pgame.bots.advice import obvious
 from p2pgame.client.seats import needed_seats
 from p2pgame.client.updates import Question, Topic
 from p2pgame.engine import Action, Pass
-from p2pgame.node import SeatState, Status
+from p2pgame.node import GameStatus, Status
 from p2pgame.text.parser import Command
 
 REACTION = 0.6  # seconds for which Enter does nothing, when what it does has changed by surprise
@@ -24,6 +24,10 @@ Default: TypeAlias = Question | Suggestion | None  # What Enter answers.
 
 
 def suggest(status: Status) -> Suggestion | None:
+    """Enter never answers a question about an absence, since it may be held down when the question comes."""
+    playing = status.playing
+    if playing and (playing.is_asked or playing.rewind_request or playing.rewind_waits_for):
+        return None
     if command := _suggested_command(status):
         return Suggestion(None, command)
     for seat in needed_seats(status):
@@ -68,13 +72,16 @@ def _suggested_command(status: Status) -> Command | None:
             return Command("admit", status.applicants[0].name)
         if lobby and status.setup and lobby.is_opener and len(lobby.seats) >= status.setup.rules.min_players:
             return Command("start")
-    elif playing.split and playing.split.advised:
-        return Command("rejoin")
     elif playing.proposal:
         return Command("continue")
-    elif playing.seat_state in (SeatState.RESTING, SeatState.LEFT) and playing.own_seats and playing.can_ask_for_seat:
+    elif _is_everyone_here_away(playing):
         return Command("back")
     return None
+
+
+def _is_everyone_here_away(playing: GameStatus) -> bool:
+    seats = [seat for seat in playing.own_seats if not playing.game.players[seat].out]
+    return bool(seats) and playing.away_seats.issuperset(seats) and not playing.is_over
 
 
 def _is_surprise(default: Default, status: Status) -> bool:
@@ -85,4 +92,4 @@ def _is_surprise(default: Default, status: Status) -> bool:
         return False
     if isinstance(default.what, Pass):
         return status.playing.game.active not in status.playing.own_seats
-    return default.what in (Command("continue"), Command("rejoin"))
+    return default.what == Command("continue")

@@ -7,11 +7,12 @@ from p2pgame.client.session import Session
 from p2pgame.client.updates import Update
 from p2pgame.engine import Action, Phase
 from p2pgame.engine.events import TurnStarted
-from p2pgame.node.notices import Happened, JoinRequested, Proposed
+from p2pgame.names import clean
+from p2pgame.node.notices import AreYouThere, Happened, JoinRequested, Proposed, RewindAsked, Split
 from p2pgame.text import prompts
 from p2pgame.text.choices import typed
 from p2pgame.text.i18n import _
-from p2pgame.text.parser import Command, offers_to_answer
+from p2pgame.text.parser import MAX_LINE, Command, offers_to_answer
 from p2pgame.text.vocabulary import word
 
 
@@ -26,7 +27,7 @@ class Bell:
         """Call this once for each batch of updates."""
         playing, was_needed = self._session.status.playing, self._was_needed
         self._was_needed = bool(needed_seats(self._session.status))
-        if any(isinstance(update, JoinRequested | Proposed) for update in updates):
+        if any(isinstance(update, JoinRequested | Proposed | AreYouThere | Split | RewindAsked) for update in updates):
             return True
         if not (playing and self._was_needed):
             return False
@@ -50,6 +51,15 @@ def guidance(session: Session) -> list[str]:
     if game.phase is Phase.DEBT and seat in game.awaited():
         lines += prompts.debt_plan(game, names, seat)
     return [*lines, prompts.can_do(game, names, seat, enter_move(session, seat))]
+
+
+def unfinished_business(session: Session) -> list[str]:
+    """Tells a player who quits what has become of the moves that they typed last."""
+    playing = session.status.playing
+    lines = [_('"{move}" was not made.').format(move=clean(text, MAX_LINE)) for text in session.unused_lines]
+    if playing and playing.queued_seats:
+        lines.insert(0, _("Your last move is saved, and is made when the game goes on."))
+    return lines
 
 
 def enter_move(session: Session, seat: int | None) -> Action | None:

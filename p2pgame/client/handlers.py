@@ -6,10 +6,12 @@ from functools import partial
 from p2pgame.bots import LEVELS
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.data import load_rules, with_settings
-from p2pgame.engine import Action, Bankrupt, Resign
+from p2pgame.engine import Action, Bankrupt, Finish, Resign
 from p2pgame.errors import TableCode, TableError
-from p2pgame.node import LobbyStatus, Node
-from p2pgame.text import notices as words
+from p2pgame.node import GameStatus, LobbyStatus, Node
+from p2pgame.record.table_moves import Stop
+from p2pgame.text import absence
+from p2pgame.text.choices import typed
 from p2pgame.text.errors import Unreadable
 from p2pgame.text.i18n import N_, _, all_of, one_of
 from p2pgame.text.lookup import find_player
@@ -52,16 +54,62 @@ def read_level(text: str) -> str:
 
 
 def play(dialogue: Dialogue, seat: int | None, action: Action) -> None:
-    """Makes a move in the game. One that takes the player out of it is confirmed first."""
+    """Makes a move in the game. One that takes the player out of it, or ends it, is confirmed first."""
     playing = dialogue.playing
     if seat is None:
         raise TableError(TableCode.NOT_SEATED)
-    game = playing.game
-    if type(action) in FINAL_MOVES and seat in playing.own_seats and not game.refusal(seat, action):
-        question = _(FINAL_MOVES[type(action)]).format(name=playing.names[seat])
-        dialogue.confirm(question, partial(dialogue.node.play, seat, action, game.subject(seat, action)))
+    subject = playing.game.subject(seat, action)
+
+    def send() -> None:
+        dialogue.node.play(seat, action, subject)
+        if dialogue.playing.waiting.missing and seat in dialogue.playing.queued_seats:
+            move = typed(action, playing.game, playing.names, seat)
+            dialogue.reply(_('"{move}" is saved, and is made as soon as the table goes on.').format(move=move))
+
+    if seat in playing.own_seats and not playing.is_asked and (question := _confirmation(playing, seat, action)):
+        dialogue.confirm(question, send)
     else:
-        dialogue.node.play(seat, action)
+        send()
+
+
+def _confirmation(playing: GameStatus, seat: int, action: Action) -> str:
+    """Returns the question to ask before a legal move, or "" if it needs none."""
+    adapter = playing.history.adapter
+    is_legal = not playing.game.refusal(seat, action)
+    if type(action) in FINAL_MOVES and is_legal:
+        return _(FINAL_MOVES[type(action)]).format(name=playing.names[seat])
+    if not isinstance(action, Finish):
+        return ""
+    if not adapter.refusal_of(seat, Stop()):
+        message = _("This stops the game now, without {players}, and the largest fortune wins. Stop the game?")
+        return message.format(players=all_of(playing.names[absent] for absent in adapter.absent()))
+    if is_legal and adapter.has_last_vote(seat):
+        return _("This ends the game now, and the largest fortune wins. End the game?")
+    return ""
+
+
+def answer_yes(call: Call) -> None:
+    """Answers this keyboard's own question, or else agrees to what the others have asked."""
+    playing = call.dialogue.status.playing
+    if call.dialogue.question or playing is None:
+        call.dialogue.answer(True)
+    elif playing.rewind_request:
+        rejoin(call)
+    elif playing.proposal:
+        go_on(call)
+    elif playing.seats_asked_to_finish:
+        asked = playing.seats_asked_to_finish
+        play(call.dialogue, call.seat if call.seat in asked else asked[0], Finish())
+    else:
+        raise TableError(TableCode.NOTHING_TO_ANSWER)
+
+
+def answer_no(call: Call) -> None:
+    if call.dialogue.question or call.dialogue.status.playing is None:
+        call.dialogue.answer(False)
+    else:
+        call.node.refuse()
+        call.dialogue.reply(_("The others are told that you say no."))
 
 
 def admit(call: Call) -> None:
@@ -109,19 +157,51 @@ def say(call: Call) -> None:
 
 def go_on(call: Call) -> None:
     plan = call.node.plan_drop()
-    if plan.closes or plan.alone:
-        call.dialogue.confirm(f"{words.consequence(plan)} {_('Go on?')}", partial(call.node.go_on, plan))
+    players = all_of(plan.without)
+    if plan.only_asks:
+        call.node.go_on(plan)
+        message = _("Asking whether {players} is there. If nobody answers, their own computer will play for them.")
+        call.dialogue.reply(message.format(players=players))
+    elif plan.may_have_seen or plan.alone or plan.idle:
+        call.dialogue.confirm(_("Go on?"), partial(call.node.go_on, plan), warning=absence.consequence(plan))
     else:
         call.node.go_on(plan)
-        asked = _("You have asked to go on without {players}.").format(players=all_of(plan.without))
-        call.dialogue.reply(f"{asked} {words.consequence(plan)}")
+        asked = _("You have asked to go on without {players}.").format(players=players)
+        call.dialogue.reply(f"{asked} {absence.consequence(plan)}")
 
 
 def rejoin(call: Call) -> None:
-    split = call.dialogue.playing.split
-    if not split:
-        raise TableError(TableCode.NO_OTHER_FORK)
-    call.dialogue.confirm(f"{words.split(split)} {_('Join them?')}", call.node.rejoin)
+    """The side that need not give way has not been shown what it would accept, so it is shown that first."""
+    playing = call.dialogue.playing
+    split = playing.split
+    if playing.rewind_request:
+        call.node.rejoin()
+        call.dialogue.reply(_("You have agreed to go back."))
+    elif split and not split.advised:
+        question = " ".join([*absence.summary_lines(split, playing.game.rules), _("Join them?")])
+        call.dialogue.confirm(question, partial(call.node.rejoin, split.summary.head))
+    else:
+        call.node.rejoin()
+
+
+def rewind(call: Call) -> None:
+    call.node.rewind()
+    call.dialogue.reply(_("You have asked the others to go back to where you left."))
+
+
+def go_away(call: Call) -> None:
+    if not call.dialogue.playing.own_seats or call.seat is None:
+        raise TableError(TableCode.NOT_SEATED)
+    call.node.go_away(call.seat)
+    call.dialogue.reply(_('Your computer plays for you, until you type "back" or make a move.'))
+
+
+def come_back(call: Call) -> None:
+    """At a shared keyboard, `back` is for the player who is named or prompted if they are away, and else for all."""
+    if call.seat in call.dialogue.playing.away_seats:
+        call.node.come_back(call.seat)
+    else:
+        call.node.come_back()
 
 
 def sit(call: Call) -> None:
@@ -130,10 +210,17 @@ def sit(call: Call) -> None:
 
 
 def leave(call: Call) -> None:
-    if call.dialogue.status.playing:
-        call.node.leave()
-    else:
+    if not call.dialogue.status.playing:
         stop(call)
+    elif stranded := call.node.would_strand():
+        message = _(
+            "{players} reach each other only through this computer, so their game stops if you leave. "
+            'Type "away" instead, and leave this running.'
+        )
+        warning = message.format(players=all_of(stranded))
+        call.dialogue.confirm(_("Leave anyway?"), call.node.leave, warning=warning)
+    else:
+        call.node.leave()
 
 
 def stop(call: Call) -> None:

@@ -1,18 +1,36 @@
 """A typed line, from when it is read until it is carried out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from p2pgame.client import handlers
 from p2pgame.client.commands import VOCABULARY, TableCommand
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.seats import current_seat, who_moves
-from p2pgame.engine import Accept, Action, Game
+from p2pgame.engine import Accept, Action
 from p2pgame.errors import TableCode, UserError
 from p2pgame.node import GameStatus, Status
 from p2pgame.text.errors import NotOnOffer
 from p2pgame.text.i18n import _
 from p2pgame.text.parser import Command, read_command, split_speaker, to_action
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a player had been shown when they began to type. A line can agree only to that."""
+
+    offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
+    rejoin_means: object = None  # The summary or the request that `rejoin` would answer.
+
+    @classmethod
+    def of(cls, status: Status) -> "Seen":
+        playing = status.playing
+        if playing is None:
+            return cls()
+        offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
+        if request := playing.rewind_request:
+            return cls(offers, (request.by, request.round))
+        return cls(offers, playing.split and playing.split.summary.head)
 
 
 @dataclass(frozen=True)
@@ -22,7 +40,7 @@ class TypedLine:
     text: str
     meaning: Command | Action | UserError
     speaker: int | None = None  # The seat that the line names, as in `Ola: roll`.
-    offers_seen: Mapping[int, int] | None = None  # The serial of each maker's offer, as the player last saw them.
+    seen: Seen | None = None
 
     @property
     def table_command(self) -> TableCommand | None:
@@ -40,19 +58,13 @@ class TypedLine:
         return self.meaning in (Command("yes"), Command("no"))
 
 
-def offer_serials(game: Game) -> dict[int, int]:
-    return {maker: offer.serial for maker, offer in game.offers.items()}
-
-
-def read_line(text: str, status: Status, offers_seen: Mapping[int, int] | None = None) -> TypedLine:
+def read_line(text: str, status: Status, seen: Seen | None = None) -> TypedLine:
     """Reads a line. One that cannot be read keeps its error, which is shown in its turn."""
     table = status.playing or status.lobby
     game = status.playing.game if status.playing else None
-    if game and offers_seen is None:
-        offers_seen = offer_serials(game)
     try:
         speaker, rest = split_speaker(text, table.names if table else [], VOCABULARY)
-        return TypedLine(text, read_command(rest, game, VOCABULARY), speaker, offers_seen)
+        return TypedLine(text, read_command(rest, game, VOCABULARY), speaker, seen or Seen.of(status))
     except UserError as error:
         return TypedLine(text, error)
 
@@ -77,11 +89,13 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     if not isinstance(meaning, Command):
         handlers.play(dialogue, seat, meaning)
     elif command := line.table_command:
+        if command.english == "rejoin" and line.seen:
+            _check_question_was_seen(line.seen, dialogue.status)
         command.run(handlers.Call(dialogue, meaning, seat))
     else:
         playing = dialogue.playing
         action = to_action(meaning, playing.names, playing.game, seat)
-        _check_offer_was_seen(action, playing, line.offers_seen or {})
+        _check_offer_was_seen(action, playing, (line.seen or Seen()).offers)
         handlers.play(dialogue, seat, action)
 
 
@@ -92,3 +106,8 @@ def _check_offer_was_seen(action: Action, playing: GameStatus, seen: Mapping[int
     offer = playing.game.offers.get(action.maker)
     if offer and seen.get(action.maker) != offer.serial:
         raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)
+
+
+def _check_question_was_seen(seen: Seen, status: Status) -> None:
+    if Seen.of(status).rejoin_means not in (None, seen.rejoin_means):
+        raise NotOnOffer(_("The question changed while you were typing. Read it first."), TableCode.CHANGED)

@@ -9,6 +9,7 @@ from p2pgame.errors import TableCode, TableError
 from p2pgame.invocation import command_line
 from p2pgame.record.history import History
 from p2pgame.text import overview, prompts
+from p2pgame.text.absence import verdict
 from p2pgame.text.choices import trade_words
 from p2pgame.text.errors import NotOnOffer
 from p2pgame.text.hints import describe_hint
@@ -107,20 +108,8 @@ def final_standings(history: History) -> list[str]:
 
 
 def how_to_verify(history: History, record: Path) -> list[str]:
-    return [
-        f"{dice_verdict(history)} " + _("Anyone can check the record again:"),
-        f"  {command_line('verify', str(record))}",
-    ]
-
-
-def dice_verdict(history: History) -> str:
-    """A node that is left alone makes its draws alone, and the others should know."""
-    if len(history.seating.owners) == 1:
-        return _("Every throw and card has been checked.")
-    if history.lone_draws:
-        message = _("Every throw and card has been checked, but one computer made {count} of them alone.")
-        return message.format(count=history.lone_draws)
-    return _("Every throw and card was drawn together, and has been checked.")
+    sentences = [*verdict(history), _("Anyone can check the record again:")]
+    return [" ".join(sentences), f"  {command_line('verify', str(record))}"]
 
 
 def _seat(call: Call) -> int:

@@ -26,7 +26,9 @@ def current_seat(status: Status) -> int | None:
     if len(playing.own_seats) > 1 and (needed := _seats_with_business(playing)):
         return needed[0]
     game = playing.game
-    return min(playing.own_seats, key=lambda seat: (game.players[seat].out, seat != game.active))
+    return min(
+        playing.own_seats, key=lambda seat: (game.players[seat].out, seat in playing.away_seats, seat != game.active)
+    )
 
 
 def who_moves(playing: GameStatus, command: Command, line: str) -> int | None:
@@ -52,9 +54,9 @@ def who_moves(playing: GameStatus, command: Command, line: str) -> int | None:
 
 def _seats_with_business(playing: GameStatus) -> list[int]:
     game = playing.game
-    if game.chance or game.winners or not playing.seat_state.is_signer:
+    if game.chance or game.winners or not playing.seat_state.is_signer or playing.is_asked or playing.rewind_waits_for:
         return []
-    seats = [seat for seat in playing.own_seats if seat not in playing.queued_seats]
+    seats = [seat for seat in playing.own_seats if seat not in playing.queued_seats | playing.away_seats]
     claiming = [seat for seat in seats if may_claim(game, seat)]
     awaited = [seat for seat in game.awaited() if seat in seats]
     answering = [seat for seat in seats if not game.auction and offers_to_answer(game, seat)]

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.enter import Default, EnterGuard, Suggestion, suggest
-from p2pgame.client.line import TypedLine, carry_out, read_line, seat_of
+from p2pgame.client.line import Seen, TypedLine, carry_out, read_line, seat_of
 from p2pgame.client.seats import current_seat
 from p2pgame.client.updates import Ended, Question, Refusal, Update
 from p2pgame.engine import Action, Refused
@@ -92,12 +92,18 @@ class Session:
         """Says whether a line or a move is on its way, at a table that is not waiting for anyone."""
         return bool(self._waiting) or self._is_move_under_way()
 
-    def read(self, text: str, offers_seen: Mapping[int, int] | None = None) -> TypedLine:
-        """Reads a line for `submit`. A view that draws late passes the offers that the player has seen."""
-        return read_line(text, self.status, offers_seen)
+    @property
+    def unused_lines(self) -> list[str]:
+        """Returns the lines that were typed ahead, and whose turn has not come."""
+        return [line.text for line, _ in self._waiting if line.text]
+
+    def read(self, text: str, seen: Seen | None = None) -> TypedLine:
+        """Reads a line for `submit`. A view that draws late passes what the player has seen."""
+        return read_line(text, self.status, seen)
 
     def submit(self, line: TypedLine) -> None:
         """Takes a line. One that is typed ahead waits until the move before it is made and its dice have landed."""
+        self.note_key()
         self._waiting.append((line, self.clock.time()))
         self.idle.clear()
         self._work()
@@ -115,12 +121,20 @@ class Session:
 
     def enter(self) -> None:
         """Says no to a question, and otherwise makes the obvious move, if the player has had time to see it."""
-        if not self._enter_guard.allows(self._default):
+        if self.note_key() or not self._enter_guard.allows(self._default):
             return
         if self.question:
             self.choose(Command("no"))
         elif self.suggestion and not self._waiting:
             self._run(TypedLine("", self.suggestion.what, self.suggestion.seat))
+
+    def note_key(self) -> bool:
+        """Takes any key as "I am here". Says whether the node was asking for that."""
+        playing = self.status.playing
+        if playing is None or playing.goes_away_at is None:
+            return False
+        self._node.player_is_here()
+        return True
 
     def note_drawn(self) -> None:
         """A view that draws late calls this when it has, so that Enter answers only what has been on screen."""
@@ -132,20 +146,24 @@ class Session:
 
     def _is_move_under_way(self) -> bool:
         playing = self.status.playing
-        if playing is None or playing.waiting.missing:
+        if playing is None or playing.waiting.missing or playing.split or playing.rewind_waits_for:
             return False
         return bool(playing.queued_seats or playing.game.chance)
 
     def _work(self) -> None:
         """Runs the lines whose turn has come."""
         waiting = self._waiting
-        while waiting and (not self._is_move_under_way() or len(waiting) > MAX_TYPED_AHEAD):
+        while (
+            waiting and not self.finished.is_set() and (not self._is_move_under_way() or len(waiting) > MAX_TYPED_AHEAD)
+        ):
             line, _ = waiting.popleft()
             self._run(line)
         for line, typed_at in list(waiting):
-            if line.can_overtake and self.clock.time() - typed_at >= STALL:
+            if not self.finished.is_set() and line.can_overtake and self.clock.time() - typed_at >= STALL:
                 waiting.remove((line, typed_at))
                 self._run(line)
+        if self.finished.is_set():
+            return
         if any(line.can_overtake for line, _ in waiting):
             self.clock.call_later(STALL / 2, self._work)
         elif not self.has_work:
@@ -222,6 +240,15 @@ class Session:
             case notices.Over():
                 self.record = self._keep_record()
                 updates += [notice, Ended(self.record)]
+            case notices.Confirmed():
+                self.record = self._keep_record()
+                updates.append(notice)
+            case notices.Rewound():
+                self.record, self.is_done = None, False
+                updates.append(notice)
+            case notices.Split(advised=True) | notices.RewindAsked():
+                self.dialogue.withdraw_question()  # It was about a game that may no longer be the one to play.
+                updates.append(notice)
             case notices.Done() if playing:
                 updates.append(notice)
                 self.is_done = playing.is_over

@@ -35,6 +35,7 @@ class Listing:
     free: int
     setup: Setup | None  # Only a lobby tells its rules.
     game: bytes | None = None  # A table has a game id once it has started.
+    is_over: bool = False  # Its node is only offering the end to a player who has missed it.
 
     @property
     def code(self) -> str:
@@ -60,6 +61,7 @@ async def fetch_listing(interfaces: Interfaces, addresses: Iterable[Address], ke
         table_info.free,
         setup,
         table_info.game,
+        table_info.is_over,
     )
 
 

@@ -7,6 +7,8 @@ from p2pgame.node.frames import Address
 from p2pgame.node.outbox import Outbox
 from p2pgame_protocol.keys import Identity
 
+LONGEST_STEP = 1.0  # seconds; a longer gap between two steps means that the machine was asleep
+
 
 @dataclass(frozen=True)
 class NodeOptions:
@@ -35,5 +37,10 @@ class Context:
         self.table_id = table_id
         self.options = options
         self.now = now  # The time at which the current step began.
+        self.awake = 0.0  # The seconds for which the node has been running. Time with the lid closed is left out.
         self.links: dict[bytes, Link] = {}
         self.outbox = Outbox()
+
+    def set_time(self, now: float) -> None:
+        self.awake += min(now - self.now, LONGEST_STEP)
+        self.now = now

@@ -1,17 +1,20 @@
 """What nodes say to each other over a link. protocol/SPEC.md describes each frame."""
 
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, TypeAlias
+from typing import Annotated, Self, TypeAlias
 
 from msgspec import Meta
 
 from p2pgame.address import Address as Address
 from p2pgame.node.limits import BATCH_ROUNDS, MAX_APPLICANTS, MAX_GUESTS
+from p2pgame_protocol.acceptance import RawAcceptance
 from p2pgame_protocol.charter import MAX_SETUP, Seat, SetupBytes
 from p2pgame_protocol.messages import RawMessage, RawRequest, RawRound
 from p2pgame_protocol.notes import RawNote
 from p2pgame_protocol.pool import MAX_DROPS
 from p2pgame_protocol.proofs import Proof
+from p2pgame_protocol.replica import MAX_CONVICTIONS
 from p2pgame_protocol.wire import MAX_SEATS, Hash, Key, Keys, Name, Number, Packed, reader
 
 MAX_FRAME = 512 * 1024  # bytes
@@ -28,6 +31,7 @@ class TableInfo(Packed, frozen=True):
     free: SeatCount  # seats that a newcomer could take
     setup: SetupBytes | None
     game: Hash | None  # once it has started
+    is_over: bool = False  # The game is only being offered to a player who has not seen its end.
 
 
 class Guest(Packed, frozen=True):
@@ -91,12 +95,21 @@ class StatusFrame(Packed, frozen=True, tag="status"):
     signers: Keys
     links: Annotated[tuple[Key, ...], Meta(max_length=MAX_MEMBERS)]
     holds: Annotated[tuple[Hash, ...], Meta(max_length=MAX_SEATS * (1 + MAX_DROPS))]
-    convicted: Keys
+    convicted: Annotated[tuple[Key, ...], Meta(max_length=MAX_CONVICTIONS)]
     is_stale: bool
+    is_reading: bool = False  # The sender is about to give way to another fork, and waits for its player's answer.
+    unconfirmed: Keys = ()  # The owners who do not stand behind the sender's log.
+    accepted: Annotated[tuple[tuple[Key, Number], ...], Meta(max_length=MAX_SEATS)] = ()  # Its acceptances' heights.
 
 
 class Fetch(Packed, frozen=True, tag="fetch"):
     landmarks: Annotated[tuple[tuple[Number, Hash], ...], Meta(max_length=32)]
+
+    @classmethod
+    def below(cls, heads: Sequence[bytes], top: int) -> Self:
+        """Names heads ever further back from `top`, so that the peer can find the last one that both have."""
+        heights = [top - 2**power + 1 for power in range((top + 1).bit_length())]
+        return cls(tuple((height, heads[height]) for height in heights))
 
 
 class Rounds(Packed, frozen=True, tag="rounds"):
@@ -121,6 +134,10 @@ class ProofFrame(Packed, frozen=True, tag="proof"):
     proof: Proof
 
 
+class AcceptanceFrame(Packed, frozen=True, tag="acceptance"):
+    raw: RawAcceptance
+
+
 class Directory(Packed, frozen=True, tag="directory"):
     addresses: Annotated[tuple[tuple[Key, Address], ...], Meta(max_length=2 * MAX_MEMBERS)]
     guests: Annotated[tuple[Guest, ...], Meta(max_length=MAX_GUESTS)]
@@ -140,6 +157,7 @@ Frame: TypeAlias = (
     | NoteFrame
     | RequestFrame
     | ProofFrame
+    | AcceptanceFrame
     | Directory
 )
 

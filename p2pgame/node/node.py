@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from p2pgame.engine import Action, Refused, Rules
 from p2pgame.errors import TableCode, TableError, UserError
+from p2pgame.names import Names
 from p2pgame.node import limits
 from p2pgame.node.context import Context, Link, NodeOptions
 from p2pgame.node.frames import Address, Fetch, Frame, JoinRequest, ProofFrame, Room, TableInfo, read_frame
@@ -22,6 +23,7 @@ from p2pgame.record.genesis import Genesis
 from p2pgame.record.setup import Setup
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Identity
+from p2pgame_protocol.notes import Meaning
 from p2pgame_protocol.wire import Malformed
 
 TICK = 0.1  # seconds between calls to `tick`
@@ -99,10 +101,12 @@ class Node:
             self._context.options = options
 
     def quit(self) -> None:
-        """Says that this node is about to stop. An open lobby closes."""
-        if isinstance(self._stage, Opener):
-            with self._step():
+        """Tells the others that this node is about to stop. An open lobby closes."""
+        with self._step():
+            if isinstance(self._stage, Opener):
                 self._stage.close()
+            elif isinstance(self._stage, Playing):
+                self._stage.signal(Meaning.QUIT)
 
     # Commands in the lobby.
 
@@ -138,17 +142,53 @@ class Node:
 
     def plan_drop(self) -> DropPlan:
         """Says what going on without the missing players would do now. It changes nothing."""
-        return self._playing().drop_vote.plan()
+        return self._playing().plan_drop()
 
     def go_on(self, plan: DropPlan) -> None:
         """Votes for a plan from `plan_drop`."""
         with self._step():
-            self._playing().drop_vote.vote(plan)
+            self._playing().go_on(plan)
 
-    def rejoin(self) -> None:
-        """Gives up this fork of a split game, and joins the other."""
+    def rejoin(self, head: bytes | None = None) -> None:
+        """Accepts the other fork as `status` shows it, or agrees to someone's request to go back.
+
+        With a `head`, it accepts only a summary that ends there.
+        """
         with self._step():
-            self._playing().rejoin()
+            self._playing().rejoin(head)
+
+    def rewind(self) -> None:
+        """Asks those on the other fork to go back to where it left this one."""
+        with self._step():
+            self._playing().rewinding.ask()
+
+    def refuse(self) -> None:
+        """Says no to whatever the others are waiting for this node to agree to."""
+        with self._step():
+            self._playing().refuse()
+
+    def go_away(self, seat: int) -> None:
+        """Lets this node's own stand-in play a seat, until `come_back` or a move for that seat."""
+        with self._step():
+            self._playing().go_away(seat)
+
+    def come_back(self, seat: int | None = None) -> None:
+        with self._step():
+            self._playing().come_back(seat)
+
+    def player_is_here(self) -> None:
+        """Answers the notice AreYouThere."""
+        with self._step():
+            self._playing().idle.player_is_here()
+
+    def would_strand(self) -> Names:
+        """Returns the players who could no longer reach each other if this node left."""
+        return self._playing().peers.would_strand()
+
+    def unaware_of_ending(self) -> Names:
+        """Returns the players whom a finished game should still be offered to."""
+        playing = self._playing()
+        return playing.log.history.names_of(playing.shutdown.unaware())
 
     def ask_for_seat(self) -> None:
         """Asks for this node's own seat back, or as a spectator for a bot's."""
@@ -225,7 +265,7 @@ class Node:
         If a step breaks off, as when the disk is full, the node's memory may be ahead of its disk. It then never
         sends or shows anything again.
         """
-        self._context.now = self._environment.clock()
+        self._context.set_time(self._environment.clock())
         had_failed, self._has_failed = self._has_failed, True
         try:
             yield
@@ -260,9 +300,10 @@ class Node:
         stage, options = self._stage, self._context.options
         applicants = tuple(stage.applicants())
         if isinstance(stage, Playing):
-            return Status(options, stage.log.genesis.setup, self._last_lobby, stage.status(), applicants, ())
+            return Status(options, stage.log.genesis.setup, self._last_lobby, stage.status(), applicants, False, ())
         codes = tuple(link.code for key, link in self._context.links.items() if stage.is_member(key))
-        return Status(options, stage.setup, self._lobby_status(stage.room), None, applicants, codes)
+        opener_is_missing = isinstance(stage, Joiner) and stage.opener_is_missing
+        return Status(options, stage.setup, self._lobby_status(stage.room), None, applicants, opener_is_missing, codes)
 
     def _lobby_status(self, room: Room | None) -> LobbyStatus | None:
         if room is None:

@@ -9,16 +9,20 @@ from p2pgame.errors import TableError
 from p2pgame.names import Names
 from p2pgame.node.frames import Applicant as Applicant
 from p2pgame.node.frames import RejectReason as RejectReason
+from p2pgame.record.absence import Summary
 from p2pgame.record.audit import Cheated as Cheated
 from p2pgame.record.history import Happened as Happened
-from p2pgame.record.history import SeatsChanged as SeatsChanged
+from p2pgame.record.table_moves import SeatsChanged as SeatsChanged
 from p2pgame_protocol.handshake import Version
+from p2pgame_protocol.notes import Meaning
 
 
 class WaitReason(StrEnum):
     """Why the table waits for a player."""
 
     UNREACHABLE = "unreachable"
+    QUIT = "quit"  # They have put the game away.
+    READING = "reading"  # They are back, and have not yet accepted what was played without them.
     SILENT = "silent"  # They are connected, but do not sign.
     OTHER_FORK = "other-line"
     STALE = "stale"  # Their saved game is older than what they have signed.
@@ -88,18 +92,21 @@ class Waiting:
 
     missing: tuple[tuple[str, WaitReason], ...]
     sees_nobody: bool
+    has_met_nobody: bool = False  # No other player has been reached since this node started.
 
 
 @dataclass(frozen=True)
 class DropPlan:
-    """What `continue` would do. As a notice, it says that this would now close a seat, and must be asked for again."""
+    """What `continue` would do. As a notice, it says that a draw has begun since, so the player must say it again."""
 
     without: Names
-    closes: Names  # These seats would close for good, since a draw waits for them.
-    alone: bool  # This node would be the only signer left.
-    idle: bool  # They are connected, and only slow.
     keys: frozenset[bytes]
-    closing: frozenset[bytes]
+    only_asks: bool = False  # They are connected and only slow, so their own nodes are asked to play for them.
+    idle: bool = False  # They are connected, and have been asked in vain.
+    alone: bool = False  # This node would be the only signer left.
+    withholding: frozenset[bytes] = frozenset()  # A draw waits for these keys, and would be made again.
+    may_have_seen: Names = ()  # These are their names. They may know how the draw came out.
+    earlier_redraws: int = 0  # A draw has been made again without them this many times before.
 
 
 @dataclass(frozen=True)
@@ -110,16 +117,41 @@ class Proposed:
     plan: DropPlan
 
 
+class Suspicion(StrEnum):
+    """A reason to doubt that the others had to go on without this player."""
+
+    LINK_HELD = "link-held"  # This node was connected to them all along.
+    SAW_DRAW = "saw-draw"  # This node had shown its part of a draw, so they may have known the result.
+
+
 @dataclass(frozen=True)
 class Split:
-    """Others play another fork of this game. `rejoin` gives up this fork from `round` on, and joins them."""
+    """Others have played another fork of this game. `rejoin` accepts it, and gives up this one from `round` on."""
 
     others: Names
     round: int
     events_lost: int
     draw_lost: bool  # A throw or a card that is under way here would be lost.
-    seat_closed: bool  # This node's seat is closed on their fork.
-    advised: bool  # This side should give way.
+    advised: bool  # This side should give way, so its player is asked: `rejoin` or `rewind`?
+    was_declined: bool  # It was asked, and has chosen to play on here instead.
+    summary: Summary
+    suspicions: tuple[Suspicion, ...]
+
+
+@dataclass(frozen=True)
+class RewindAsked:
+    """Players who were absent ask to go back to `round`. They have seen how the game went from there."""
+
+    by: Names
+    round: int
+    events_lost: int
+    draw_lost: bool
+
+
+@dataclass(frozen=True)
+class SaidNo:
+    names: Names
+    to: Meaning  # This is NO_DROP, NO_FINISH or NO_REWIND.
 
 
 @dataclass(frozen=True)
@@ -130,8 +162,31 @@ class Rewound:
 
 
 @dataclass(frozen=True)
-class Resting:
-    """The others went on while this player was idle. `back` takes the seat again."""
+class AreYouThere:
+    """The game has waited long for these players here. Unless one of them answers in time, they go away."""
+
+    names: Names
+    seconds: int
+
+
+@dataclass(frozen=True)
+class StillHere:
+    names: Names
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """These players have accepted an ending that was played without them."""
+
+    names: Names
+
+
+@dataclass(frozen=True)
+class OpenerMissing:
+    """In a lobby, the link to the opener has been lost, or has come back."""
+
+    name: str
+    is_missing: bool
 
 
 @dataclass(frozen=True)
@@ -181,7 +236,12 @@ Notice: TypeAlias = (
     | Proposed
     | Split
     | Rewound
-    | Resting
+    | RewindAsked
+    | SaidNo
+    | AreYouThere
+    | StillHere
+    | Confirmed
+    | OpenerMissing
     | StaleFolder
     | Cheated
     | BadPeer

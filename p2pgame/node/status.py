@@ -7,7 +7,7 @@ from p2pgame.engine import Game
 from p2pgame.names import Names
 from p2pgame.node.context import NodeOptions
 from p2pgame.node.frames import Applicant
-from p2pgame.node.notices import Proposed, Split, Waiting
+from p2pgame.node.notices import Proposed, RewindAsked, Split, Waiting
 from p2pgame.node.playing.seat import SeatState
 from p2pgame.record.history import History
 from p2pgame.record.setup import Setup
@@ -41,7 +41,11 @@ class GameStatus:
     stand_in_seats: frozenset[int]
     going_on_without: Names  # This node has voted to drop these players, and waits for the other votes.
     proposal: Proposed | None  # Others have voted to drop someone, and wait for this node's vote.
-    split: Split | None
+    split: Split | None  # There is another fork. If it is `advised`, the player is being asked about it.
+    rewind_waits_for: Names  # This node wants to go back, and waits for these players to agree.
+    rewind_request: RewindAsked | None  # Someone else wants to go back, and waits for this player's answer.
+    away_seats: frozenset[int]  # These are played by their own node's stand-in.
+    goes_away_at: float | None  # When the seats here go away unless a key is pressed, by the node's clock.
     countdowns: Mapping[Names, float]  # When the time for each rent claim ends, by the node's clock.
     spectators: Names
 
@@ -52,6 +56,19 @@ class GameStatus:
     @property
     def names(self) -> list[str]:
         return self.history.names
+
+    @property
+    def is_asked(self) -> bool:
+        """Says whether the player must answer `rejoin` or `rewind` before they can move."""
+        return self.split is not None and self.split.advised and not self.rewind_waits_for
+
+    @property
+    def seats_asked_to_finish(self) -> list[int]:
+        """Returns the seats here that have not voted to finish, if someone else has."""
+        players = self.game.players
+        if self.is_over or not self.seat_state.is_signer or not any(player.votes_finish for player in players):
+            return []
+        return [seat for seat in self.own_seats if not (players[seat].votes_finish or players[seat].out)]
 
     @property
     def is_over(self) -> bool:
@@ -65,6 +82,7 @@ class Status:
     lobby: LobbyStatus | None  # The lobby as it is, or as it was when the game started.
     playing: GameStatus | None  # None until the game starts.
     applicants: tuple[Applicant, ...]  # Those whom a player here may admit or deny.
+    opener_is_missing: bool
     check_codes: tuple[str, ...]  # While this node waits to be let in: the codes that those inside see.
 
     @property

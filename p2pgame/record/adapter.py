@@ -5,14 +5,17 @@ from typing import NamedTuple, TypeAlias
 
 import msgpack
 
-from p2pgame.engine import Accept, Action, Event, Game, Offer, Refused, Resign
+from p2pgame.engine import Accept, Code, Event, Finish, Game, Offer, Refused, Resign
+from p2pgame.engine.events import GameEnded
 from p2pgame.errors import TableCode, TableError
+from p2pgame.record.table_moves import AnyMove, Away, Back, CameBack, GameStopped, Stop, TableEvent, TableMove, WentAway
 from p2pgame_protocol.messages import Move
+from p2pgame_protocol.seating import Seating
 from p2pgame_protocol.wire import Malformed, pack, reader
 
 NOT_FOR_STAND_INS = (Offer, Accept, Resign)
 
-_read = reader(tuple[int, Action])
+_read = reader(tuple[int, AnyMove])
 
 
 class Played(NamedTuple):
@@ -22,43 +25,86 @@ class Played(NamedTuple):
     refusal: Refused | TableError | None
 
 
-Step: TypeAlias = Played | Event
+Step: TypeAlias = Played | Event | TableEvent
 
 
-def read_move(move: Move) -> tuple[int, Action]:
+def read_move(move: Move) -> tuple[int, AnyMove]:
     """Returns the move's subject and its action. Raises Malformed."""
-    found: tuple[int, Action] = _read(move.data)
+    found: tuple[int, AnyMove] = _read(move.data)
     return found
 
 
 class EngineAdapter:
-    """The protocol's `Machine` for this game.
+    """The protocol's `Machine` for this game. It plays the table's own moves, and hands the rest to the engine.
 
     A move carries a subject beside its action: the number of the roll, offer, debt or auction that it answers. A move
     that arrives late is then refused, and cannot answer something that its player never saw.
     """
 
+    seating: Seating
+
     def __init__(self, game: Game) -> None:
         self.game = game
+        self.away: set[int] = set()  # No round depends on who is away, so this is not in the state hash.
+        self._voted_for: set[int] = set()  # The seats whose latest vote to finish was not their player's own.
 
-    def move(self, seat: int, action: Action, subject: int | None = None) -> Move:
+    def move(self, seat: int, action: AnyMove, subject: int | None = None) -> Move:
         """Encodes an action. Without a subject, it answers whatever is open now."""
         if subject is None:
-            subject = self.game.subject(seat, action)
+            subject = self._subject(seat, action)
         return Move(seat, pack((subject, action)))
 
     def refusal(self, move: Move) -> Refused | TableError | None:
-        """Says why a player's move would do nothing now, or returns None if it is legal."""
+        """Says why a move would do nothing now, or returns None if it is legal."""
         try:
-            return self.game.refusal(move.seat, self._action(move, stand_in=False))
+            return self.refusal_of(move.seat, self._action(move))
         except (Refused, TableError) as refusal:
             return refusal
 
+    def refusal_of(self, seat: int, action: AnyMove) -> Refused | TableError | None:
+        if not isinstance(action, TableMove):
+            return self.game.refusal(seat, action)
+        if self.game.winners:
+            return Refused(Code.GAME_OVER)
+        if not self.in_game(seat):
+            return Refused(Code.NOT_PLAYING, player=seat)
+        if isinstance(action, Stop):
+            return self._stop_refusal(seat)
+        if isinstance(action, Away) == (seat in self.away):
+            return TableError(TableCode.CHANGED)
+        return None
+
+    def people(self) -> list[int]:
+        """Returns the seats in the game whose own key signs."""
+        return [seat for seat in self.game.in_game() if not self.seating.is_automatic(seat)]
+
+    def absent(self) -> list[int]:
+        """Returns the people's seats in the game whose key does not sign."""
+        seats = self.seating.seats
+        return [seat for seat in self.game.in_game() if seats[seat].key and self.seating.is_automatic(seat)]
+
+    def has_last_vote(self, seat: int) -> bool:
+        """Says whether every other person who signs has voted to finish."""
+        return all(self.game.players[other].votes_finish for other in self.people() if other != seat)
+
+    # The protocol's Machine.
+
     def play(self, move: Move, *, stand_in: bool) -> Sequence[Step]:
         try:
-            events = self.game.apply(move.seat, self._action(move, stand_in=stand_in))
+            action = self._action(move)
+            if stand_in and isinstance(action, NOT_FOR_STAND_INS):
+                raise TableError(TableCode.AWAY)
+            if isinstance(action, TableMove):
+                return [Played(move, None), *self._play_table_move(move.seat, action)]
+            events = self.game.apply(move.seat, action)
         except (Refused, TableError) as refusal:
             return [Played(move, refusal)]
+        if isinstance(action, Finish):
+            self._voted_for.discard(move.seat)
+            if stand_in:  # The stand-ins of release 0.1.0 voted.
+                self._voted_for.add(move.seat)
+        if self.game.winners:
+            return [Played(move, None), *map(self._name_the_absent, events)]
         return [Played(move, None), *events]
 
     def chance(self) -> Sequence[int]:
@@ -79,13 +125,58 @@ class EngineAdapter:
     def encode(self) -> bytes:
         return msgpack.packb(self.game.snapshot())
 
-    def _action(self, move: Move, *, stand_in: bool) -> Action:
+    def _subject(self, seat: int, action: AnyMove) -> int:
+        if isinstance(action, TableMove):
+            return 0
+        return self.game.subject(seat, action)
+
+    def _action(self, move: Move) -> AnyMove:
         try:
             subject, action = read_move(move)
         except Malformed:
             raise TableError(TableCode.CHANGED) from None
-        if stand_in and isinstance(action, NOT_FOR_STAND_INS):
-            raise TableError(TableCode.AWAY)
-        if subject != self.game.subject(move.seat, action):
-            raise self.game.refusal(move.seat, action) or TableError(TableCode.CHANGED)
+        if subject != self._subject(move.seat, action):
+            raise self.refusal_of(move.seat, action) or TableError(TableCode.CHANGED)
         return action
+
+    def _play_table_move(self, seat: int, action: TableMove) -> list[Event | TableEvent]:
+        if self.seating.is_automatic(seat):
+            raise TableError(TableCode.AWAY)
+        if refusal := self.refusal_of(seat, action):
+            raise refusal
+        match action:
+            case Away():
+                self.away.add(seat)
+                return [WentAway(seat)]
+            case Back():
+                self.away.discard(seat)
+                return [CameBack(seat)]
+            case Stop():
+                return self._stop(seat)
+
+    def _stop_refusal(self, seat: int) -> Refused | TableError | None:
+        refusal = self.game.refusal(seat, Finish())
+        if refusal and refusal.code is not Code.ALREADY_VOTED:
+            return refusal
+        if not self.has_last_vote(seat) or not self._absent_without_vote():
+            return TableError(TableCode.CHANGED)
+        return None
+
+    def _absent_without_vote(self) -> list[int]:
+        return [seat for seat in self.absent() if not self.game.players[seat].votes_finish]
+
+    def _stop(self, seat: int) -> list[Event | TableEvent]:
+        """The engine ends a game when every seat has voted, so it is given the votes that are missing."""
+        self._voted_for.update(self._absent_without_vote())
+        events: list[Event] = []
+        for voter in self.game.in_game():
+            if not self.game.players[voter].votes_finish:
+                events = self.game.apply(voter, Finish())
+        return [self._name_the_absent(event) for event in events if isinstance(event, GameEnded)]
+
+    def _name_the_absent(self, event: Event) -> Event | TableEvent:
+        """An ending is never "by agreement" unless every person in the game has agreed themselves."""
+        absent = tuple(seat for seat in self.game.in_game() if seat in self._voted_for)
+        if isinstance(event, GameEnded) and event.cause == "vote" and absent:
+            return GameStopped(event.winners, absent)
+        return event

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from p2pgame.names import Names
+from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.history import Happened, History
+from p2pgame_protocol.acceptance import read_acceptance
 from p2pgame_protocol.messages import read_message
 from p2pgame_protocol.proofs import Offence, judge, read_proof
 from p2pgame_protocol.record import Damaged, Entry, Kind, read_entries, read_round
@@ -35,6 +37,8 @@ class Audit:
     def __init__(self, file: BinaryIO) -> None:
         self._entries = read_entries(file)
         self.cheats: list[Cheated] = []
+        self.moves_check = Check.PASSED
+        self.first_bad_move: int | None = None  # The round in which the check of the automatic moves first failed.
         offset = 0
         try:
             _, offset, raw = next(self._entries)
@@ -43,13 +47,20 @@ class Audit:
             raise BadRecord("the first record", getattr(error, "offset", offset), str(error)) from None
         self.history = History(self.genesis.new_chain())
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Says whether everyone stands behind the record, and nothing in it speaks of cheating."""
+        return not (self.history.unconfirmed() or self.cheats or self.moves_check is Check.FAILED)
+
     def __iter__(self) -> Iterator[list[Happened]]:
         try:
             for entry in self._entries:
                 if entry.kind is Kind.ROUND:
                     yield self._check_round(entry)
-                else:
+                elif entry.kind is Kind.PROOF:
                     self._check_proof(entry)
+                else:
+                    self._check_acceptance(entry)
         except Damaged as error:
             raise BadRecord(f"after {self.history.chain.height} rounds", error.offset, str(error)) from None
 
@@ -60,6 +71,10 @@ class Audit:
             chain.check(messages)
         except Malformed as error:
             raise BadRecord(f"round {chain.height}", entry.offset, str(error)) from None
+        if self.first_bad_move is None:
+            self.moves_check = self.moves_check.worst(check_round(self.history, messages))
+            if self.moves_check is Check.FAILED:
+                self.first_bad_move = chain.height
         return self.history.add_round(chain.apply(messages))
 
     def _check_proof(self, entry: Entry) -> None:
@@ -73,3 +88,16 @@ class Audit:
         if any(cheat.names == names for cheat in self.cheats):
             raise BadRecord(where, entry.offset, "a second proof against one key")
         self.cheats.append(Cheated(names, proof.offence, number))
+
+    def _check_acceptance(self, entry: Entry) -> None:
+        chain, standing = self.history.chain, self.history.standing
+        try:
+            acceptance = read_acceptance(entry.data)
+            key, body = acceptance.body.signer, acceptance.body
+            if body.game != chain.game or not chain.has(body.height, body.head) or key not in chain.seating.owners:
+                raise Malformed("it is not a player's acceptance of a head in this record")
+            if key in standing.acceptances:
+                raise Malformed("a second acceptance by one key")
+        except Malformed as error:
+            raise BadRecord(f"acceptance {len(standing.acceptances) + 1}", entry.offset, str(error)) from None
+        standing.add_acceptance(acceptance)

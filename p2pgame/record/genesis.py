@@ -23,5 +23,7 @@ class Genesis:
             raise Malformed("the rules cannot be played by this many") from None
 
     def new_chain(self) -> Chain[Step]:
-        game = Game(self.setup.rules, len(self.charter.seats))
-        return Chain(self.id, self.charter, EngineAdapter(game))
+        adapter = EngineAdapter(Game(self.setup.rules, len(self.charter.seats)))
+        chain = Chain(self.id, self.charter, adapter)
+        adapter.seating = chain.seating
+        return chain

@@ -1,5 +1,6 @@
 """One fork of a game as players see it: the state, the names, and all that has happened."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
@@ -7,17 +8,11 @@ from typing import cast
 from p2pgame.engine import Event
 from p2pgame.names import Names, distinct
 from p2pgame.record.adapter import EngineAdapter, Played, Step
+from p2pgame.record.table_moves import SeatsChanged, TableEvent
 from p2pgame_protocol.chain import Chain
-from p2pgame_protocol.messages import Reveal
+from p2pgame_protocol.messages import Act, Drop, Reveal
 from p2pgame_protocol.seating import Change, SeatChange
-
-
-@dataclass(frozen=True, slots=True)
-class SeatsChanged:
-    """An event that changes who plays a seat. The engine knows nothing of these."""
-
-    kind: Change
-    players: tuple[int, ...]
+from p2pgame_protocol.standing import Standing
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +20,7 @@ class Happened:
     """An event, and the number of the round that it happened in."""
 
     round: int
-    event: Event | SeatsChanged
+    event: Event | TableEvent
 
 
 class History:
@@ -41,6 +36,12 @@ class History:
         self.fortunes: list[tuple[int, ...]] = []  # Everyone's fortune as each turn began.
         self.draws = 0
         self.lone_draws = 0  # The draws that one node made alone, and so could have chosen.
+        self.draws_without_someone = 0  # The other draws that some player in the game had no part in.
+        self.redraws: Counter[bytes] = Counter()  # How often a draw has been made again without each key.
+        self.standing = Standing()
+        self.absent: tuple[bytes, ...] = ()  # The owners who are in the game and do not sign.
+        self.latest_bots_version: int | None = None  # The highest in the last action round.
+        self.agreed_bots_version: int | None = None  # The same, for the last one that nobody was absent from.
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -48,13 +49,16 @@ class History:
         wanted = set(keys)
         return tuple(name for name, seat in zip(self.names, self.seating.seats, strict=True) if seat.key in wanted)
 
+    def unconfirmed(self) -> Names:
+        """Returns the players who do not stand behind this fork."""
+        if self.chain.height == 0:  # Nobody has signed even the charter.
+            return self.names_of(self.seating.owners)
+        return self.names_of(self.standing.unconfirmed)
+
     def add_round(self, steps: Iterable[Step | SeatChange]) -> list[Happened]:
         """Takes in the round that the chain has just applied, and returns its events."""
         number = self.chain.height - 1
-        if isinstance(self.chain.last[0].body, Reveal):
-            self.draws += 1
-            if len(self.chain.last) == 1:
-                self.lone_draws += 1
+        self._count_signers(number)
         events = []
         for step in steps:
             if isinstance(step, SeatChange):
@@ -62,11 +66,33 @@ class History:
                 events.append(Happened(number, SeatsChanged(step.change, seats)))
                 if step.change is Change.SEATED:
                     self._name_newcomer(step.key)
+                elif step.change is Change.REDRAWN:
+                    self.redraws[step.key] += 1
             elif not isinstance(step, Played):
                 events.append(Happened(number, step))
         self.log += events
         self._sample_fortunes()
         return events
+
+    def _count_signers(self, number: int) -> None:
+        """Notes who took part in the last round, and who did not."""
+        messages = self.chain.last
+        first = messages[0].body
+        absent, self.absent = self.absent, self.seating.absent()
+        if isinstance(first, Drop):  # Those whom a drop drops have no part in it.
+            absent = self.absent
+        if absent or self.standing.unconfirmed:
+            self.standing.add_round(number, [body.signer for _, body in messages], absent)
+        if isinstance(first, Reveal):
+            self.draws += 1
+            if len(messages) == 1:
+                self.lone_draws += 1
+            elif absent:
+                self.draws_without_someone += 1
+        elif isinstance(first, Act):
+            self.latest_bots_version = max([body.bots_version for _, body in messages if isinstance(body, Act)])
+            if not absent:
+                self.agreed_bots_version = self.latest_bots_version
 
     def _sample_fortunes(self) -> None:
         game = self.game

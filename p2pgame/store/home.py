@@ -1,29 +1,41 @@
 """The folder of a player's saved games, records and preferences."""
 
 import os
+import time
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 from platformdirs import user_data_path
 
-from p2pgame.names import distinct, short_id
+from p2pgame.names import Names, distinct, short_id
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.files import replacing, typed_path, writing
+from p2pgame.store.pending import PendingFile, PendingSeat
 from p2pgame.store.save import Save
 from p2pgame.store.shares import is_on_network_share
 from p2pgame_protocol.charter import game_id, read_charter
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.record import MAGIC, write_record
-from p2pgame_protocol.replica import saved_proofs
-from p2pgame_protocol.wire import Malformed
+from p2pgame_protocol.replica import saved_acceptances, saved_proofs
+from p2pgame_protocol.wire import Malformed, Packed, pack, reader
 
 
 class Preferences(msgspec.Struct, rename="kebab"):
     version: int = 1
     name: str | None = None
     auto_claim: bool | None = None  # None until the player has been asked
+
+
+class Aftermath(Packed, frozen=True):
+    """How a finished game stood when it was put away."""
+
+    unaware: Names = ()  # These players have not confirmed its end, or are not known to have seen it.
+    unconfirmed: Names = ()
+
+
+_read_aftermath = reader(Aftermath)
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,9 @@ class SavedGame:
     players: tuple[str, ...] = ()
     mine: tuple[str, ...] = ()
     is_finished: bool = False
-    is_solo: bool = False  # every seat is this keyboard's or a bot's
+    is_solo: bool = False  # Every seat is this keyboard's or a bot's.
+    aftermath: Aftermath = field(default_factory=Aftermath)
+    ended_at: float = 0.0
 
 
 class Home:
@@ -47,6 +61,14 @@ class Home:
     @property
     def log_file(self) -> Path:
         return self.path / "p2pgame.log"
+
+    @property
+    def lobbies(self) -> Path:
+        """Returns the folder of the keys that have asked for a seat in a game that is not saved yet."""
+        return self.path / "lobbies"
+
+    def new_pending_seat(self, seat: PendingSeat, key: bytes) -> PendingFile:
+        return PendingFile.create(self._folder(self.lobbies.name), seat, key)
 
     def prepare(self) -> None:
         """Finds out before a lobby opens that nothing can be saved here."""
@@ -69,6 +91,9 @@ class Home:
     def keep_record(self, save: Save) -> Path:
         path = self._folder("records") / f"{save.path.stem}.p2pgame"
         export(save, path)
+        if not save.get("ended at"):
+            save.put("ended at", str(time.time()).encode())
+            save.commit()
         return path
 
     def preferences(self) -> Preferences:
@@ -98,7 +123,7 @@ def export(save: Save, path: Path) -> None:
         if path.exists() and not (path.is_file() and MAGIC.startswith(_start_of(path))):
             raise StoreError(Trouble.NOT_A_RECORD, path)
     with replacing(path) as file:
-        write_record(file, save.need("charter"), save.rounds(), saved_proofs(save))
+        write_record(file, save.need("charter"), save.rounds(), saved_proofs(save), saved_acceptances(save))
 
 
 def _start_of(path: Path) -> bytes:
@@ -119,7 +144,17 @@ def _describe(path: Path) -> SavedGame | None:
             charter, me = read_charter(save.need("charter")), Identity(save.need("seed")).key
             names = distinct(seat.name for seat in charter.seats)
             mine = [name for name, seat in zip(names, charter.seats, strict=True) if seat.key == me]
-            is_finished, is_solo = bool(save.get("finished")), all(seat.key in (me, None) for seat in charter.seats)
-            return SavedGame(path, game, played_at, charter.table, tuple(names), tuple(mine), is_finished, is_solo)
+            return SavedGame(
+                path,
+                game,
+                played_at,
+                table=charter.table,
+                players=tuple(names),
+                mine=tuple(mine),
+                is_finished=bool(save.get("finished")),
+                is_solo=all(seat.key in (me, None) for seat in charter.seats),
+                aftermath=_read_aftermath(save.get("aftermath") or pack(Aftermath())),
+                ended_at=float(save.get("ended at") or played_at),
+            )
     except (StoreError, Malformed):
         return SavedGame(path, game, played_at)

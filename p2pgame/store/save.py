@@ -14,14 +14,13 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from p2pgame.store.errors import StoreError, Trouble
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has the same tables. But release 0.1.0 could not read the rounds that are written now.
 
 _SCHEMA = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, data BLOB NOT NULL)",
     "CREATE TABLE rounds (number INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "CREATE TABLE abandoned (line INTEGER NOT NULL, number INTEGER NOT NULL, data BLOB NOT NULL)",
     "CREATE TABLE signed (number INTEGER, data BLOB, PRIMARY KEY (number, data)) WITHOUT ROWID",
-    f"PRAGMA user_version = {FORMAT}",
 )
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -39,7 +38,8 @@ class Save:
             except sqlite3.Error as error:
                 raise self._failure(error) from None
             held.callback(self._db.close)
-            if self._run("PRAGMA user_version")[0][0] > FORMAT:
+            self._format = self._run("PRAGMA user_version")[0][0]
+            if self._format > FORMAT:
                 raise StoreError(Trouble.NEWER, path)
             if writable:
                 self._prepare_to_write()
@@ -82,6 +82,10 @@ class Save:
         self._run("INSERT INTO abandoned SELECT ?, number, data FROM rounds WHERE number >= ?", line, number)
         self._run("DELETE FROM rounds WHERE number >= ?", number)
 
+    def abandoned(self, number: int) -> list[bytes]:
+        rows = self._run("SELECT DISTINCT data FROM abandoned WHERE number = ?", number)
+        return [message for [data] in rows for message in msgpack.unpackb(self._unwrap(data))]
+
     def signed(self, number: int) -> list[bytes]:
         return [self._unwrap(data) for [data] in self._run("SELECT data FROM signed WHERE number = ?", number)]
 
@@ -110,7 +114,10 @@ class Save:
 
     def commit(self) -> None:
         if self._db.in_transaction:
+            if self._format < FORMAT:  # An older save is marked only when it is first changed.
+                self._run(f"PRAGMA user_version = {FORMAT}")
             self._run("COMMIT")
+            self._format = FORMAT
 
     def _prepare_to_write(self) -> None:
         if self._run("PRAGMA quick_check(1)") != [("ok",)]:

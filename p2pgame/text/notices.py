@@ -1,16 +1,19 @@
-"""What the table has to say, as against the game: who comes and goes, trouble on the network, and cheats."""
+"""The words for a node's notices: who comes and goes, trouble on the network, and cheats."""
 
 from collections.abc import Sequence
 
-from p2pgame.engine import Refused, Rules
+from p2pgame.engine import Event, Refused, Rules
 from p2pgame.errors import TableCode, TableError
 from p2pgame.invocation import update_commands
 from p2pgame.node import notices as n
 from p2pgame.node.notices import Applicant, Notice, RejectReason, WaitReason
-from p2pgame.text.events import describe
+from p2pgame.record.table_moves import CameBack, GameStopped, SeatsChanged, TableEvent, WentAway
+from p2pgame.text.absence import consequence, rewind_request, split_advice, split_in_brief, split_title, summary_lines
+from p2pgame.text.events import describe, victory
 from p2pgame.text.i18n import N_, _, all_of, ngettext, one_of
 from p2pgame.text.refusals import explain
 from p2pgame_protocol.handshake import Version
+from p2pgame_protocol.notes import Meaning
 from p2pgame_protocol.proofs import Offence
 from p2pgame_protocol.seating import Change
 
@@ -30,6 +33,9 @@ TABLE_ERRORS = {
     TableCode.NO_APPLICANT: N_("Nobody like that is asking to come in."),
     TableCode.NOBODY_MISSING: N_("The table is not waiting for anyone else."),
     TableCode.NO_OTHER_FORK: N_("The table has not split, so there is nobody to rejoin."),
+    TableCode.ANSWER_FIRST: N_('The others have played without you. First type "rejoin" or "rewind".'),
+    TableCode.NOT_AWAY: N_("You are not away."),
+    TableCode.ALREADY_ASKED: N_("They have been asked, and still have a few seconds to answer."),
     TableCode.NO_SEAT_TO_TAKE: N_("There is no seat for you to take."),
     TableCode.NOTHING_TO_ANSWER: N_("There is no question to answer."),
     TableCode.NOTHING_TO_SAY: N_("There is nothing to say in that line."),
@@ -38,6 +44,8 @@ TABLE_ERRORS = {
 }
 WAIT_REASONS = {
     WaitReason.UNREACHABLE: N_("cannot be reached"),
+    WaitReason.QUIT: N_("has put the game away"),
+    WaitReason.READING: N_("is back, and is reading what happened"),
     WaitReason.SILENT: N_("connected, but not answering"),
     WaitReason.OTHER_FORK: N_("playing on separately"),
     WaitReason.STALE: N_("has an old copy of the saved game"),
@@ -61,6 +69,11 @@ SEAT_CHANGES = {
     Change.WELCOMED: N_("{players} agreed to let a newcomer in."),
     Change.SEATED: N_("{players} took over a bot's seat."),
 }
+REFUSALS = {
+    Meaning.NO_DROP: N_("{players} would rather wait."),
+    Meaning.NO_FINISH: N_("{players} would rather play on."),
+    Meaning.NO_REWIND: N_("{players} said no to going back."),
+}
 OFFENCES = {
     Offence.SIGNED_TWICE: N_("{players} cheated in round {round}, by sending two different moves."),
     Offence.FALSE_REVEAL: N_("{players} cheated in round {round}, by trying to fix the dice."),
@@ -70,16 +83,30 @@ OFFENCES = {
 def tell(notice: Notice, names: Sequence[str], rules: Rules) -> str:
     """The words for a notice of a game under way, or "" for one that only changes what a view shows."""
     match notice:
-        case n.Happened(event=n.SeatsChanged(kind, players)):
-            return _(SEAT_CHANGES[kind]).format(players=all_of(names[seat] for seat in players))
-        case n.Happened(event=event) if not isinstance(event, n.SeatsChanged):
-            return describe(event, names, rules)
+        case n.Happened(event=event):
+            return _describe(event, names, rules)
+        case n.Split(advised=True):
+            return "\n".join([f"{split_title(notice)}:", *summary_lines(notice, rules), split_advice(notice)])
         case n.MoveRefused(seat=seat, why=Refused() as why):
             return explain(why, names, rules, seat)
         case n.Started(resumed):
             message = _("{rules} goes on, with {players}.") if resumed else _("{rules} begins, with {players}.")
             return message.format(rules=rules.title, players=all_of(names))
     return tell_table(notice)
+
+
+def _describe(event: Event | TableEvent, names: Sequence[str], rules: Rules) -> str:
+    match event:
+        case SeatsChanged(kind, players):
+            return _(SEAT_CHANGES[kind]).format(players=all_of(names[seat] for seat in players))
+        case WentAway(player):
+            return _("{player} is away, and their own computer plays for them.").format(player=names[player])
+        case CameBack(player):
+            return _(SEAT_CHANGES[Change.RETURNED]).format(players=names[player])
+        case GameStopped(winners, players):
+            message = _("The game is stopped without {players}, so the largest fortune wins.")
+            return f"{message.format(players=all_of(names[seat] for seat in players))} {victory(winners, names)}"
+    return describe(event, names, rules)
 
 
 def tell_table(notice: Notice) -> str:
@@ -101,14 +128,24 @@ def tell_table(notice: Notice) -> str:
             return f"{consequence(notice)} " + _('Type "continue" again if you still want that.')
         case n.Proposed(by, plan):
             asked = _("{players} would like to go on without {missing}.")
-            agree = _('Type "continue" to agree.')
+            agree = _('Type "continue" to agree, or "no" to wait.')
             return f"{asked.format(players=all_of(by), missing=all_of(plan.without))} {consequence(plan)} {agree}"
         case n.Split():
-            return split(notice)
+            return split_in_brief(notice)
         case n.Rewound():
             return _("You have joined the others, and the game is as they have it.")
-        case n.Resting():
-            return _('The others went on while you were away. Type "back" to take your seat again.')
+        case n.RewindAsked():
+            return rewind_request(notice)
+        case n.SaidNo(names, to):
+            return _(REFUSALS[to]).format(players=all_of(names))
+        case n.AreYouThere(names, seconds):
+            return are_you_there(names, seconds)
+        case n.StillHere(names):
+            return _("{players} is here, and needs more time.").format(players=all_of(names))
+        case n.Confirmed(names):
+            return _("The result is now confirmed by {players}.").format(players=all_of(names))
+        case n.OpenerMissing(name, is_missing):
+            return opener_missing(name) if is_missing else _("The wait is over.")
         case n.StaleFolder():
             return _(
                 "Your saved game is older than moves you have already made, so it cannot make new ones yet. "
@@ -147,11 +184,27 @@ def stand_in_rule(seconds: int) -> str:
     if not seconds:
         return _("If someone drops out, the table waits.")
     message = ngettext(
-        "If someone drops out, a stand-in plays after {count} second.",
-        "If someone drops out, a stand-in plays after {count} seconds.",
+        "If someone drops out or does not move, a stand-in plays after {count} second.",
+        "If someone drops out or does not move, a stand-in plays after {count} seconds.",
         seconds,
     )
     return message.format(count=seconds)
+
+
+def opener_missing(name: str) -> str:
+    if not name:
+        return _("The table cannot be reached. You keep your place, and come in as soon as it answers.")
+    message = _("The table of {name} cannot be reached. Perhaps the lid is closed. You keep your place while you wait.")
+    return message.format(name=name)
+
+
+def are_you_there(names: Sequence[str], seconds: int) -> str:
+    message = ngettext(
+        "Are you there, {players}? Press a key, or a stand-in plays for you in {count} second.",
+        "Are you there, {players}? Press a key, or a stand-in plays for you in {count} seconds.",
+        seconds,
+    )
+    return message.format(players=all_of(names), count=seconds)
 
 
 def going_on(names: Sequence[str]) -> str:
@@ -169,43 +222,19 @@ def missing(waiting: n.Waiting) -> str:
     if not waiting.missing:
         return _("The wait is over.")
     who = all_of(f"{name} ({_(WAIT_REASONS[why])})" for name, why in waiting.missing)
-    if waiting.sees_nobody:
+    if all(why is WaitReason.READING for _name, why in waiting.missing):
+        return _("The table waits for {players}.").format(players=who)
+    if waiting.has_met_nobody:
+        message = _(
+            "The table waits for {players}. Someone else must start p2pgame too, even if they have finished without "
+            'you. Or type "continue" to go on alone.'
+        )
+        return message.format(players=all_of(name for name, _why in waiting.missing))
+    if waiting.sees_nobody and any(why is not WaitReason.QUIT for _name, why in waiting.missing):
         return _(
             'Reconnecting: the table waits for {players}. Check your network, or type "continue" to go on alone.'
         ).format(players=who)
     return _('The table waits for {players}. Type "continue" to go on with a stand-in.').format(players=who)
-
-
-def consequence(plan: n.DropPlan) -> str:
-    """What `continue` would do, to read before agreeing."""
-    sentences = []
-    if may_return := [name for name in plan.without if name not in plan.closes]:
-        message = _("A stand-in will play for {players}, who can come back at any time.")
-        sentences.append(message.format(players=all_of(may_return)))
-    if plan.closes:
-        message = _("A throw or a card waits for {players}, so going on closes that seat for good.")
-        sentences.append(message.format(players=all_of(plan.closes)))
-    if plan.alone:
-        sentences.append(_("You will be alone. If the others play on too, one side must later give up its moves."))
-    return " ".join(sentences)
-
-
-def split(news: n.Split) -> str:
-    sentences = [_("The table has split: {players} went on separately.").format(players=all_of(news.others))]
-    if news.events_lost:
-        lost = ngettext(
-            "Joining them undoes the last thing that happened here.",
-            "Joining them undoes the last {count} things that happened here.",
-            news.events_lost,
-        )
-        sentences.append(lost.format(count=news.events_lost))
-    if news.draw_lost:
-        sentences.append(_("The throw or card under way here would be lost."))
-    if news.seat_closed:
-        sentences.append(_("They have closed your seat, so there you could only watch."))
-    if news.advised:
-        return " ".join([*sentences, _('Type "rejoin" to join them.')])
-    return " ".join([*sentences, _('It is best that they join you, but you can type "rejoin" to join them.')])
 
 
 def mismatch(ours: Version, theirs: Version) -> str:

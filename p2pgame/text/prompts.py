@@ -113,7 +113,7 @@ def debt_plan(game: Game, names: Sequence[str], seat: int) -> list[str]:
         return [message.format(amount=money(game.raisable(seat), currency))]
     lines = [_("You are {amount} short. Enter takes these steps:").format(amount=money(debt.amount - cash, currency))]
     future = game.copy()
-    for step, (action, _raised) in enumerate(plan, 1):
+    for step, action in enumerate(plan, 1):
         lines.append(f"  {step}. {choice(action, future, names, seat)}")
         future.apply(seat, action)
     return lines

@@ -10,16 +10,19 @@ from typing import Any
 import msgspec
 
 from p2pgame.bots.advice import obvious
+from p2pgame.client.guidance import unfinished_business
 from p2pgame.client.line import seat_of
 from p2pgame.client.seats import needed_seats
 from p2pgame.client.session import Session
 from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Update
 from p2pgame.data import differences
-from p2pgame.engine import Accept, Action, Bankrupt, Finish, Reject, Resign
+from p2pgame.engine import Accept, Action, Bankrupt, Event, Finish, Reject, Resign
 from p2pgame.engine.events import SEAT_FIELDS, SEATS_FIELDS
 from p2pgame.names import clean, short_id
 from p2pgame.node import GameStatus, Status
 from p2pgame.node import notices as n
+from p2pgame.record.table_moves import CameBack, GameStopped, SeatsChanged, TableEvent, WentAway
+from p2pgame.text.absence import summary_lines
 from p2pgame.text.errors import CommandError
 from p2pgame.text.notices import tell_table
 from p2pgame.text.parser import MAX_LINE, spell
@@ -27,12 +30,17 @@ from p2pgame.text.rulesheet import difference_lines
 from p2pgame.ui.stdin import feed
 
 NOTICE_CODES = {
-    n.Resting: "resting",
+    n.AreYouThere: "are-you-there",
+    n.StillHere: "still-here",
+    n.SaidNo: "said-no",
+    n.Confirmed: "confirmed",
     n.StaleFolder: "stale-folder",
     n.BadPeer: "bad-peer",
     n.Mismatch: "other-version",
     n.TurnedAway: "turned-away",
 }
+
+PROMPTING = (n.Advanced, n.Started, n.Split, n.SaidNo, Refusal)  # These are followed by the prompts that are due.
 
 Json = dict[str, Any]
 
@@ -57,12 +65,14 @@ class JsonView:
                 reading.result()
         finally:
             reading.cancel()
+            if not self._session.record:
+                emit(*({"type": "text", "lines": [line]} for line in unfinished_business(self._session)))
 
     def show(self, updates: Sequence[Update]) -> None:
         status = self._session.status
         objects = [found for update in updates if (found := _as_json(update, status))]
-        if status.playing and any(isinstance(update, n.Advanced | n.Started | Refusal) for update in updates):
-            objects += [self._prompt(status.playing, seat) for seat in needed_seats(status)]
+        if status.playing and any(isinstance(update, PROMPTING) for update in updates):
+            objects += self._prompts(status, status.playing)
         if objects:
             emit(*objects)
         if self._session.is_done:
@@ -71,19 +81,19 @@ class JsonView:
     def _take(self, line: str) -> None:
         if line.strip():
             self._session.take(line)
+        else:
+            self._session.note_key()
 
-    def _prompt(self, playing: GameStatus, seat: int) -> Json:
-        game, names = playing.game, playing.names
+    def _prompts(self, status: Status, playing: GameStatus) -> list[Json]:
+        if playing.is_asked and not status.options.autoplay:
+            return [_prompt(playing, next(iter(playing.own_seats), 0), ["rejoin", "rewind"])]
+        return [_prompt(playing, seat, self._actions(playing, seat)) for seat in needed_seats(status)]
+
+    def _actions(self, playing: GameStatus, seat: int) -> list[str]:
+        game = playing.game
         first = obvious(game, seat)
         actions = sorted(game.legal(seat), key=lambda action: (action != first, _rank(action)))
-        return {
-            "type": "prompt",
-            "player": names[seat],
-            "seat": seat,
-            "round": playing.history.chain.height,
-            "actions": [self._addressed(playing, seat, spell(action, names, game)) for action in actions],
-            "state": game.public() | {"names": names},
-        }
+        return [self._addressed(playing, seat, spell(action, playing.names, game)) for action in actions]
 
     def _addressed(self, playing: GameStatus, seat: int, line: str) -> str:
         """At a shared keyboard a command names its player, unless it could be nobody else's."""
@@ -95,13 +105,23 @@ class JsonView:
         return f"{playing.names[seat]}: {line}"
 
 
+def _prompt(playing: GameStatus, seat: int, actions: list[str]) -> Json:
+    return {
+        "type": "prompt",
+        "player": playing.names[seat],
+        "seat": seat,
+        "round": playing.history.chain.height,
+        "actions": actions,
+        "state": playing.game.public() | {"names": playing.names},
+    }
+
+
 def _as_json(update: Update, status: Status) -> Json | None:
     """Returns the object for an update, or None for one that a program is not told of."""
     playing = status.playing
     match update:
         case n.Happened(number, event) if playing:
-            fields = asdict(event) if isinstance(event, n.SeatsChanged) else msgspec.to_builtins(event)
-            return {"type": "event", "round": number, **_named(fields, playing.names)}
+            return {"type": "event", "round": number, **_named(_event_fields(event), playing.names)}
         case n.LobbyChanged() if status.lobby and status.setup:
             return {
                 "type": "lobby",
@@ -134,11 +154,14 @@ def _as_json(update: Update, status: Status) -> Json | None:
         case n.ClaimCountdown(names, seconds):
             return {"type": "countdown", "for": names, "seconds": seconds}
         case n.Proposed(by, plan):
-            return {"type": "proposal", "by": by, "without": plan.without, "closes": plan.closes}
-        case n.DropPlan(without, closes):
-            return {"type": "proposal", "by": [], "without": without, "closes": closes}
-        case n.Split():
-            return {"type": "split", **asdict(update)}
+            return {"type": "proposal", "by": by, **_plan_fields(plan)}
+        case n.DropPlan():
+            return {"type": "proposal", "by": [], **_plan_fields(update)}
+        case n.Split() if playing:
+            return {"type": "split", **_split_fields(update, playing)}
+        case n.RewindAsked(by, number, events_lost, draw_lost):
+            losses = {"events_lost": events_lost, "draw_lost": draw_lost, "seat_closed": False}
+            return {"type": "split", "asked_by": by, "others": by, "round": number, **losses, "advised": False}
         case n.Rewound(number):
             return {"type": "rewound", "round": number}
         case n.Cheated(names, offence, number):
@@ -150,14 +173,60 @@ def _as_json(update: Update, status: Status) -> Json | None:
                 "rounds": playing.history.chain.height,
                 "head": playing.history.chain.head.hex(),
                 "record": str(record),
+                "unconfirmed": playing.history.unconfirmed(),
             }
         case Query(lines=lines):
             return {"type": "text", "lines": lines()}
         case Reply(text) | Question(_, text):
             return {"type": "text", "lines": [text]}
-        case n.Resting() | n.StaleFolder() | n.BadPeer() | n.Mismatch() | n.TurnedAway():
+        case n.OpenerMissing(name, is_missing=True):
+            return {"type": "waiting", "for": [name], "why": [n.WaitReason.UNREACHABLE]}
+        case n.OpenerMissing():
+            return {"type": "present"}
+        case _ if type(update) in NOTICE_CODES and not isinstance(update, Ended):
             return {"type": "notice", "code": NOTICE_CODES[type(update)], "message": tell_table(update)}
     return None
+
+
+def _event_fields(event: Event | TableEvent) -> Json:
+    match event:
+        case SeatsChanged():
+            return asdict(event)
+        case WentAway(player):
+            return {"kind": "away", "player": player}
+        case CameBack(player):
+            return {"kind": "back", "player": player}
+        case GameStopped(winners, players):
+            return {"kind": "game-ended", "winners": winners, "cause": "stopped", "players": players}
+    fields: Json = msgspec.to_builtins(event)
+    return fields
+
+
+def _plan_fields(plan: n.DropPlan) -> Json:
+    return {"without": plan.without, "closes": [], "may_have_seen": plan.may_have_seen, "redraws": plan.earlier_redraws}
+
+
+def _split_fields(split: n.Split, playing: GameStatus) -> Json:
+    summary = split.summary
+    return {
+        "others": split.others,
+        "round": split.round,
+        "events_lost": split.events_lost,
+        "draw_lost": split.draw_lost,
+        "seat_closed": summary.seat_closed,
+        "advised": split.advised,
+        "played_by": summary.played_by,
+        "turns": summary.turns,
+        "fortunes": [{"player": name, "before": before, "after": after} for name, before, after in summary.fortunes],
+        "stand_in": [_named(_event_fields(event), playing.names) for event in summary.stand_in],
+        "draws": summary.draws,
+        "lone_draws": summary.lone_draws,
+        "check": summary.check,
+        "suspicions": split.suspicions,
+        "out": summary.is_out,
+        "ended": summary.is_over,
+        "lines": summary_lines(split, playing.game.rules),
+    }
 
 
 def _rank(action: Action) -> int:

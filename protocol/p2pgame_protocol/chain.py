@@ -94,15 +94,14 @@ class Chain(Generic[Step]):
         """Why the message cannot be part of the next round, if it cannot."""
         if body.parent != self.head or body.number != self.height or body.game != self.game:
             return Fault.PLACE
-        if body.signer not in (body.roster if isinstance(body, Drop) else self.seating.signers):
+        if body.signer not in self._signers_of(body):
             return Fault.SIGNER
         if isinstance(body, Reveal) and self.is_drawing and not self._opens(body):
             return Fault.REVEAL
         if body.state != self.state:
             return Fault.STATE
         if isinstance(body, Drop):
-            is_free_redo = self.is_drawing and not body.closed
-            return Fault.ROSTER if is_free_redo or not self.seating.allows_drop(body.roster, body.closed) else None
+            return None if self.seating.allows_drop(body.roster, body.closed) else Fault.ROSTER
         if isinstance(body, Reveal) != self.is_drawing:
             return Fault.KIND
         return Fault.SEAT if isinstance(body, Act) and not self._owns_moves(body) else None
@@ -116,9 +115,7 @@ class Chain(Generic[Step]):
             if fault := self.fault(body):
                 raise Unsound(fault)
         first = bodies[0]
-        if tuple([body.signer for body in bodies]) != (
-            first.roster if isinstance(first, Drop) else self.seating.signers
-        ):
+        if tuple([body.signer for body in bodies]) != self._signers_of(first):
             raise Unsound(Fault.INCOMPLETE)
         if not agree(bodies):
             raise Unsound(Fault.BOTS if all(isinstance(body, Act) for body in bodies) else Fault.KIND)
@@ -131,9 +128,10 @@ class Chain(Generic[Step]):
         first = messages[0].body
         steps: list[Step | SeatChange] = []
         if isinstance(first, Drop):
+            dropped = [key for key in self.seating.signers if key not in first.roster]
             steps += self.seating.drop(first.roster, first.closed, head)
             if self.is_drawing:
-                steps += [SeatChange(Change.REDRAWN, key) for key in first.closed]
+                steps += [SeatChange(Change.REDRAWN, key) for key in dropped]
         elif isinstance(first, Reveal):
             secrets = [body.secret for _, body in messages if isinstance(body, Reveal)]
             steps += self.machine.resolve(draw(self.game, secrets, self.machine.chance()))
@@ -144,6 +142,12 @@ class Chain(Generic[Step]):
         self.last = messages
         self._state = None
         return steps
+
+    def _signers_of(self, body: Act | Reveal | Drop) -> tuple[bytes, ...]:
+        """Returns those who must sign the round that this message belongs to."""
+        if isinstance(body, Drop):
+            return body.roster
+        return self.seating.signers
 
     def _act(self, acts: list[Act], head: bytes) -> list[Step | SeatChange]:
         machine, seating = self.machine, self.seating

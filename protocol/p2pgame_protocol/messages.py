@@ -40,6 +40,7 @@ class Act(Heading, frozen=True, tag="action"):
     bots: Moves
     requests: Annotated[tuple[RawRequest, ...], Meta(max_length=MAX_SEATS)]
     leaving: bool
+    bots_version: Annotated[int, Meta(ge=1, lt=2**32)] = 1  # The actions of protocol 1 end before this field.
 
 
 class Reveal(Heading, frozen=True, tag="reveal"):

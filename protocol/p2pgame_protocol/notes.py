@@ -1,11 +1,12 @@
 """Signed remarks that stay outside the log. They name the table, so they work in the lobby too."""
 
+from enum import StrEnum
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta
 
 from p2pgame_protocol.keys import Authored, Signed, unseal
-from p2pgame_protocol.wire import MAX_SEATS, Number, TableId, reader
+from p2pgame_protocol.wire import MAX_SEATS, Hash, Number, TableId, reader
 
 MAX_CHAT = 400  # characters
 MAX_HOLD = 10  # seconds
@@ -13,26 +14,46 @@ MAX_HOLD = 10  # seconds
 RawNote = Annotated[bytes, Meta(max_length=2048)]
 
 
-class Remark(Authored, frozen=True):
+class BaseNote(Authored, frozen=True):
     table: TableId
     serial: Annotated[int, Meta(ge=0, le=2**62)]  # only ever grows, so that a note cannot be played again
     number: Number  # the signer's height
 
 
-class Chat(Remark, frozen=True, tag="chat"):
+class Chat(BaseNote, frozen=True, tag="chat"):
     speaker: Annotated[int, Meta(ge=0, lt=MAX_SEATS)]  # among those at the signer's keyboard
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
 
 
-class Hold(Remark, frozen=True, tag="hold"):
+class Hold(BaseNote, frozen=True, tag="hold"):
     """The signer will answer this round late, to give its player time for a claim."""
 
     seconds: Annotated[int, Meta(ge=1, le=MAX_HOLD)]
 
 
-Note: TypeAlias = Signed[Chat | Hold]
+class Meaning(StrEnum):
+    ARE_YOU_THERE = "are-you-there"  # The signer asks whomever the game waits for to move, or to go away.
+    HERE = "here"  # The signer's player has answered that.
+    QUIT = "quit"  # The signer's player is putting the game away.
+    NO_DROP = "no-drop"
+    NO_FINISH = "no-finish"
+    NO_REWIND = "no-rewind"
+    YES_REWIND = "yes-rewind"
 
-_read = reader(Chat | Hold)
+
+class Signal(BaseNote, frozen=True, tag="signal"):
+    meaning: Meaning
+
+
+class Rewind(BaseNote, frozen=True, tag="rewind"):
+    """The signer asks the others to go back to the head after `number` rounds, and to play on from there with it."""
+
+    head: Hash
+
+
+Note: TypeAlias = Signed[Chat | Hold | Signal | Rewind]
+
+_read = reader(Chat | Hold | Signal | Rewind)
 
 
 def read_note(raw: bytes) -> Note:

@@ -56,9 +56,11 @@ class Pool:
         messages = tuple([self.answers[signer] for signer in signers])
         return messages if agree([message.body for message in messages]) else None
 
-    def whole_drop(self, signer: bytes) -> Round | None:
-        """One that holds this signer's message."""
+    def whole_drop(self, signer: bytes, roster: tuple[bytes, ...] | None = None) -> Round | None:
+        """Returns a complete drop that holds this signer's message, and has this roster if one is given."""
         for place, (_, body) in self.drops.get(signer, {}).items():
-            if isinstance(body, Drop) and all(place in self.drops.get(key, ()) for key in body.roster):
+            if not isinstance(body, Drop) or roster not in (None, body.roster):
+                continue
+            if all(place in self.drops.get(key, ()) for key in body.roster):
                 return tuple(self.drops[key][place] for key in body.roster)
         return None

@@ -1,4 +1,4 @@
-"""A game's record: the charter, the rounds and the proofs, with no secret, in a file that anyone can check."""
+"""A game's record: the charter, the rounds, the proofs and the acceptances, in a file that anyone can check."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
@@ -10,7 +10,8 @@ from p2pgame_protocol.proofs import Proof
 from p2pgame_protocol.wire import MAX_SEATS, Malformed, pack, reader, u32
 
 MAGIC = b"p2pgame record "
-HEADER = MAGIC + b"1\n"
+HEADER = MAGIC + b"2\n"
+READABLE = (MAGIC + b"1\n", HEADER)  # Format 1 is format 2 without acceptances.
 MAX_ENTRY = (MAX_SEATS + 2) * MAX_MESSAGE
 
 read_round = reader(RawRound)
@@ -20,6 +21,7 @@ class Kind(bytes, Enum):
     CHARTER = b"C"
     ROUND = b"R"
     PROOF = b"P"
+    ACCEPTANCE = b"A"
     END = b"E"
 
 
@@ -35,7 +37,13 @@ class Damaged(Malformed):
         self.offset = offset
 
 
-def write_record(file: BinaryIO, charter: bytes, rounds: Iterable[Sequence[bytes]], proofs: Iterable[Proof]) -> None:
+def write_record(
+    file: BinaryIO,
+    charter: bytes,
+    rounds: Iterable[Sequence[bytes]],
+    proofs: Iterable[Proof],
+    acceptances: Iterable[bytes],
+) -> None:
     checksum = sha256(HEADER)
     file.write(HEADER)
 
@@ -49,15 +57,18 @@ def write_record(file: BinaryIO, charter: bytes, rounds: Iterable[Sequence[bytes
         write(Kind.ROUND, pack(messages))
     for proof in proofs:
         write(Kind.PROOF, pack(proof))
+    for acceptance in acceptances:
+        write(Kind.ACCEPTANCE, acceptance)
     write(Kind.END, checksum.digest())
 
 
 def read_entries(file: BinaryIO) -> Iterator[Entry]:
-    """Yields the charter, then rounds, then proofs, one at a time. Raises Damaged where the file is not that."""
+    """Yields the entries one at a time, in the order of `Kind`. Raises Damaged where the file is not a record."""
     header = file.read(len(HEADER))
-    if header != HEADER:
-        is_newer = header.startswith(MAGIC) and header[len(MAGIC) :].strip().isdigit()
-        raise Damaged(0, "the record has a format that this release does not know" if is_newer else "not a record")
+    if header not in READABLE:
+        if header.startswith(MAGIC) and header[len(MAGIC) :].strip().isdigit():
+            raise Damaged(0, "the record has a format that this release does not know")
+        raise Damaged(0, "not a record")
     checksum, offset = sha256(header), len(header)
     expected = [Kind.CHARTER]
     while True:
@@ -76,4 +87,5 @@ def read_entries(file: BinaryIO) -> Iterator[Entry]:
         yield Entry(kind, offset, data)
         checksum.update(prefix + data)
         offset += len(prefix) + size
-        expected = [Kind.PROOF, Kind.END] if kind is Kind.PROOF else [Kind.ROUND, Kind.PROOF, Kind.END]
+        order = list(Kind)
+        expected = order[max(1, order.index(kind)) :]

@@ -1,8 +1,9 @@
-"""One node's copy of the log: it gathers messages, signs its own exactly once, and keeps both in a journal."""
+"""One node's copy of the log. It gathers messages, signs its own exactly once, and keeps both in a journal."""
 
-from collections.abc import Iterator, Sequence
-from typing import Generic
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import Generic, NamedTuple
 
+from p2pgame_protocol.acceptance import RawAcceptance
 from p2pgame_protocol.chain import Chain, Step
 from p2pgame_protocol.chance import commitment
 from p2pgame_protocol.journal import Journal
@@ -12,28 +13,96 @@ from p2pgame_protocol.pool import Pool
 from p2pgame_protocol.proofs import Conviction, Proof, false_reveal, judge, signed_twice
 from p2pgame_protocol.replay import Diverged, replay
 from p2pgame_protocol.seating import SeatChange
-from p2pgame_protocol.wire import pack, reader
+from p2pgame_protocol.wire import MAX_SEATS, pack, reader
+
+MAX_CONVICTIONS = 2 * MAX_SEATS  # Those of the owners, and as many again of keys that are seated on other forks.
 
 _read_proofs = reader(list[Proof])
+_read_acceptances = reader(list[RawAcceptance])
 
 
 def saved_proofs(journal: Journal) -> list[Proof]:
-    raw = journal.get("proofs")
-    return _read_proofs(raw) if raw else []
+    proofs: list[Proof] = _read_proofs(journal.get("proofs") or pack([]))
+    return proofs
+
+
+def saved_acceptances(journal: Journal) -> list[bytes]:
+    acceptances: list[bytes] = _read_acceptances(journal.get("acceptances") or pack([]))
+    return acceptances
+
+
+class ActionContent(NamedTuple):
+    """What an action says, beside where it stands."""
+
+    moves: Sequence[Move] = ()
+    bots: Sequence[Move] = ()
+    requests: Sequence[bytes] = ()
+    leaving: bool = False
+
+
+class NextRound(Generic[Step]):
+    """The round after a chain's head: the messages that are held for it, and the signing of this node's own.
+
+    It begins with whatever this node has signed for that head before, so it never signs a second body for a slot.
+    """
+
+    def __init__(self, identity: Identity, journal: Journal, chain: Chain[Step]) -> None:
+        self.pool = Pool(chain)
+        self._identity = identity
+        self._me = identity.key
+        self._journal = journal
+        self._chain = chain
+        for message in recall_round(journal.signed(chain.height)):
+            self.pool.add(message)
+
+    @property
+    def has_answered(self) -> bool:
+        return self._me in self.pool.answers or self._me in self.pool.faulty
+
+    def act(self, content: ActionContent, bots_version: int) -> Message:
+        moves, bots, requests, leaving = content
+        heading = self._heading(self._chain.head)
+        return self._sign(Act(*heading, tuple(moves), tuple(bots), tuple(requests), leaving, bots_version))
+
+    def reveal(self) -> Message:
+        """A reveal is the same bytes however often it is made, so even a stale folder can sign one."""
+        committed = next(body for _, body in self._chain.last if body.signer == self._me)
+        return self._sign(Reveal(*self._heading(self._chain.head), self._identity.secret(slot(committed))))
+
+    def drop(self, roster: tuple[bytes, ...], closed: tuple[bytes, ...]) -> Message | None:
+        """Signs a drop, unless the pool has it already."""
+        place = drop_slot(self._chain.head, roster, closed)
+        if place in self.pool.drops.get(self._me, ()):
+            return None
+        return self._sign(Drop(*self._heading(place), roster, closed))
+
+    def _heading(self, place: bytes) -> tuple[bytes, bytes, int, bytes, bytes, bytes]:
+        chain = self._chain
+        promise = commitment(chain.game, self._me, chain.height, self._identity.secret(place))
+        return self._me, chain.game, chain.height, chain.head, chain.state, promise
+
+    def _sign(self, body: Act | Reveal | Drop) -> Message:
+        if self.has_answered and not isinstance(body, Drop):
+            raise RuntimeError("this round is signed already")
+        message = self._identity.seal("message", body)
+        self._journal.remember(body.number, message.raw)
+        self.pool.add(message)
+        return message
 
 
 class Replica(Generic[Step]):
-    """Nothing that it returns may be sent or shown before the journal is committed."""
+    """Nothing that a replica returns may be sent or shown before its journal is committed."""
 
     chain: Chain[Step]
-    pool: Pool
+    next_round: NextRound[Step]
 
     def __init__(self, identity: Identity, journal: Journal) -> None:
         self.identity = identity
         self.me = identity.key
         self.journal = journal
-        self.is_stale = bool(journal.get("stale"))  # others hold a message of mine that I lack
+        self.is_stale = bool(journal.get("stale"))  # Others hold a message by this key that the journal lacked.
         self.convictions: dict[bytes, Conviction] = {}
+        self._given_up: Round = ()  # The messages of the abandoned rounds with the next round's number.
 
     def load(self, chain: Chain[Step]) -> Iterator[list[Step | SeatChange]]:
         """Replays the journal on a new chain, and yields what happened in each round. Raises Diverged."""
@@ -44,8 +113,13 @@ class Replica(Generic[Step]):
         if signed_states and chain.state not in signed_states:
             raise Diverged(chain.height)
         for proof in saved_proofs(self.journal):
-            self.convict(proof)
+            conviction = judge(chain.game, proof)
+            self.convictions[conviction.key] = conviction
         self._open_round()
+
+    @property
+    def pool(self) -> Pool:
+        return self.next_round.pool
 
     @property
     def is_signer(self) -> bool:
@@ -53,10 +127,10 @@ class Replica(Generic[Step]):
 
     @property
     def has_answered(self) -> bool:
-        return self.me in self.pool.answers or self.me in self.pool.faulty
+        return self.next_round.has_answered
 
     def holds(self, raw: bytes) -> bool:
-        """Whether a message is old news, so that its signature need not be checked."""
+        """Says whether a message is known already, so that its signature need not be checked."""
         return raw in [message.raw for message in (*self.pool, *self.chain.last)]
 
     def receive(self, message: Message) -> bool:
@@ -66,63 +140,50 @@ class Replica(Generic[Step]):
             return False
         self._notice_own(message)
         if body.number < chain.height:
-            proof = signed_twice(message, recall_round(next(self.journal.rounds(body.number))))
-            is_new = False
-        else:
-            proof = signed_twice(message, self.pool)
-            is_new = not chain.is_over and self.pool.add(message)
-            if is_new and body.signer in self.pool.faulty:
-                proof = proof or false_reveal(message, chain.last)
-        if proof and body.game == chain.game:
+            self._look_for_double(message, recall_round(next(self.journal.rounds(body.number))))
+            return False
+        self._look_for_double(message, (*self.pool, *self._given_up))
+        is_new = not chain.is_over and self.pool.add(message)
+        if is_new and body.signer in self.pool.faulty and (proof := false_reveal(message, chain.last)):
             self.convict(proof)
         return is_new
 
-    def convict(self, proof: Proof) -> None:
-        """Keeps the first proof against each seat's key. Raises Malformed if it proves nothing."""
+    def convict(self, proof: Proof, suspects: Container[bytes] = ()) -> None:
+        """Keeps the first proof against each owner, and each of the suspects. Raises Malformed if it proves nothing."""
         conviction = judge(self.chain.game, proof)
-        if conviction.key in self.chain.seating.owners and conviction.key not in self.convictions:
-            self.convictions[conviction.key] = conviction
+        key = conviction.key
+        has_room = len(self.convictions) < MAX_CONVICTIONS - len(self.chain.seating.owners)
+        if key not in self.convictions and (key in self.chain.seating.owners or (key in suspects and has_room)):
+            self.convictions[key] = conviction
             self.journal.put("proofs", pack([known.proof for known in self.convictions.values()]))
 
     def cheats_at_table(self) -> set[bytes]:
         return self.convictions.keys() & self.chain.seating.signers
 
-    def complete(self) -> Round | None:
-        """The next round, if the pool has all of one. With a cheat at the table, that can only be a drop.
+    def complete(self, may_follow: Callable[[Round], bool]) -> Round | None:
+        """Returns the next round, if the pool has all of one that this node may take.
 
-        A signer takes only a drop that it has signed. Anyone else prefers its own, and takes any but a cheat's.
+        With a cheat at the table, that can only be a drop. This node's own drop comes before anyone else's.
         """
-        if not self.cheats_at_table() and (ordinary := self.pool.whole_round()):
+        if not self.cheats_at_table() and (ordinary := self.pool.whole_round()) and may_follow(ordinary):
             return ordinary
-        others = [] if self.is_signer else [key for key in self.pool.drops if key not in self.convictions]
-        return next(filter(None, map(self.pool.whole_drop, [self.me, *others])), None)
+        for key in sorted(self.pool.drops, key=lambda key: key != self.me):
+            if (drop := self.pool.whole_drop(key)) and may_follow(drop):
+                return drop
+        return None
 
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a round from the pool, or one that has passed the chain's check."""
         for message in messages:
             if message.body.signer == self.me and self.pool.answers.get(self.me) != message:
                 self._notice_own(message)
+            self._look_for_double(message, self._given_up)
         self.journal.append(self.chain.height, [message.raw for message in messages])
         steps = self.chain.apply(messages)
         if self.is_stale and not self.is_signer:
             self._set_stale(False)
         self._open_round()
         return steps
-
-    def act(self, moves: Sequence[Move], bots: Sequence[Move], requests: Sequence[bytes], leaving: bool) -> Message:
-        return self._sign(Act(*self._heading(self.chain.head), tuple(moves), tuple(bots), tuple(requests), leaving))
-
-    def reveal(self) -> Message:
-        """A reveal is the same bytes however often it is made, so even a stale folder can sign one."""
-        committed = next(body for _, body in self.chain.last if body.signer == self.me)
-        return self._sign(Reveal(*self._heading(self.chain.head), self.identity.secret(slot(committed))))
-
-    def drop(self, roster: tuple[bytes, ...], closed: tuple[bytes, ...]) -> Message | None:
-        """Signs a drop, unless the pool has it already."""
-        place = drop_slot(self.chain.head, roster, closed)
-        if place in self.pool.drops.get(self.me, ()):
-            return None
-        return self._sign(Drop(*self._heading(place), roster, closed))
 
     def trust_folder(self) -> None:
         """Clears the stale flag.
@@ -131,23 +192,19 @@ class Replica(Generic[Step]):
         """
         self._set_stale(False)
 
-    def _heading(self, place: bytes) -> tuple[bytes, bytes, int, bytes, bytes, bytes]:
-        chain = self.chain
-        promise = commitment(chain.game, self.me, chain.height, self.identity.secret(place))
-        return self.me, chain.game, chain.height, chain.head, chain.state, promise
-
-    def _sign(self, body: Act | Reveal | Drop) -> Message:
-        if self.has_answered and not isinstance(body, Drop):
-            raise RuntimeError("this round is signed already")
-        message = self.identity.seal("message", body)
-        self.journal.remember(body.number, message.raw)
-        self.pool.add(message)
-        return message
-
     def _open_round(self) -> None:
-        self.pool = Pool(self.chain)
-        for message in recall_round(self.journal.signed(self.chain.height)):
-            self.pool.add(message)
+        """Begins the next round.
+
+        If this node has been at this head before, it sends the message that it stored then, whose secret may be
+        known by now. Someone who signed a new message beside it could choose the draw. So the rounds that were given
+        up are kept at hand, as evidence that they have signed twice.
+        """
+        self.next_round = NextRound(self.identity, self.journal, self.chain)
+        self._given_up = recall_round(self.journal.abandoned(self.chain.height))
+
+    def _look_for_double(self, message: Message, others: Round) -> None:
+        if others and message.body.game == self.chain.game and (proof := signed_twice(message, others)):
+            self.convict(proof)
 
     def _notice_own(self, message: Message) -> None:
         body = message.body

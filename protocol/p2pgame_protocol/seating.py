@@ -49,6 +49,12 @@ class Seating:
     def plays(self, key: bytes) -> bool:
         return any(seat.key == key and self._in_game(index) for index, seat in enumerate(self.seats))
 
+    def absent(self) -> tuple[bytes, ...]:
+        """Returns the owners who are in the game and do not sign."""
+        if len(self.signers) == len(self.owners):
+            return ()
+        return tuple(key for key in self.owners if key not in self.signers and self.plays(key))
+
     def is_automatic(self, seat: int) -> bool:
         """Whether a bot or a stand-in decides for the seat."""
         return self.seats[seat].key not in self.signers
@@ -100,10 +106,13 @@ class Seating:
         return [SeatChange(Change.LEFT, key)]
 
     def allows_drop(self, roster: tuple[bytes, ...], closed: tuple[bytes, ...]) -> bool:
-        """An owner who is away may be on a roster, so that the signers cannot trap them by vanishing."""
+        """A drop must change who signs.
+
+        An absent owner may be on its roster, so that the signers cannot trap them by vanishing.
+        """
         dropped = set(self.signers) - set(roster)
         return (
-            bool(dropped)
+            roster != self.signers
             and roster == self.in_order(key for key in roster if key in self.signers or key in self.away)
             and closed == self.in_order(dropped.intersection(closed))
         )

@@ -18,6 +18,7 @@ from p2pgame.ui.screen.cells import plain_text
 from p2pgame.ui.screen.controls import Controls
 from p2pgame.ui.screen.render import render
 from p2pgame.ui.screen.state import ScreenState
+from tests.cluster.moments import is_asked, plays_on
 from tests.cluster.world import NOWHERE, World, rules
 
 SETTLE = 1.0  # simulated seconds, enough for a move and its dice and for the Enter guard to open again
@@ -114,6 +115,18 @@ class Table:
             client.updates.clear()
         game = self.opener.game
         return sorted(clients, key=lambda client: (client.session.seat - game.active) % len(game.players))
+
+    def with_a_returning_player(self, *settings, **options):
+        """One player's link breaks for a few turns. Returns the one who played on, and the one who is now asked."""
+        stays, returns = self.start(*settings, **options)
+        self.world.block([stays.laptop], [returns.laptop])
+        self.world.run(5)
+        stays.laptop.go_on()
+        plays_on(self.world, [stays.laptop])
+        self.world.heal()
+        is_asked(self.world, returns.laptop)
+        stays.settle()
+        return stays, returns
 
 
 class Screen:

@@ -8,8 +8,6 @@ from p2pgame.errors import TableCode
 from p2pgame.text.notices import table_error
 from tests.client.harness import Table
 
-ABOUT_ABSENCE = {"continue", "rejoin", "back", "leave"}  # These need a player to be missing.
-ROWS = [row for row in COMMANDS if row.english not in ABOUT_ABSENCE]
 ARGUMENTS = {"set": "salary=300", "standin": "60", "deed": "#1", "autoclaim": "on", "say": "hello"}
 TABLE_ERRORS = {table_error(code) for code in TableCode}
 
@@ -51,7 +49,19 @@ def spectator(table):
     return table.join("Ola", wants_seat=False)
 
 
+def returning_player(table):
+    return table.with_a_returning_player()[1]
+
+
+def away_player(table):
+    _, second = table.start()
+    second.type("away")
+    return second
+
+
 SITUATIONS = [
+    returning_player,
+    away_player,
     opener,
     opener_with_an_applicant,
     applicant,
@@ -62,7 +72,7 @@ SITUATIONS = [
 ]
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.english)
+@pytest.mark.parametrize("row", COMMANDS, ids=lambda row: row.english)
 def test_a_command_works_wherever_it_is_offered(tmp_path, row):
     offered_in = []
     for situation in SITUATIONS:
@@ -76,5 +86,5 @@ def test_a_command_works_wherever_it_is_offered(tmp_path, row):
             assert not client.refusals, situation.__name__
             assert TABLE_ERRORS.isdisjoint(lines), situation.__name__
         else:
-            assert client.updates, f"{situation.__name__} is told nothing"
+            assert client.updates or client.session.finished.is_set(), f"{situation.__name__} is told nothing"
     assert offered_in

@@ -1,10 +1,16 @@
 """What a dishonest laptop can do. It runs the real node, and meddles with what that sends."""
 
+from contextlib import suppress
+from itertools import count
+
 from msgspec.structs import astuple, replace
 
-from p2pgame.engine import Resign
+from p2pgame.engine import Finish, Mortgage, Refused, Resign
+from p2pgame.errors import TableError
 from p2pgame.node.frames import MessageFrame, Rounds, StatusFrame, read_frame
-from p2pgame_protocol.messages import Act, Drop, Move, Reveal, recall_round
+from p2pgame.record.automatic import automatic_moves
+from p2pgame_protocol.chance import draw
+from p2pgame_protocol.messages import Act, Drop, Move, Request, Reveal, recall_round
 from p2pgame_protocol.wire import pack
 
 
@@ -72,7 +78,7 @@ def reveal_falsely(laptop, _rng):
 
 
 def ask_for_a_redo(laptop, _rng):
-    """Answers a draw by dropping all the others, and closing no seat."""
+    """Answers a draw by dropping all the others."""
 
     def change(_peer, body):
         return [Drop(*astuple(body)[:6], (laptop.key,), ())] if isinstance(body, Reveal) else None
@@ -119,12 +125,94 @@ def change_the_roster(laptop, rng):
     shout(laptop, Drop(*heading(laptop), roster, closed))
 
 
-def walk_off(laptop, rng):
-    """Drops all the others while they are there, and plays on alone."""
-    others = [key for key in laptop.chain.seating.signers if key != laptop.key]
-    if others and not laptop.chain.is_over:
-        closed = tuple(others if laptop.chain.is_drawing or rng.random() < 0.3 else ())
-        laptop.do(lambda playing: playing.log.replica.drop((laptop.key,), closed))
+def walk_off(laptop, _rng, *, closing=False):
+    """Drops all the others while they are there, and plays on alone. Their signed moves and claims are left behind."""
+    seating = laptop.chain.seating
+    others = tuple(key for key in seating.signers if key != laptop.key)
+    laptop.is_honest = False
+    if others and not laptop.chain.is_over and seating.allows_drop((laptop.key,), ()):
+        laptop.sign_drop((laptop.key,), others if closing else ())
+
+
+def close_their_seats(laptop, rng):
+    walk_off(laptop, rng, closing=True)
+
+
+def choose_the_dice(laptop, rng, dice=(6, 5)):
+    """Goes on alone, with a secret that gives this throw."""
+    secrets = (number.to_bytes(32, "big") for number in count())
+    secret = next(each for each in secrets if draw(laptop.chain.game, [each], (6, 6)) == (dice[0] - 1, dice[1] - 1))
+    laptop.identity.secret = lambda _slot: secret
+    walk_off(laptop, rng)
+
+
+def play_the_absent(laptop, rng):
+    """Goes on alone, and then mortgages for the stand-ins and resigns for the bots."""
+    moves, log = laptop.playing.moves, laptop.playing.log
+    honest = moves.automatic
+
+    def automatic():
+        own, bots = honest()
+        adapter = log.history.adapter
+        for seat in filter(log.seating.is_automatic, [] if adapter.game.chance else adapter.game.in_game()):
+            wishes = [
+                *map(Mortgage, adapter.game.players[seat].deeds),
+                Resign() if log.seating.seats[seat].bot else Finish(),
+            ]
+            if action := next((wish for wish in wishes if not adapter.game.refusal(seat, wish)), None):
+                bots = (adapter.move(seat, action),)
+        if bots != automatic_moves(adapter):
+            laptop.world.referee.consent.puppeted.add((log.chain.head, bots))
+        return own, bots
+
+    moves.automatic = automatic
+    walk_off(laptop, rng)
+
+
+def seat_a_second_key(laptop, rng):
+    """Goes on alone, and gives a bot's seat to another key of its own."""
+    walk_off(laptop, rng)
+    chain = laptop.chain if laptop.playing else None
+    if not chain or chain.is_drawing or chain.is_over or chain.seating.signers != (laptop.key,):
+        return None
+    twin = laptop.world.add("T")
+    twin.is_honest = False
+    if not laptop.playing.log.replica.has_answered:
+        request = twin.identity.seal("request", Request(twin.key, chain.game, chain.game, "T"))
+        laptop.sign_action(bots=automatic_moves(laptop.playing.log.history.adapter), requests=[request.raw])
+    return twin
+
+
+def go_back(laptop, rng, rounds=None):
+    """Takes back its own latest rounds, such as a throw that it has seen, and goes on alone from before them."""
+    laptop.is_honest = False
+    height = max(laptop.chain.height - (rounds or rng.choice([2, 2, 10])), 0)
+
+    def drop_the_others(playing):
+        if playing.log.history_at(height).seating.allows_drop((laptop.key,), ()):
+            playing._switch(height, [])
+            playing.log.replica.next_round.drop((laptop.key,), ())
+
+    laptop.do(drop_the_others)
+
+
+def rewrite_the_ending(laptop, rng, rounds=None):
+    go_back(laptop, rng, rounds)
+    vote_to_finish(laptop)
+
+
+def finish_and_continue(laptop, rng):
+    """This needs no changed client, except that it does not wait for the others to be asked."""
+    vote_to_finish(laptop)
+    if laptop.playing:
+        walk_off(laptop, rng)
+        vote_to_finish(laptop)
+
+
+def vote_to_finish(laptop):
+    with suppress(Refused, TableError):
+        if laptop.playing and laptop.playing.moves.seats:
+            laptop.play(Finish())
 
 
 def rewrite_history(laptop, rng):
@@ -177,5 +265,6 @@ def behave(laptop, _rng):
 CHEATS = [
     sign_twice, reveal_falsely, withhold, withhold, withhold, puppet, lie_about_state, forge, replay,
     visit_from_another_game, change_the_roster, change_the_roster, walk_off, rewrite_history, babble, play_nonsense,
-    ask_for_a_redo, boast, keep_the_door_shut, behave, behave,
+    ask_for_a_redo, boast, keep_the_door_shut, behave, behave, close_their_seats, choose_the_dice, play_the_absent,
+    seat_a_second_key, go_back, rewrite_the_ending, finish_and_continue,
 ]  # fmt: skip

@@ -10,7 +10,7 @@ class Crash(BaseException):
 class Disk:
     def __init__(self, charter):
         self.charter = charter
-        self.log, self.signed_by_number, self.facts, self.abandoned = [], {}, {}, []
+        self.log, self.signed_by_number, self.facts, self.set_aside = [], {}, {}, []
         self.stored = set()  # own messages that would survive a crash
         self.stored_height = 0
         self.before_write = lambda: None
@@ -28,9 +28,14 @@ class Disk:
     def abandon(self, number):
         self.before_abandoning(number)
         tail = self.log[number:]
-        self._write(lambda: self.log.extend(self.abandoned.pop()))
-        self.abandoned.append(tail)
+        self._write(lambda: self.log.extend(self.set_aside.pop()[1]))
+        self.set_aside.append((number, tail))
         del self.log[number:]
+
+    def abandoned(self, number):
+        return [
+            raw for start, tail in self.set_aside if 0 <= number - start < len(tail) for raw in tail[number - start]
+        ]
 
     def signed(self, number):
         return list(self.signed_by_number.get(number, ()))
@@ -67,7 +72,7 @@ class Disk:
         twin = copy.copy(self)
         twin.log, twin.facts, twin.stored = self.log[:], dict(self.facts), set(self.stored)
         twin.signed_by_number = {number: messages[:] for number, messages in self.signed_by_number.items()}
-        twin.abandoned, twin._undo, twin._new = self.abandoned[:], [], []
+        twin.set_aside, twin._undo, twin._new = self.set_aside[:], [], []
         return twin
 
     def _write(self, undo):

@@ -2,11 +2,11 @@
 
 import io
 
-from p2pgame.engine import Roll
+from p2pgame.engine import Phase, Roll
 from p2pgame.node.notices import Happened, SeatsChanged
 from p2pgame.record.audit import Audit
 from p2pgame_protocol.record import write_record
-from p2pgame_protocol.replica import saved_proofs
+from p2pgame_protocol.replica import saved_acceptances, saved_proofs
 
 
 def in_turn_order(laptops):
@@ -46,6 +46,26 @@ def all_continue(world, laptops):
     world.until(lambda: all(missing.isdisjoint(laptop.chain.seating.signers) for laptop in laptops))
 
 
+def is_asked(world, laptop):
+    """Waits for the question about an absence, and returns it."""
+    world.until(lambda: laptop.playing.must_answer)
+    return laptop.playing.review.split
+
+
+def comes_back(world, laptop):
+    """Says `rejoin` whenever that is asked, until the laptop signs on the same fork as those whom it can reach."""
+
+    def is_back():
+        if laptop.playing.must_answer:
+            laptop.rejoin()
+        others = [other for other in laptop.cables if other.playing and other.playing.log.replica.is_signer]
+        is_together = others and all(other.chain.head == laptop.chain.head for other in others)
+        return is_together and laptop.playing.log.replica.is_signer
+
+    world.until(is_back)
+    return True
+
+
 def seat_changes(laptop):
     history = laptop.playing.log.history
     changes = [happened.event for happened in history.log if isinstance(happened.event, SeatsChanged)]
@@ -58,7 +78,7 @@ def events(laptop, kind):
 
 def record_of(laptop):
     file = io.BytesIO()
-    write_record(file, laptop.disk.charter, laptop.disk.log, saved_proofs(laptop.disk))
+    write_record(file, laptop.disk.charter, laptop.disk.log, saved_proofs(laptop.disk), saved_acceptances(laptop.disk))
     return file.getvalue()
 
 
@@ -67,3 +87,15 @@ def audited(record):
     for _ in audit:
         pass
     return audit
+
+
+def until_a_claim_is_at_risk(world, laptops):
+    """Plays until the next roll would void a claim of someone else's, and returns that claim."""
+    game = laptops[0].game
+
+    def is_at_risk():
+        others = set(game.in_game()) - {game.active}
+        return game.phase is Phase.ROLL and any(map(game.claim_at_risk, others))
+
+    play_until(world, laptops, is_at_risk)
+    return next(claim for claim in game.claims if claim.owner != game.active)

@@ -6,16 +6,9 @@ from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
 from p2pgame.node.frames import MessageFrame, read_frame
 from p2pgame_protocol.chance import draw
-from p2pgame_protocol.messages import Act, Drop, Reveal, recall_round, round_hash, slot
-
-
-class Broken(AssertionError):
-    pass
-
-
-def require(condition, promise):
-    if not condition:
-        raise Broken(promise)
+from p2pgame_protocol.messages import Act, Reveal, recall_round, round_hash, slot
+from tests.cluster.consent import Consent
+from tests.cluster.promises import Broken, require
 
 
 class Referee:
@@ -27,20 +20,39 @@ class Referee:
         self.pending = defaultdict(dict)  # each laptop's moves that are neither applied nor refused, by seat
         self.signed_moves = defaultdict(dict)  # the first message that carried each
         self.last_event = {}  # the round of each laptop's last shown event
+        self.may_lose_from = {}  # the round from which each laptop's player has agreed to give its fork up
         self.checked = set()  # rounds
+        self.consent = Consent(world)
         self._last_frame = None
 
     def queued(self, laptop, move):
         self.pending[laptop][move.seat] = move
         self.signed_moves[laptop].pop(move, None)
 
+    def voted(self, laptop, plan):
+        self.consent.voted(laptop, plan)
+
     def agreed(self, laptop):
-        self.on_screen.pop(laptop, None)
+        """The player says `rejoin`, to a request to go back or to what the screen shows of another fork."""
+        playing = laptop.node.status.playing
+        if playing is None:
+            return
+        if playing.rewind_request:
+            self.may_lose_from[laptop] = playing.rewind_request.round
+        elif playing.split:
+            self.may_lose_from[laptop] = playing.split.round
+            self.consent.accepted(laptop, playing.split.summary)
+
+    def asked_to_rewind(self, laptop):
+        if split := laptop.playing and laptop.split:
+            self.may_lose_from[laptop] = split.round
 
     def abandoning(self, laptop, number):
-        """An autoplayer agrees by itself, and rounds in which nothing was shown need no agreement."""
-        if laptop.options.autoplay or self.last_event.get(laptop, -1) < number:
-            self.agreed(laptop)
+        """An autoplayer agrees by itself. A spectator is not asked, nor is anyone about rounds that showed nothing."""
+        has_agreed = self.may_lose_from.pop(laptop, None) == number or laptop.options.autoplay
+        is_onlooker = not laptop.chain.seating.plays(laptop.key) or laptop.key in laptop.chain.seating.closed
+        if has_agreed or is_onlooker or self.last_event.get(laptop, -1) < number:
+            self.on_screen.pop(laptop, None)
 
     def restarted(self, laptop):
         """A move that was typed and never stored dies with the process, as a half-typed line does."""
@@ -87,7 +99,9 @@ class Referee:
         """A move that is left out must have been refused in this very step, or applied in the round before."""
         [(_, body)] = recall_round([raw])
         require(not laptop.is_honest or raw[:64] == laptop.identity.sign("message", raw[64:]), "P2: a forgery was kept")
-        if laptop.is_honest and isinstance(body, Act):
+        if laptop.is_honest and laptop.playing:
+            self.consent.signing(laptop, body)
+        if laptop.is_honest and isinstance(body, Act) and laptop.playing and body.parent == laptop.chain.head:
             for seat, move in self.pending[laptop].items():
                 if move in body.moves:
                     self.signed_moves[laptop].setdefault(move, raw)
@@ -98,6 +112,7 @@ class Referee:
         if not (laptop.is_honest and laptop.playing):
             return
         chain = laptop.chain
+        self.consent.shown(laptop, news)
         for notice in news:
             if isinstance(notice, notices.Rewound):
                 self.last_event[laptop] = (
@@ -147,5 +162,3 @@ class Referee:
                 require(all(seats[move.seat].key == body.signer for move in body.moves), "P2: a move for another")
                 require(all(seats[move.seat].key not in signers for move in body.bots), "P2: a bot moved a signer")
                 require(body.bots == first.bots, "P1: a puppeted bot")
-        if isinstance(first, Drop) and not first.closed and number:
-            require(not laptop.playing.log.chain_at(number).machine.chance(), "P3: a draw was redone for free")

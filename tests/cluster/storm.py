@@ -6,7 +6,7 @@ Run many with `python -m tests.cluster.storm FIRST_SEED COUNT [JOBS]`.
 import sys
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from multiprocessing import Pool
 from unittest.mock import patch
@@ -15,15 +15,20 @@ from p2pgame.engine.events import Rolled
 from p2pgame.errors import TableError
 from p2pgame.node import SeatState, notices
 from p2pgame.node.lobby import joiner
+from p2pgame.node.notices import WaitReason
 from p2pgame.record import genesis
 from p2pgame_protocol import keys
 from tests.cluster.cheats import CHEATS
 from tests.cluster.moments import audited, record_of
-from tests.cluster.referee import require
+from tests.cluster.promises import require
 from tests.cluster.world import World
 
 RECOVERY = 150  # seconds in which a healed table must be whole and playing again
-TALK = 50  # seconds after which players settle a split on which no screen has advice
+PATIENCE = 6  # seconds that a player waits for an answer to `rewind`
+
+
+def nothing():
+    pass
 
 
 @contextmanager
@@ -49,7 +54,6 @@ _read_setup = lru_cache(maxsize=64)(genesis.read_setup)
 class Storm:
     def __init__(self, seed, tricks=CHEATS):
         self.tricks = tricks
-        self.stalemates = 0
         self.world = world = World(seed)
         self.rng = rng = world.rng
         people = [*"ABCDE"[: rng.choice([2, 2, 3, 3, 3, 4, 4, 5])]]
@@ -60,13 +64,15 @@ class Storm:
             *rng.choice([(), (), ("turn-limit=2",), ("start-cash=100", "dealt-deeds=3")]),
             base=rng.choice(["classic", "electrowind", "millionaer"]),
             bots=["random"] * (rng.random() < 0.4),
-            stand_in_after=rng.choice([0, 0, 0, 2]),
+            stand_in_after=rng.choice([0, 0, 2]),
             pace=0.5,
             claim_seconds=1,
         )
         self.cheats = rng.sample(self.laptops, rng.choice([0, rng.randrange(len(people))]))
         self.backups = {}
         self.is_calm = False
+        self.idle_until = {}
+        self.asked_at = {}
         for laptop in self.laptops:
             laptop.is_honest = laptop not in self.cheats
             laptop.set_options(autoplay="random" if rng.random() < 0.2 else None)
@@ -76,9 +82,9 @@ class Storm:
         world, rng = self.world, self.rng
         world.delay = rng.choice([0.005, 0.05, 0.15])
         faults = [self.crash] * 3 + [self.restart] * 3 + [self.partition, self.cut_one_link] * 2
-        faults += [world.heal, world.heal, self.leave, self.arrive, self.restore, self.chat] + [self.cheat] * 8 * bool(
-            self.cheats
-        )
+        faults += [world.heal, world.heal, self.leave, self.arrive, self.restore, self.chat, self.walk_away] + [
+            self.cheat
+        ] * 8 * bool(self.cheats)
         for _ in range(rng.randrange(4, 20)):
             rng.choice(faults)()
             world.run(rng.expovariate(1 / 2.5))
@@ -86,28 +92,55 @@ class Storm:
         return self.tally()
 
     def be_a_player(self, laptop):
-        """In the storm players are rash. Afterwards they do as their screens advise."""
-        rng, playing = self.rng, laptop.playing
+        """In the storm players are rash. Afterwards they only answer what their screens ask, one way or the other."""
+        rng, status = self.rng, laptop.node.status
+        playing = status.playing
+        if not self.is_calm and self.world.now < self.idle_until.get(laptop, 0):
+            return
         with suppress(TableError):
-            if playing.split and (playing.split.advised or (not self.is_calm and rng.random() < 0.05)):
-                if rng.random() < 0.5:
-                    laptop.rejoin()
-            elif playing.drop_vote.proposal or self.is_fed_up(playing):
+            if playing.rewind_request:
+                rng.choice([laptop.rejoin, partial(laptop.call, laptop.node.refuse), nothing])()
+            elif playing.split and playing.split.advised:
+                self.answer(laptop, playing)
+            elif playing.split and rng.random() < (0.5 * playing.split.was_declined if self.is_calm else 0.05):
+                laptop.rejoin()
+            elif playing.proposal or self.is_fed_up(laptop.playing):
                 laptop.go_on()
-            elif playing.seat.state is SeatState.LEFT:
+            elif playing.seat_state is SeatState.LEFT:
                 laptop.crash()
-            elif playing.seat.state is SeatState.RESTING:
-                laptop.call(laptop.node.ask_for_seat)
-            elif playing.applicants():
-                laptop.do(lambda playing: playing.judge(playing.applicants()[0].key, admit=True))
+            elif status.applicants:
+                laptop.call(laptop.node.admit, status.applicants[0].key)
+            elif not playing.away_seats.isdisjoint(playing.own_seats):
+                laptop.call(laptop.node.come_back)
             elif not laptop.options.autoplay:
                 laptop.play_as("random")
 
+    def answer(self, laptop, playing):
+        """Says `rejoin` or `rewind`. After a `rewind` that is refused or goes unanswered, it gives in or goes on."""
+        rng, now = self.rng, self.world.now
+        asked_at = self.asked_at.get((laptop, playing.split.round))
+        if rng.random() < 0.5:
+            return
+        if asked_at is None and rng.random() < 0.4:
+            self.asked_at[laptop, playing.split.round] = now
+            laptop.rewind()
+        elif playing.rewind_waits_for and asked_at is not None and now < asked_at + PATIENCE:
+            return
+        elif asked_at is not None and not self.is_calm and rng.random() < 0.3:
+            laptop.go_on()
+        else:
+            laptop.rejoin()
+
     def is_fed_up(self, playing):
-        since = playing.presence.missing_since
-        if since.keys() <= (playing.drop_vote.own.without if playing.drop_vote.own else set()):
-            return not self.is_calm and self.rng.random() < 0.01
-        return self.world.now - max(since.values()) > 3 if self.is_calm else self.rng.random() < 0.3
+        missing, vote = playing.presence.missing, playing.drop_vote.own
+        if missing.keys() <= (vote.without if vote else set()) or playing.review.is_reading:
+            return not self.is_calm and self.rng.random() < 0.02
+        if not self.is_calm:
+            return self.rng.random() < 0.3
+        patience = 3
+        if any(why in (WaitReason.READING, WaitReason.OTHER_FORK) for why in missing.values()):
+            patience = 2 * PATIENCE
+        return playing._context.awake - max(playing.presence.missing_since.values()) > patience
 
     def some(self, laptops):
         laptops = list(laptops)
@@ -146,6 +179,16 @@ class Storm:
         for laptop in self.some(self.playing()):
             laptop.leave()
 
+    def walk_away(self):
+        """A player leaves the keyboard for a while, and may say so."""
+        for laptop in self.some(self.playing()):
+            self.idle_until[laptop] = self.world.now + 45
+            with suppress(TableError):
+                if laptop.playing.moves.seats and self.rng.random() < 0.5:
+                    laptop.call(laptop.node.go_away, laptop.seat)
+            if self.rng.random() < 0.3:
+                self.world.run(25)
+
     def chat(self):
         for laptop in self.some(self.playing()):
             laptop.do(lambda playing: playing.say(0, "hello"))
@@ -176,24 +219,15 @@ class Storm:
             if laptop in staying and not laptop.node:
                 laptop.restart()
         self.staying, heights = staying, None
-        for second in range(1, RECOVERY):
+        for _ in range(RECOVERY):
             if not self.is_whole():
                 heights = None
-                if second % TALK == 0:
-                    self.talk_it_over()
             elif heights is None:
                 heights = [laptop.chain.height for laptop in staying]
             elif all(self.has_gone_on(*pair) for pair in zip(staying, heights, strict=True)):
                 return
             world.run(1)
         require(False, f"P8: the table did not go on: {[self.describe(laptop) for laptop in staying]}")
-
-    def talk_it_over(self):
-        self.stalemates = 1
-        first, *others = self.with_seats()
-        for laptop in others:
-            if laptop.playing.split and not laptop.playing.peers.is_on_my_fork(first.key):
-                laptop.rejoin()
 
     def with_seats(self):
         """Those who have a seat to play on their own line."""
@@ -222,7 +256,7 @@ class Storm:
         return laptop not in self.with_seats() or any(isinstance(event, Rolled) for event in news)
 
     def describe(self, laptop):
-        playing = laptop.playing
+        playing, split = laptop.playing, laptop.split
         signers = [self.world.by_key[key] for key in laptop.chain.seating.signers]
         return (
             laptop,
@@ -230,18 +264,34 @@ class Storm:
             laptop.chain.head.hex()[:4],
             signers,
             playing.presence.waiting,
-            playing.split,
+            split and (split.round, split.advised),
         )
 
     def tally(self):
         laptop = self.staying[0]
-        events = audited(record_of(laptop)).history.log
+        history = audited(record_of(laptop)).history
+        events = history.log
+        if laptop.is_honest:
+            self.world.referee.consent.check_result(laptop, history)
         require(events == laptop.playing.log.history.log, "P1: the record tells another story than the screen")
         seen = Counter(str(h.event.kind) for h in events if isinstance(h.event, notices.SeatsChanged))
         told = Counter(type(notice).__name__ for each in self.laptops for notice in each.notices)
         return Counter(
-            set(seen) | told.keys() & {"Split", "Rewound", "Cheated", "StaleFolder", "BadPeer", "Over"}
-        ) + Counter(seeds=1, stalemates=self.stalemates, rounds=laptop.chain.height)
+            set(seen)
+            | told.keys()
+            & {
+                "Split",
+                "RewindAsked",
+                "SaidNo",
+                "AreYouThere",
+                "Confirmed",
+                "Rewound",
+                "Cheated",
+                "StaleFolder",
+                "BadPeer",
+                "Over",
+            }
+        ) + Counter(seeds=1, rounds=laptop.chain.height)
 
 
 def weather(seed, tricks=CHEATS):

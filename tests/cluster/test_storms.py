@@ -8,26 +8,27 @@ import pytest
 from p2pgame.node.frames import MessageFrame
 from p2pgame.node.outbox import Outbox
 from p2pgame.node.playing.admission import Admission
+from p2pgame.node.playing.drop_vote import DropVote
+from p2pgame.node.playing.forks import Forks
 from p2pgame.node.playing.move_queue import MoveQueue
+from p2pgame.node.playing.review import Review
 from p2pgame.node.playing.signer import Signer
+from p2pgame.record import absence
+from p2pgame.record.automatic import Check
+from p2pgame.record.history import History
 from p2pgame_protocol import messages
-from p2pgame_protocol.chain import Chain, Fault
 from p2pgame_protocol.keys import SIGNATURE_SIZE, Signed
-from p2pgame_protocol.messages import Drop, Reveal
-from p2pgame_protocol.replica import Replica
-from tests.cluster.cheats import ask_for_a_redo, behave, forge
-from tests.cluster.referee import Broken
+from p2pgame_protocol.messages import Reveal
+from p2pgame_protocol.replica import NextRound, Replica
+from tests.cluster.cheats import behave, choose_the_dice, close_their_seats, forge, play_the_absent, rewrite_the_ending
+from tests.cluster.promises import Broken
 from tests.cluster.storm import weather
 
 
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_the_promises_hold(first):
     seen = sum(map(weather, range(first, first + 50)), Counter())
-    assert seen.keys() >= {"dropped", "closed", "redrawn", "returned", "left", "Split", "Rewound", "Cheated"}
-
-
-def test_one_who_is_away_is_told_when_the_only_signer_is_a_cheat_on_another_line():
-    assert weather(14386)["Cheated"]
+    assert seen.keys() >= {"dropped", "redrawn", "returned", "left", "Split", "RewindAsked", "Rewound", "Cheated"}
 
 
 def test_a_seed_tells_the_same_story_each_time():
@@ -75,21 +76,37 @@ def forget_what_was_signed():
     return patch.object(Replica, "_open_round", forgetful)
 
 
-def allow_a_free_redo():
-    fault = Chain.fault
+def follow_unasked():
+    return patch.object(Review, "_needs_no_answer", lambda *_: True)
 
-    def lenient(chain, body):
-        found = fault(chain, body)
-        return None if found is Fault.ROSTER and isinstance(body, Drop) else found
 
-    return patch.object(Chain, "fault", lenient)
+def drop_the_idle_by_the_clock():
+    def hasty(drop_vote):
+        is_late = drop_vote._context.now > drop_vote._log.advanced_at + 13
+        return drop_vote._plan(drop_vote.slow()) if is_late and drop_vote.slow() else None
+
+    return patch.object(DropVote, "_overdue", hasty)
+
+
+def take_a_closing_on_trust():
+    return patch.object(Forks, "closed_without_proof", lambda *_: set())
+
+
+def check_no_moves():
+    return patch.object(absence, "check_round", lambda *_: Check.PASSED)
+
+
+def call_every_result_confirmed():
+    return patch.object(History, "unconfirmed", lambda _: ())
 
 
 def leave_out_a_move():
-    act = Replica.act
-    return patch.object(
-        Replica, "act", lambda replica, moves, *rest: act(replica, moves[: replica.chain.height % 5], *rest)
-    )
+    act = NextRound.act
+
+    def careless(next_round, content, version):
+        return act(next_round, content._replace(moves=content.moves[: next_round._chain.height % 5]), version)
+
+    return patch.object(NextRound, "act", careless)
 
 
 def lose_the_queue_in_a_crash():
@@ -113,7 +130,11 @@ def let_nobody_back():
         (reveal_early, behave, "P3: a secret was revealed before"),
         (skip_a_signature_check, forge, "P2|P7"),
         (forget_what_was_signed, behave, "P7|P4"),
-        (allow_a_free_redo, ask_for_a_redo, "P3: a draw was redone"),
+        (follow_unasked, choose_the_dice, "A1"),
+        (drop_the_idle_by_the_clock, behave, "A2"),
+        (take_a_closing_on_trust, close_their_seats, "A3"),
+        (check_no_moves, play_the_absent, "A4"),
+        (call_every_result_confirmed, rewrite_the_ending, "A5"),
         (leave_out_a_move, behave, "P4"),
         (lose_the_queue_in_a_crash, behave, "P4"),
         (let_nobody_back, behave, "P8"),

@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations, count
 
+from p2pgame import versions
 from p2pgame.bots import decide
 from p2pgame.data import load_rules
 from p2pgame.node import Environment, Node, NodeOptions
-from p2pgame.node.frames import Address
+from p2pgame.node.frames import Address, MessageFrame
 from p2pgame.node.playing.playing import Playing
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.setup import Setup
 from p2pgame_protocol.keys import Identity
+from p2pgame_protocol.replica import ActionContent
 from tests.cluster.disk import Crash, Disk
 from tests.cluster.referee import Referee
 
@@ -32,6 +34,22 @@ class Cable:
         self.arrives_at = {}
 
 
+class WatchedNode(Node):
+    """Tells the referee what its player says, however they say it. Its transport is its laptop."""
+
+    def go_on(self, plan):
+        self.transport.world.referee.voted(self.transport, plan)
+        super().go_on(plan)
+
+    def rejoin(self, head=None):
+        self.transport.world.referee.agreed(self.transport)
+        super().rejoin(head)
+
+    def rewind(self):
+        self.transport.world.referee.asked_to_rewind(self.transport)
+        super().rewind()
+
+
 class Laptop:
     """A node's transport and its view."""
 
@@ -46,6 +64,7 @@ class Laptop:
         self.tamper = None  # (peer, frame) -> the frames to send instead
         self.fuse = None  # how many more writes and sends until it crashes
         self.on_tick = None
+        self.linked_at = {}
 
     def __repr__(self):
         return self.name
@@ -70,13 +89,17 @@ class Laptop:
     def seat(self):
         return self.playing.moves.seats[0]
 
+    @property
+    def split(self):
+        return self.playing.review.split
+
     def told(self, kind):
         return [notice for notice in self.notices if isinstance(notice, kind)]
 
     def boot(self):
         world = self.world
         around = Environment(lambda: world.now, next(world.serials) << 20, self._new_disk)
-        self.node = Node(self.identity, world.table_id, self.options, around)
+        self.node = WatchedNode(self.identity, world.table_id, self.options, around)
         self.node.transport, self.node.show = self, self._show
         return self.node
 
@@ -121,16 +144,37 @@ class Laptop:
         """Makes a bot's move by hand, if there is one."""
         for seat in self.playing.moves.seats:
             playing = self.playing
-            is_free = playing and playing.log.replica.is_signer and seat not in playing.moves.queued
+            is_free = (
+                playing
+                and not playing.must_answer
+                and playing.log.replica.is_signer
+                and seat not in playing.moves.queued
+            )
             if is_free and (action := decide(level, self.game, seat)):
                 self.play(action, seat)
 
     def go_on(self):
-        self.call(self.node.go_on, self.node.plan_drop())
+        plan = self.node.plan_drop()
+        self.call(self.node.go_on, plan)
+        return plan
 
     def rejoin(self):
-        self.world.referee.agreed(self)
         self.call(self.node.rejoin)
+
+    def rewind(self):
+        self.call(self.node.rewind)
+
+    def sign_action(self, moves=(), bots=(), requests=(), leaving=False):
+        """Signs and sends an action that the node itself would not."""
+
+        def sign(playing):
+            message = playing.log.replica.next_round.act(ActionContent(moves, bots, requests, leaving), versions.BOTS)
+            playing.peers.publish(MessageFrame(message.raw))
+
+        self.do(sign)
+
+    def sign_drop(self, roster, closed=()):
+        self.do(lambda playing: playing.log.replica.next_round.drop(roster, closed))
 
     def leave(self):
         self.call(self.node.leave)
@@ -250,6 +294,7 @@ class World:
         cable = one.cables[other] = other.cables[one] = Cable()
         for end, peer in ((one, other), (other, one)):
             if end.cables.get(peer) is cable:
+                end.linked_at[peer] = self.now
                 end.call(end.node.connected, peer.key, "0000", NOWHERE)
 
     def carry(self, sender, receiver, frame):

@@ -47,10 +47,10 @@ def command(capsys):
 def verify(command):
     """Checks that a node's record is sound and has the head that it printed."""
 
-    def check(player):
+    def check(player, status=0):
         end = player.first("over")
         outcome = command("verify", end["record"])
-        assert outcome.status == 0 and end["head"] in outcome.out, outcome
+        assert outcome.status == status and end["head"] in outcome.out, outcome
         return outcome.out
 
     return check

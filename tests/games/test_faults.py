@@ -4,10 +4,11 @@ import shutil
 import signal
 import stat
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.processes import LOOPBACK, play, play_rounds, play_to_end
+from tests.processes import LOOPBACK, accept, play, play_rounds, play_to_end, until
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and file modes")
 
@@ -58,6 +59,11 @@ def test_a_closed_lid_a_stand_in_and_the_owners_return(players, verify):
     play_rounds([host, ola], 15)
     ase.process.send_signal(signal.SIGCONT)
     host.expect("event", kind="returned", players=["Åse"])
+    host.expect("waiting", why=["reading"])
+    shown = ase.round
+    split = accept(ase)
+    assert (split["played_by"], split["check"], split["lone_draws"]) == ([host.name, "Ola"], "passed", 0)
+    assert shown < split["round"]
     play_to_end(table)
     assert throws(ase) == throws(host)
     verify(ase)
@@ -70,12 +76,15 @@ def test_the_last_player_goes_on_without_the_opener_who_gets_the_end_later(playe
     ola.send("continue")
     ola.expect("event", kind="dropped")
     end = play_to_end([ola])
+    assert end["unconfirmed"] == [host.name] and f"not confirmed by {host.name}" in verify(ola, status=3)
 
     host = players.resume(host)
     host.expect("waiting")
     table = [host, players.resume(ola, ola.first("started")["game"][:5].upper())]
     assert play_to_end(table)["head"] == end["head"]
+    assert host.first("over")["unconfirmed"] == [] and table[1].first("notice", code="confirmed")
     verify(host)
+    verify(table[1])
 
 
 def test_a_restored_older_folder_signs_nothing_until_it_is_let_back(players, verify, tmp_path):
@@ -157,21 +166,87 @@ def test_a_seat_is_private_and_opens_once_and_damage_is_named(players, command):
     play_to_end(table)
 
 
-def test_a_player_who_walked_away_is_back_as_soon_as_they_try_to_move(players):
-    other, idle = sorted(players.table(2), key=lambda player: bool(player.prompt))
-    other.send("continue")
-    idle.expect("notice", code="resting")
-    idle.send("roll")
-    idle.expect("refused", code="away")
-    other.expect("event", kind="returned", players=[idle.name])
+def test_a_player_who_is_away_is_back_as_soon_as_they_move(players):
+    other, idle = sorted(players.table(2, turns=20), key=lambda player: bool(player.prompt))
+    idle.send("away")
+    other.expect("event", kind="away", player=idle.name)
+    play([other], lambda: other.all("event", kind="turn-started", player=other.name) and other.prompt)
+    idle.send(f"offer 1 to {other.name}")
+    other.expect("event", kind="back", player=idle.name)
+    assert not other.all("event", kind="dropped")
+
+
+def test_going_back_to_where_a_player_left(players, verify):
+    host, ola = players.table(2)
+    ola.send("quit")
+    host.expect("waiting", why=["quit"])
+    host.send("continue")
+    host.expect("event", kind="dropped")
+    play_rounds([host], 6)
+    ola = players.resume(ola)
+    split = ola.expect("split", advised=True)
+    ola.expect("prompt", actions=["rejoin", "rewind"])
+    ola.move("rewind")
+    assert host.expect("split", asked_by=["Ola"])["round"] == split["round"]
+    host.send("rejoin")
+    host.expect("rewound", round=split["round"])
+    play_to_end([host, ola])
+    assert "without" not in verify(host)
+
+
+@posix_only
+@pytest.mark.parametrize("way_back", ["resume", "join"])
+def test_a_guest_who_misses_the_start_keeps_the_seat(players, verify, way_back):
+    host = players.host("--open", "--rules", "classic", "--set", "turn-limit=2")
+    ola = players.join(host, "Ola")
+    ola.expect("lobby", you=["Ola"])
+    ola.process.send_signal(signal.SIGSTOP)
+    host.send("set salary=100", "start")
+    host.expect("started", players=[host.name, "Ola"])
+    ola.kill()
+    ola = players.resume(ola) if way_back == "resume" else players.join(host, "Ola")
+    ola.expect("started", you=["Ola"])
+    play_to_end([host, ola])
+    verify(ola)
+    assert not list(ola.home.glob("lobbies/*"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_a_guest_whose_disk_is_full_at_the_start_keeps_the_seat(players):
+    import resource
+
+    host = players.host("--open", "--rules", "classic", "--set", "turn-limit=2")
+    ola = players.join(host, "Ola")
+    ola.expect("lobby", you=["Ola"])
+    resource.prlimit(ola.process.pid, resource.RLIMIT_FSIZE, (2000, 2000))
+    host.send("start")
+    assert ola.wait() == 2
+    play_to_end([host, players.resume(ola)])
+
+
+def test_a_finished_game_is_offered_while_another_is_resumed(players, verify):
+    host, ola = players.table(2, turns=2)
+    ola.kill()
+    host.expect("waiting")
+    host.send("continue")
+    play_to_end([host])
+    solo = players.start(host.name, "host", "--bots", 1, "--seats", 2, home=host.home)
+    solo.expect("prompt")
+    solo.kill()
+    players.resume(host).expect("started", game=solo.first("started")["game"])
+    ola = players.resume(ola)
+    assert accept(ola)["ended"] and ola.wait() == 0
+    verify(ola)
+    until(lambda: b"A\0\0\0" in Path(host.first("over")["record"]).read_bytes()[-300:])
+    verify(host)
 
 
 FALSE_REVEALER = """
 import sys
 from p2pgame.cli import main
 from p2pgame_protocol.messages import Reveal
-from p2pgame_protocol.replica import Replica
-Replica.reveal = lambda self: self._sign(Reveal(*self._heading(self.chain.head), bytes(32)))
+from p2pgame_protocol.replica import NextRound
+NextRound.reveal = lambda self: self._sign(Reveal(*self._heading(self._chain.head), bytes(32)))
 sys.exit(main())
 """
 
@@ -182,4 +257,4 @@ def test_a_cheat_is_named_and_the_record_shows_the_proof(players, verify):
     players.join(host, "Per", program=(sys.executable, "-c", FALSE_REVEALER))
     for player in (host, ola):
         player.first("cheat", players=["Per"], offence="false-reveal")
-        assert "Proof of cheating: Per" in verify(player)
+        assert "Proof of cheating: Per" in verify(player, status=3)

@@ -71,10 +71,9 @@ def test_a_split_table_comes_together_again(lan, players, verify):
     for machine in machines:
         machine.drop()
     assert ase.expect("split", advised=True)["events_lost"] > 0
-    host.expect("split", advised=False, others=["Åse"])
+    host.expect("waiting", why=["reading"])
     ase.send("rejoin")
     ase.expect("rewound")
-    host.expect("event", kind="returned", players=["Åse"])
     play_to_end(table)
     verify(ase)
 

@@ -14,8 +14,8 @@ from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.messages import Act, Drop, Move
 from p2pgame_protocol.proofs import Offence, Proof
 from p2pgame_protocol.wire import pack
-from tests.cluster.cheats import carry, heading, keep_the_door_shut, rewrite
-from tests.cluster.moments import all_continue, in_turn_order, plays_on
+from tests.cluster.cheats import carry, go_back, heading, keep_the_door_shut, rewrite
+from tests.cluster.moments import all_continue, in_turn_order, is_asked, plays_on
 from tests.cluster.world import World, rules
 
 
@@ -39,19 +39,19 @@ def lie_in_status(laptop, **lies):
 def lock_out(cheat):
     cheat.is_honest = False
     keep_the_door_shut(cheat, None)
-    cheat.do(lambda playing: playing.log.replica.drop((cheat.key,), ()))
+    cheat.do(lambda playing: playing.log.replica.next_round.drop((cheat.key,), ()))
 
 
 def test_a_spectator_who_claims_to_sign_does_not_make_a_cheat_a_crowd(world):
     a, b, cheat = in_turn_order(world.seat("ABC"))
     guest = spectator(world, cheat)
     lie_in_status(guest, signers=(guest.key,))
-    world.run(7)
+    assert plays_on(world, [a, b, cheat])
     lock_out(cheat)
     world.run(8)
     assert a.playing.log.replica.is_signer
     assert b.playing.log.replica.is_signer
-    assert not a.playing.split.advised
+    assert not a.split.advised
 
 
 def test_a_spectator_who_never_answers_cannot_hold_up_continue(world):
@@ -87,7 +87,7 @@ def test_one_who_is_kept_from_their_seat_can_go_on_alone(world):
     a, cheat = world.seat("AC")
     lock_out(cheat)
     world.run(15)
-    assert a.key in a.chain.seating.away
+    assert a.playing.must_answer
     a.go_on()
     assert a.chain.seating.signers == (a.key,)
 
@@ -101,6 +101,8 @@ def test_so_can_one_who_is_told_that_a_vanished_signer_is_there(world):
     b.crash()
     lie_in_status(guest, links=(a.key, b.key))
     a.restart()
+    is_asked(world, a)
+    a.rejoin()
     world.run(15)
     a.go_on()
     assert plays_on(world, [a])
@@ -129,23 +131,24 @@ def test_going_back_on_ones_own_moves_erases_nobodys_game(world, is_over):
     world.until(lambda: cheat.chain.is_over if is_over else cheat.chain.height > 20, seconds=600)
     cheat.is_honest = False
     cheat.set_options(autoplay=None)
-    cheat.do(lambda playing: (playing.log.rewind(0), playing.log.replica.drop((cheat.key,), (a.key,))))
+    go_back(cheat, world.rng, cheat.chain.height)
     world.run(10)
-    assert a.playing.split
+    assert a.playing.forks.by_peer and not a.playing.review.is_reading
     assert not a.told(notices.Rewound)
 
 
 def test_a_lone_signer_cannot_fill_the_disk_of_one_who_follows(world):
     a, cheat = world.seat("AC")
+    guest = spectator(world, a)
     lock_out(cheat)
     world.run(3)
-    junk = [Move(cheat.seat, bytes(2048))] * 15
+    junk = (Move(cheat.seat, bytes(2048)),) * 15
     with patch.object(chain, "MAX_LOG", 200_000):
         for number in range(20):
-            body = replace(Act(*heading(a, cheat.key), tuple(junk), (), (), False), commitment=bytes([number]) * 32)
-            a.node.received(cheat.key, [carry(cheat, body)])
-        assert a.chain.is_over
-    assert 200_000 <= sum(len(raw) for raws in a.disk.log for raw in raws) < 240_000
+            body = replace(Act(*heading(guest, cheat.key), junk, (), (), False), commitment=bytes([number]) * 32)
+            guest.node.received(cheat.key, [carry(cheat, body)])
+        assert guest.chain.is_over
+    assert 200_000 <= sum(len(raw) for raws in guest.disk.log for raw in raws) < 240_000
 
 
 def test_a_flood_of_proofs_costs_the_link(world):

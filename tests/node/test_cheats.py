@@ -15,7 +15,18 @@ from p2pgame_protocol.proofs import Offence
 from p2pgame_protocol.wire import pack
 from tests.cluster import cheats
 from tests.cluster.cheats import carry, go_mute, heading, meddle
-from tests.cluster.moments import all_continue, audited, events, in_turn_order, plays_on, record_of, roll, seat_changes
+from tests.cluster.moments import (
+    all_continue,
+    audited,
+    comes_back,
+    events,
+    in_turn_order,
+    is_asked,
+    plays_on,
+    record_of,
+    roll,
+    seat_changes,
+)
 from tests.cluster.world import World
 
 
@@ -50,7 +61,7 @@ def test_signing_twice_is_proved(world, table):
     world.block([cheat], [b])
     world.run(6)
     for laptop in (a, b):
-        if laptop.playing.split and laptop.playing.split.advised:
+        if laptop.split and laptop.split.advised:
             laptop.rejoin()
     assert is_convicted(world, [a, b], cheat, Offence.SIGNED_TWICE)
 
@@ -59,8 +70,9 @@ def test_telling_two_players_two_things_splits_them_until_one_gives_way(world, t
     a, b, cheat = table
     meddle(cheat, lambda peer, body: [replace(body, commitment=bytes(32))] if peer is b else None)
     a.play(Offer((Leg("cash", a.seat, b.seat, 5),)))
-    world.until(lambda: a.playing.split and b.playing.split)
-    [yielding] = [laptop for laptop in (a, b) if laptop.playing.split.advised]
+    world.until(lambda: a.split or b.split)
+    world.run(5)
+    [yielding] = [laptop for laptop in (a, b) if laptop.playing.must_answer]
     yielding.rejoin()
     assert is_convicted(world, [a, b], cheat, Offence.SIGNED_TWICE)
 
@@ -147,7 +159,7 @@ def test_a_withheld_reveal_leaves_the_result_standing(world, table):
     seen = events(cheat, Rolled)[-1]
     world.run(6)
     assert a.playing.presence.waiting.missing == ((cheat.name, WaitReason.SILENT),)
-    assert a.playing.drop_vote.plan().closes == (cheat.name,)
+    assert a.playing.drop_vote.plan().may_have_seen == (cheat.name,)
     cheat.tamper = None
     world.run(2)
     assert events(a, Rolled)[-1] == seen
@@ -155,12 +167,13 @@ def test_a_withheld_reveal_leaves_the_result_standing(world, table):
 
 def test_one_player_cannot_drop_two_who_are_playing(world, table):
     a, b, cheat = table
-    world.run(6)
+    assert plays_on(world, table)
     head = a.chain.head
     cheats.walk_off(cheat, World(1).rng)
     world.run(5)
     assert a.chain.head == b.chain.head == head
-    assert not a.playing.split.advised
+    assert not a.split.advised
+    cheat.crash()
     all_continue(world, [a, b])
     assert plays_on(world, [a, b])
 
@@ -172,11 +185,10 @@ def test_a_stand_in_cannot_be_made_to_give_anything_away(world):
     cheat.is_honest, match = False, cheat.playing.log.history.adapter
     gift = Offer((Leg("cash", 1 - cheat.seat, cheat.seat, 1000),))
     for action in (gift, Resign()):
-        cheat.do(
-            lambda playing, action=action: playing.log.replica.act([], [match.move(1 - cheat.seat, action)], [], False)
-        )
+        cheat.sign_action(bots=[match.move(1 - cheat.seat, action)])
     owner.restart()
-    world.until(lambda: owner.chain.height > 2 and owner.key in cheat.chain.seating.signers)
+    assert is_asked(world, owner).summary.check == "failed"
+    assert comes_back(world, owner)
     assert not owner.game.offers
     assert not owner.game.winners
 
@@ -186,9 +198,7 @@ def test_empty_rounds_cannot_fill_the_log(world, table):
     height = a.chain.height
     for _ in range(20):
         if not cheat.playing.log.replica.has_answered:
-            cheat.do(
-                lambda playing: playing.peers.publish(MessageFrame(playing.log.replica.act([], [], [], False).raw))
-            )
+            cheat.sign_action()
         world.run(0.5)
     assert a.chain.height == height + 1
     assert not a.playing.presence.missing

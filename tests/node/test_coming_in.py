@@ -180,3 +180,20 @@ def test_text_is_cleaned(text, shown):
 
 def test_names_are_told_apart_as_a_player_would_type_them():
     assert distinct(["Åse", "ase", "Åse 2", "\x1b"]) == ["Åse", "ase 2", "Åse 2 2", "?"]
+
+
+@pytest.mark.parametrize("opener_stays", [True, False])
+def test_a_guest_whose_link_broke_just_before_the_start_gets_its_seat(world, host, opener_stays):
+    b, c = knock(world, host, "B"), knock(world, host, "C")
+    judge(world, host)
+    judge(world, host)
+    world.block([b], [host, c])
+    host.node.change_stand_in_after(600)  # the guest misses this too
+    host.node.start()
+    world.run(120)
+    assert b.told(notices.OpenerMissing) == [notices.OpenerMissing("A", True)] and not b.told(notices.TurnedAway)
+    if not opener_stays:
+        host.crash()
+    world.heal()
+    world.until(lambda: b.playing)
+    assert b.playing.log.replica.is_signer

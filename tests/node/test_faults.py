@@ -8,9 +8,18 @@ from p2pgame.errors import TableError
 from p2pgame.node import notices
 from p2pgame.node.frames import MessageFrame
 from p2pgame.node.notices import WaitReason
-from p2pgame_protocol.messages import Reveal, read_message
-from tests.cluster.cheats import go_mute
-from tests.cluster.moments import all_continue, events, in_turn_order, play_until, plays_on, roll, seat_changes
+from p2pgame_protocol.messages import read_message
+from p2pgame_protocol.replica import ActionContent
+from tests.cluster.moments import (
+    all_continue,
+    comes_back,
+    events,
+    in_turn_order,
+    is_asked,
+    play_until,
+    plays_on,
+    seat_changes,
+)
 from tests.cluster.world import World
 
 
@@ -88,12 +97,12 @@ def test_one_proposes_and_the_others_agree(world, table):
     a.go_on()
     world.run(2)
     [proposed] = b.told(notices.Proposed)
-    assert (proposed.by, proposed.plan.without, proposed.plan.closes) == ((a.name,), (c.name,), ())
+    assert (proposed.by, proposed.plan.without, proposed.plan.may_have_seen) == ((a.name,), (c.name,), ())
     assert c.key in a.chain.seating.signers
     b.go_on()
     assert plays_on(world, [a, b])
     c.restart()
-    world.until(lambda: c.playing.log.replica.is_signer and c.chain.head == a.chain.head)
+    assert comes_back(world, c)
     assert seat_changes(c) == [("dropped", c.name), ("returned", c.name)]
 
 
@@ -121,7 +130,7 @@ def test_a_continue_lapses_when_the_missing_return(world, table):
     assert seat_changes(a) == []
 
 
-def test_a_continue_is_asked_for_anew_if_it_would_close_a_seat(world, table):
+def test_a_continue_is_asked_for_anew_if_a_draw_would_be_made_again(world, table):
     a, b, c = table
     c.tamper = lambda *_: []
     a.play(Roll())
@@ -129,29 +138,13 @@ def test_a_continue_is_asked_for_anew_if_it_would_close_a_seat(world, table):
     [act, *_] = c.disk.signed(a.chain.height)
     c.crash()
     world.run(2)
-    assert not a.playing.drop_vote.plan().closes
+    assert not a.playing.drop_vote.plan().may_have_seen
     a.go_on()
     world.run(1)
     a.do(lambda playing: playing.log.replica.receive(read_message(act)))
     world.run(3)
-    assert [plan.closes for plan in a.told(notices.DropPlan)] == [(c.name,)]
+    assert [plan.may_have_seen for plan in a.told(notices.DropPlan)] == [(c.name,)]
     assert (a.playing.drop_vote.own, seat_changes(b)) == (None, [])
-
-
-def test_the_owner_of_a_closed_seat_is_asked_and_may_watch(world, table):
-    a, b, c = table
-    go_mute(c, Reveal)
-    roll(world, a)
-    c.crash()
-    all_continue(world, [a, b])
-    c.tamper = None
-    c.restart()
-    world.until(lambda: c.playing.split)
-    assert c.playing.split.seat_closed
-    c.rejoin()
-    assert plays_on(world, table)
-    with pytest.raises(TableError, match="seat-closed"):
-        c.play(Finish())
 
 
 def test_the_last_one_left_plays_on_without_the_opener(world):
@@ -184,51 +177,9 @@ def test_leaving_does_not_wait_for_a_table_that_is_waiting(world, table):
     assert a.told(notices.Done)
 
 
-def test_a_player_who_has_walked_away_is_stood_in_for_and_comes_back_by_a_key(world, table):
-    idle, b, c = table
-    b.go_on()
-    c.go_on()
-    world.run(5)
-    assert idle.playing.log.replica.is_signer
-    world.run(12)
-    assert idle.told(notices.Resting)
-    assert not idle.playing.log.replica.is_signer
-    with pytest.raises(TableError, match="away"):
-        idle.play(Finish())
-    idle.node.ask_for_seat()
-    world.until(lambda: idle.playing.log.replica.is_signer)
-
-
-def test_a_slow_player_who_moves_is_not_dropped(world, table):
-    slow, b, c = table
-    b.go_on()
-    c.go_on()
-    world.run(5)
-    roll(world, slow)
-    world.run(30)
-    assert seat_changes(b) == []
-
-
 def test_continue_with_nobody_to_wait_for_is_refused(table):
     with pytest.raises(TableError, match="nobody-missing"):
         table[0].go_on()
-
-
-def test_a_stand_in_can_step_in_by_itself_on_one_side_of_a_split_only(world):
-    a, b, c, d = world.seat("ABCD", stand_in_after=10)
-    world.block([a, b], [c, d])
-    world.run(20)
-    assert (seat_changes(a), seat_changes(c)) == ([("dropped", "C"), ("dropped", "D")], [])
-    world.heal()
-    world.until(lambda: len(a.chain.seating.signers) == 4)
-
-
-def test_a_stand_in_never_closes_a_seat_by_itself(world):
-    a, _, c = in_turn_order(world.seat("ABC", stand_in_after=1))
-    go_mute(c, Reveal)
-    roll(world, a)
-    world.run(30)
-    assert seat_changes(a) == []
 
 
 def test_of_a_split_table_the_smaller_part_is_advised_to_give_way(world, table):
@@ -238,9 +189,9 @@ def test_of_a_split_table_the_smaller_part_is_advised_to_give_way(world, table):
         all_continue(world, part)
         assert plays_on(world, part)
     world.heal()
-    world.until(lambda: a.playing.split and c.playing.split and len(c.playing.split.others) == 2)
-    assert (a.playing.split.advised, c.playing.split.advised) == (False, True)
-    assert c.playing.split.events_lost > 0
+    assert len(is_asked(world, c).others) == 2
+    assert not a.playing.review.is_reading
+    assert c.split.events_lost > 0
     c.rejoin()
     world.until(lambda: c.key in a.chain.seating.signers)
     assert plays_on(world, table)
@@ -261,6 +212,7 @@ def test_a_restored_folder_signs_no_move_until_it_is_dropped_and_let_back(world,
     assert a.playing.presence.waiting.missing == ((c.name, WaitReason.STALE),)
     all_continue(world, [a, b])
     world.until(lambda: c.key in a.chain.seating.signers)
+    assert comes_back(world, c)
     assert plays_on(world, table)
     assert not a.playing.log.replica.convictions
 
@@ -345,7 +297,8 @@ def test_the_largest_moves_that_a_keyboard_can_make_fit_in_a_message(world):
     moves = [
         laptop.playing.log.history.adapter.move(seat, action) for seat in range(8) for action in (Claim(), Offer(legs))
     ]
-    message = laptop.playing.log.replica.act(moves, [], [bytes(512)] * 8, False)
+    laptop.is_honest = False
+    message = laptop.playing.log.replica.next_round.act(ActionContent(moves, [], [bytes(512)] * 8), 2)
     assert read_message(message.raw) == message
 
 
@@ -354,8 +307,41 @@ def test_nothing_is_sent_once_a_write_has_failed(world, table):
     sent = []
     a.tamper = lambda _, frame: sent.append(frame) or []
     with pytest.raises(OSError, match="full"), a.node._step():
-        a.playing.peers.publish(MessageFrame(a.playing.log.replica.act([], [], [], False).raw))
+        a.playing.peers.publish(MessageFrame(a.playing.log.replica.next_round.act(ActionContent(), 2).raw))
         raise OSError("the disk is full")
     b.do(lambda playing: playing.say(0, "hello?"))
     world.run(3)
     assert sent == []
+
+
+def test_a_move_that_could_not_be_signed_yet_outlives_a_restart(world, table):
+    a, b, c = table
+    c.crash()
+    b.play(Finish())
+    world.run(1)  # a has answered that round, which cannot complete
+    a.play(Roll())
+    a.crash()
+    a.restart()
+    c.restart()
+    world.until(lambda: events(b, Rolled))
+
+
+def test_chat_is_heard_after_the_clock_has_stepped_back(world, table):
+    a, b, _ = table
+    a.node.say(0, "before")
+    world.run(1)
+    a.crash()
+    world.serials = iter([0])
+    a.restart()
+    world.run(2)
+    a.node.say(0, "after")
+    world.run(1)
+    assert [said.text for said in b.told(notices.Said)] == ["before", "after"]
+
+
+def test_a_node_knows_whom_its_leaving_would_cut_off(world, table):
+    a, b, c = table
+    assert c.node.would_strand() == ()
+    world.block([a], [b])
+    world.run(6)
+    assert (set(c.node.would_strand()), a.node.would_strand()) == ({a.name, b.name}, ())

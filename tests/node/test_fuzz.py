@@ -9,12 +9,24 @@ import pytest
 from p2pgame.client.commands import VOCABULARY
 from p2pgame.engine import Refused
 from p2pgame.errors import UserError
-from p2pgame.node.frames import MessageFrame, NoteFrame, ProofFrame, RequestFrame, Start, Verdict, Welcome, read_frame
+from p2pgame.node.frames import (
+    AcceptanceFrame,
+    MessageFrame,
+    NoteFrame,
+    ProofFrame,
+    RequestFrame,
+    Start,
+    Verdict,
+    Welcome,
+    read_frame,
+)
 from p2pgame.record.audit import BadRecord
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.setup import Setup
 from p2pgame.text.parser import Command, split_speaker
+from p2pgame_protocol.acceptance import Acceptance
 from p2pgame_protocol.messages import Request
+from p2pgame_protocol.notes import Meaning
 from p2pgame_protocol.proofs import Offence, Proof
 from p2pgame_protocol.record import read_entries, write_record
 from p2pgame_protocol.wire import Malformed, pack
@@ -78,6 +90,9 @@ def overheard_frames():
     world.run(0.5)
     a.do(lambda playing: playing.judge(playing.applicants()[0].key, admit=False))
     request = b.identity.seal("request", Request(b.key, a.chain.game, a.chain.game, "B"))
+    acceptance = b.identity.seal("acceptance", Acceptance(b.key, a.chain.game, 1, a.chain.heads[1]))
+    notes = b.node._notes.signal(Meaning.NO_REWIND, 1), b.node._notes.rewind(1, a.chain.heads[1])
+    frames += map(pack, (AcceptanceFrame(acceptance.raw), *(NoteFrame(note.raw) for note in notes)))
     frames += map(
         pack,
         (
@@ -93,9 +108,11 @@ def overheard_frames():
 def resigned(rng, laptop, data):
     """A mangled body under a good signature, as only a member can make."""
     frame = read_frame(data)
-    if tag := {MessageFrame: "message", NoteFrame: "note", RequestFrame: "request"}.get(type(frame)):
+    if tag := {MessageFrame: "message", NoteFrame: "note", RequestFrame: "request", AcceptanceFrame: "acceptance"}.get(
+        type(frame)
+    ):
         body = msgpack.unpackb(frame.raw[64:])
-        body[tag != "request"] = laptop.key
+        body[tag in ("message", "note")] = laptop.key
         if tag == "message":
             body[3:6] = laptop.chain.height, laptop.chain.head, laptop.chain.state
         content = mangle(rng, msgpack.packb(body))
@@ -105,7 +122,7 @@ def resigned(rng, laptop, data):
 
 def test_no_frame_from_a_member_stops_the_others():
     rng, frames = random.Random(1), overheard_frames()
-    assert len({type(read_frame(frame)) for frame in frames}) == 14
+    assert len({type(read_frame(frame)) for frame in frames}) == 15
     world = World()
     a, vandal = world.seat("AB", bots=["buyer"], is_open=False)
     vandal.is_honest = False
@@ -184,7 +201,7 @@ def test_a_good_checksum_does_not_save_a_changed_round(record):
     for _ in range(300):
         changed, file = mangle_value(rng, rounds), io.BytesIO()
         if isinstance(changed, list) and changed != rounds[: len(changed)]:
-            write_record(file, charter, changed, [])
+            write_record(file, charter, changed, [], [])
             with pytest.raises(BadRecord):
                 audited(file.getvalue())
 

@@ -10,8 +10,16 @@ from p2pgame.node.frames import RejectReason, Rounds, read_frame
 from p2pgame_protocol.messages import Drop, Request, Reveal, recall_round
 from p2pgame_protocol.proofs import Offence
 from p2pgame_protocol.wire import pack
-from tests.cluster.cheats import go_mute, heading, shout
-from tests.cluster.moments import all_continue, events, in_turn_order, play_until, plays_on, roll, seat_changes
+from tests.cluster.cheats import go_mute, heading, reveal_falsely, shout
+from tests.cluster.moments import (
+    all_continue,
+    events,
+    in_turn_order,
+    play_until,
+    plays_on,
+    roll,
+    seat_changes,
+)
 from tests.cluster.world import World
 
 
@@ -28,7 +36,7 @@ def test_1_a_roster_change_that_drops_nobody_gives_no_redo():
             shout(liar, Drop(liar.key, *heading(roller)[1:], roster, ()))
     world.run(2)
     assert roller.chain.height == height
-    assert not roller.playing.log.replica.pool.drops
+    assert not roller.playing.log.replica.pool.whole_drop(cheat.key, signers)
     cheat.tamper = accomplice.tamper = None
     world.until(lambda: roller.chain.height > height)
     assert seen in events(roller, Rolled)[-1:]
@@ -37,9 +45,9 @@ def test_1_a_roster_change_that_drops_nobody_gives_no_redo():
 def test_2_a_closed_seat_is_not_had_again_under_any_key():
     world = World()
     a, b, cheat = in_turn_order(world.seat("ABC"))
-    go_mute(cheat, Reveal)
+    reveal_falsely(cheat, world.rng)
     roll(world, a)
-    all_continue(world, [a, b])
+    world.run(2)
     assert seat_changes(a) == [("closed", cheat.name), ("redrawn", cheat.name)]
     cheat.crash()
     alias = world.add("X")
@@ -53,9 +61,7 @@ def test_2_a_closed_seat_is_not_had_again_under_any_key():
         requests = [identity.seal("request", Request(identity.key, a.chain.game, each, "X")).raw for each in tickets]
         height = a.chain.height
         for laptop in (a, b):
-            laptop.do(
-                lambda playing, raws=requests: playing.log.replica.act([], playing.moves.automatic()[1], raws, False)
-            )
+            laptop.sign_action(bots=laptop.playing.moves.automatic()[1], requests=requests)
         world.until(lambda height=height: a.chain.height > height and not a.game.chance)
         world.run(3)
     assert set(a.chain.seating.signers) == {a.key, b.key}
@@ -159,10 +165,10 @@ def test_7_a_round_that_one_node_has_shown_is_taken_back_only_if_its_player_agre
     world.heal()
     world.run(10)
     assert (c.chain.height, c.chain.head) == shown
-    assert (c.playing.split.advised, c.playing.split.events_lost, c.playing.split.seat_closed) == (True, 1, False)
-    assert not (a.playing.split and a.playing.split.advised)
+    assert (c.split.advised, c.split.events_lost) == (True, 1)
+    assert not (a.split and a.split.advised)
     given_up = c.disk.log[-1]
     c.rejoin()
     world.until(lambda: c.key in a.chain.seating.signers)
-    assert c.disk.abandoned == [[given_up]]
+    assert [tail for _, tail in c.disk.set_aside] == [[given_up]]
     assert plays_on(world, [a, b, c])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from p2pgame.engine.events import CardDrawn, Rolled
 from p2pgame_protocol import chance, handshake
+from p2pgame_protocol.acceptance import Acceptance
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.messages import Act, Drop, Move, Request, Reveal, round_hash, slot
 from p2pgame_protocol.wire import digest
@@ -22,7 +23,7 @@ def compute(given):
     me, other, game, parent = Identity(raw["seed"]), Identity(raw["other seed"]), raw["game"], raw["parent"]
     secrets = me.secret(parent), other.secret(parent)
     heading = me.key, game, number, parent, raw["state"], chance.commitment(game, me.key, number, secrets[0])
-    act = me.seal("message", Act(*heading, (Move(1, b"\1"),), (Move(2, b"\2\3"),), (), False))
+    act = me.seal("message", Act(*heading, (Move(1, b"\1"),), (Move(2, b"\2\3"),), (), False, 2))
     reveal = me.seal("message", Reveal(*heading, secrets[1]))
     drop = me.seal("message", Drop(*heading, (me.key,), (other.key,)))
     greeting = handshake.greet(raw["table"], raw["opening"], b"")
@@ -42,6 +43,7 @@ def compute(given):
         "throw": list(chance.draw(game, secrets, (6, 6))),
         "draw": list(chance.draw(game, secrets, (36, *[2**63 + 1] * 3))),
         "request": me.seal("request", Request(me.key, game, parent, "Åse")).raw,
+        "acceptance": me.seal("acceptance", Acceptance(me.key, game, number, parent)).raw,
         "link signature": answer.signature,
         "check code": handshake.check_code(other.key, greeting, answer, raw["opening"]),
     }

@@ -15,11 +15,12 @@ from p2pgame_protocol.charter import Seat
 from p2pgame_protocol.notes import read_note
 from p2pgame_protocol.wire import Malformed
 
-GIVE_UP_AFTER = 30.0  # seconds without a link before the table counts as closed
+LINK_GAP = 2.0  # seconds without a link before the player is told that the opener is missing
+GIVE_UP_AFTER = 30.0  # seconds without a link before a game under way, which this node has no part in, counts as closed
 
 
 class Joiner:
-    """In a lobby a joiner listens only to the opener. At a game under way any player can let it in to that game."""
+    """In a lobby a joiner listens to the opener. At a game under way any player can let it in to that game."""
 
     def __init__(
         self, context: Context, notes: Notes, request: JoinRequest, contact: bytes, at: Address, game: bytes | None
@@ -28,6 +29,7 @@ class Joiner:
         self.room: Room | None = None
         self.setup: Setup | None = None
         self.genesis: Genesis | None = None  # This is set when the charter has come.
+        self.opener_is_missing = False
         self._context = context
         self._outbox = context.outbox
         self._notes = notes
@@ -67,7 +69,10 @@ class Joiner:
         return None
 
     def is_member(self, key: bytes) -> bool:
-        return key == self._contact or self._game is not None
+        if key == self._contact or self._game is not None:
+            return True
+        # The game may have started meanwhile, and then any of its players can hand over the charter.
+        return self.opener_is_missing and self.room is not None and self.room.has_seat(key)
 
     def is_seeking(self) -> bool:
         return self._game is not None or self._contact not in self._context.links
@@ -87,26 +92,35 @@ class Joiner:
         if not self.is_member(peer):
             return
         match frame:
-            case Room() if self._game is None:
+            case Room() if self._game is None or frame.has_seat(self._context.me):
                 self._take_room(frame)
             case frames.Welcome(charter):
                 self._take_charter(Genesis(charter))
-            case frames.TurnAway(why):
+            case frames.TurnAway(why) if peer == self._contact or self._game:
                 self._outbox.notify(notices.TurnedAway(why))
             case frames.NoteFrame(raw) if self.room:
                 note = read_note(raw)
                 self._notes.receive(note, peer, names_in(self.room, note.body.signer), 0)
 
     def tick(self) -> None:
+        """A joiner never gives up on a lobby, since the game may have started with a seat for it."""
         now = self._context.now
-        if any(map(self.is_member, self._context.links)):
+        if self._contact in self._context.links or (self._game and self._context.links):
             self._linked_at = now
+        if self._game is None:
+            self._set_opener_missing(now > self._linked_at + LINK_GAP)
         elif now > self._linked_at + GIVE_UP_AFTER:
             self._linked_at = now
             self._outbox.notify(notices.TurnedAway(frames.RejectReason.CLOSED))
 
     def step(self) -> None:
         """Does nothing, since the opener does the lobby's work."""
+
+    def _set_opener_missing(self, is_missing: bool) -> None:
+        if is_missing != self.opener_is_missing:
+            self.opener_is_missing = is_missing
+            name = self.room.seats[0].name if self.room else ""
+            self._outbox.notify(notices.OpenerMissing(name, is_missing))
 
     def _is_seated(self) -> bool:
         return self.room is not None and self.room.has_seat(self._context.me)

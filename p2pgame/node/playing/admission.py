@@ -3,7 +3,7 @@
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.applicants import Applicants
 from p2pgame.node.context import Context
-from p2pgame.node.frames import JoinRequest, RejectReason, RequestFrame, TurnAway, Welcome
+from p2pgame.node.frames import JoinRequest, RejectReason, RequestFrame, Room, TurnAway, Welcome
 from p2pgame.node.notices import JoinRequested
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
@@ -28,12 +28,14 @@ class Admission:
         self._seat = seat
         self._requests: dict[bytes, tuple[Signed[Request], float]] = {}  # Each with the time that it last came.
         self._consents: dict[bytes, bool] = {}  # What this node's players have said to each newcomer.
-        self._asked_at = -REPEAT
+        self._asked_at: dict[bytes, float] = {}  # When each ticket was last asked with.
         self._asking_since = context.now
 
     def take_join_request(self, peer: bytes, request: JoinRequest) -> None:
         seating = self._log.seating
-        if self._peers.is_member(peer):
+        if self._peers.is_member(peer):  # It missed the start, and so perhaps the last change in the lobby too.
+            charter = self._log.genesis.charter
+            self._outbox.send([peer], Room(charter.setup, charter.seats, (), (), len(charter.seats)))
             self._outbox.send([peer], Welcome(self._log.genesis.raw))
         elif request.wants_seat and (seating.free_seat() is None or len(request.names) > 1):
             self.applicants.turn_away(peer, RejectReason.STARTED)
@@ -75,6 +77,8 @@ class Admission:
             return []
         seating = self._log.seating
         newcomers = [key for key in self._requests if self._consents.get(key) and seating.ticket(key)]
+        if any(key in seating.away for key in self._log.history.absent):  # A newcomer needs every player's consent.
+            newcomers = []
         chosen = min(newcomers, default=None)  # Every signer must pick the same one.
         return [
             request.raw
@@ -93,8 +97,18 @@ class Admission:
         is_asking = self._seat.state is SeatState.ASKING and is_caught_up
         if not (is_asking and self._context.me in self._log.seating.away):
             self._asking_since = now
-        if is_asking and now >= self._asked_at + REPEAT:
-            self._send_request()
+        if is_asking and (ticket := self._log.seating.ticket(self._context.me)):
+            self.ask_with(ticket)
+
+    def ask_with(self, ticket: bytes) -> None:
+        """Asks for a seat, unless that has just been done. A request confirms nothing, on whatever fork it lands."""
+        context = self._context
+        if context.now >= self._asked_at.get(ticket, -REPEAT) + REPEAT:
+            self._asked_at = {old: at for old, at in self._asked_at.items() if context.now < at + REPEAT}
+            self._asked_at[ticket] = context.now
+            name = next(iter(self._peers.names_of(context.me)), "?")
+            request = context.identity.seal("request", Request(context.me, self._log.chain.game, ticket, name))
+            self._peers.publish(RequestFrame(request.raw))
 
     def _update_applicants(self) -> None:
         seating = self._log.seating
@@ -106,14 +120,6 @@ class Admission:
             elif self._context.options.autoplay and key in seating.welcomes.values():
                 self.judge(key, admit=True)
         self.applicants.disconnect_strangers(self._peers.linked())
-
-    def _send_request(self) -> None:
-        me = self._context.me
-        if ticket := self._log.seating.ticket(me):
-            self._asked_at = self._context.now
-            name = next(iter(self._peers.names_of(me)), "?")
-            request = self._context.identity.seal("request", Request(me, self._log.chain.game, ticket, name))
-            self._peers.publish(RequestFrame(request.raw))
 
     def _consider(self, peer: bytes, request: JoinRequest) -> None:
         if applicant := self.applicants.add(peer, request, self._log.history.names):

@@ -1,17 +1,20 @@
 """Going on without someone: the player's `continue`, and the drops that this node signs because of it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
-from p2pgame.node.notices import DropPlan, Proposed
+from p2pgame.node.notices import DropPlan, Proposed, WaitReason
 from p2pgame.node.playing.admission import Admission
+from p2pgame.node.playing.idle import COUNTDOWN, IDLE
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.presence import Presence
 from p2pgame.node.playing.sync import Sync
+from p2pgame_protocol.notes import Meaning
 
-IDLE = 10.0  # seconds that a connected player has for a move before `continue` takes effect
+ANSWER_TIME = IDLE + COUNTDOWN + 2  # seconds that an idle player's node needs, at most, to go away when it is asked
+NOT_ANSWERING = (WaitReason.UNREACHABLE, WaitReason.QUIT, WaitReason.SILENT)
 
 
 @dataclass
@@ -19,13 +22,21 @@ class Vote:
     """This node's standing wish to go on without some keys. It is signed as a drop at each new head."""
 
     without: set[bytes]
-    may_close: frozenset[bytes]  # The player was warned that these seats would close.
+    may_redraw: frozenset[bytes]  # The player was warned that a draw would be made again without these keys.
     cast_at: float
     idle_at: bytes | None  # If they were only slow, the head at which they were. The vote lapses when it moves.
 
 
 class DropVote:
-    def __init__(self, context: Context, log: Log, presence: Presence, sync: Sync, admission: Admission) -> None:
+    def __init__(
+        self,
+        context: Context,
+        log: Log,
+        presence: Presence,
+        sync: Sync,
+        admission: Admission,
+        signal: Callable[[Meaning], None],
+    ) -> None:
         self.own: Vote | None = None
         self.proposal: Proposed | None = None
         self._context = context
@@ -33,51 +44,74 @@ class DropVote:
         self._presence = presence
         self._sync = sync
         self._admission = admission
+        self._signal = signal
+        self._may_drop_at: dict[bytes, float] = {}  # When each idle key that has been asked has had its time.
+        self._refused: tuple[bytes, frozenset[bytes]] | None = None  # The head and the keys of a refused proposal.
 
     def plan(self) -> DropPlan:
         """Says what `continue` would do now. Raises TableError if it would do nothing."""
         log, me = self._log, self._context.me
         if log.chain.is_over:
             raise TableError(TableCode.OVER)
-        without = self._droppable(with_idle=False)
+        without = self._gone()
         if not log.replica.is_signer:
             if me not in log.seating.away or not log.seating.plays(me):
                 raise TableError(TableCode.NOT_SEATED)
-            if without != set(log.seating.signers):  # An owner who is away may only drop all the signers.
+            if without != set(log.seating.signers):  # An absent owner may only drop all the signers.
                 raise TableError(TableCode.AWAY)
-        if self.proposal:
-            without |= self.proposal.plan.keys
+        if proposal := self._find_proposal():
+            without |= proposal.plan.keys
         if self.own:
             without |= self.own.without
-        without = without or self.awaited()
-        if not without:
-            raise TableError(TableCode.NOBODY_MISSING)
-        return self._plan(without)
+        if without:
+            return self._plan(without)
+        return self._plan_for_idle()
 
     def vote(self, plan: DropPlan) -> None:
+        now = self._context.now
+        if plan.only_asks:
+            self._may_drop_at |= {key: now + ANSWER_TIME for key in plan.keys if key not in self._may_drop_at}
+            self._signal(Meaning.ARE_YOU_THERE)
+            return
         idle_at = self._log.chain.head if plan.idle else None
-        self.own = Vote(set(plan.keys), plan.closing, self._context.now, idle_at)
+        self.own = Vote(set(plan.keys), plan.withholding, now, idle_at)
         self.proposal = None
         self._sync.fetch_from_all()  # The message that is missing here may have reached someone else.
 
-    def update(self) -> None:
-        """Lets the vote lapse when its reason has gone, and casts those votes that need no player."""
+    def refuse(self) -> None:
+        if self.proposal:
+            self._refused = self._log.chain.head, self.proposal.plan.keys
+            self.proposal = None
+            self._signal(Meaning.NO_DROP)
+
+    def take_here(self, key: bytes) -> None:
+        """An idle player has said that they are there, so there is no answer left to wait for."""
+        if key in self._may_drop_at:
+            self._may_drop_at[key] = self._context.now
+
+    def update(self, *, may_vote: bool) -> None:
+        """Lets the vote lapse when its reason has gone. With `may_vote` it casts those votes that need no player."""
+        if self._may_drop_at:
+            slow = self.slow()
+            self._may_drop_at = {key: at for key, at in self._may_drop_at.items() if key in slow}
         if self.own:
-            self.own.without &= self._droppable(with_idle=self.own.idle_at == self._log.chain.head)
+            self.own.without &= self._droppable(self.own)
             if not self.own.without:
                 self.own = None
         proposal = self._find_proposal()
-        if proposal and self._context.options.autoplay:
+        if proposal and self._refused == (self._log.chain.head, proposal.plan.keys):
+            proposal = None
+        if proposal and may_vote and self._context.options.autoplay:
             self.vote(self._plan(proposal.plan.keys | self._presence.missing.keys()))
         elif proposal != self.proposal:
             self.proposal = proposal
             if proposal:
                 self._context.outbox.notify(proposal)
-        if not self.own and (plan := self._overdue()):
+        if may_vote and not self.own and (plan := self._overdue()):
             self.vote(plan)
 
     def drop(self) -> tuple[tuple[bytes, ...], tuple[bytes, ...]] | None:
-        """Returns the roster and the closed keys of the drop to sign now, if there is one."""
+        """Returns the roster and the closed keys of the drop to sign now, if there is one. Only cheats are closed."""
         log, vote, me = self._log, self.own, self._context.me
         if not vote and not log.replica.convictions:
             return None
@@ -86,61 +120,76 @@ class DropVote:
         must_drop_cheats = bool(cheats) and log.replica.is_signer
         if me in cheats or not (without or must_drop_cheats):
             return None
-        closing = self._closing(without)
-        if vote and not closing <= vote.may_close:  # A draw has begun since the vote, so the player must say it again.
-            self.own = None
+        if vote and not self._withholding(without) <= vote.may_redraw:
+            self.own = None  # A draw has begun since the vote, so the player must be warned, and say it again.
             self._context.outbox.notify(self._plan(without))
             return None
         roster = log.seating.in_order({*log.seating.signers, me} - without - cheats)
-        closed = log.seating.in_order(closing | cheats)
-        may_sign = log.replica.is_signer or roster == (me,)
-        is_free_redo = log.chain.is_drawing and not closed
-        if may_sign and not is_free_redo and log.seating.allows_drop(roster, closed):
+        closed = log.seating.in_order(cheats)
+        if (log.replica.is_signer or roster == (me,)) and log.seating.allows_drop(roster, closed):
             return roster, closed
         return None
 
-    def awaited(self) -> set[bytes]:
-        """Returns the other signers whose move the game waits for."""
-        keys = {self._log.seating.seats[seat].key for seat in self._log.history.game.awaited()}
+    def slow(self) -> set[bytes]:
+        """Returns the other signers whose move the game waits for, and those whose `away` holds up a vote to finish."""
+        adapter, seats = self._log.history.adapter, self._log.seating.seats
+        awaited = set(adapter.game.awaited()) - adapter.away
+        if adapter.away:
+            lacking = {seat for seat in adapter.people() if not adapter.game.players[seat].votes_finish}
+            if lacking <= adapter.away and len(lacking) < len(adapter.people()):
+                awaited |= lacking
+        keys = {seats[seat].key for seat in awaited}
         return {key for key in self._log.other_signers if key in keys}
+
+    def _plan_for_idle(self) -> DropPlan:
+        """A node that answers is first asked to play for its player. It is dropped only if that was in vain."""
+        history, slow = self._log.history, self.slow()
+        if not slow:
+            raise TableError(TableCode.NOBODY_MISSING)
+        awake = {history.seating.seats[seat].key for seat in set(history.game.awaited()) - history.adapter.away}
+        to_ask = {key for key in slow if key in awake}
+        if not to_ask <= self._may_drop_at.keys():
+            return DropPlan(history.names_of(to_ask), frozenset(to_ask), only_asks=True)
+        if any(self._context.now < self._may_drop_at[key] for key in to_ask):
+            raise TableError(TableCode.ALREADY_ASKED)
+        return self._plan(slow)
 
     def _due(self, vote: Vote) -> set[bytes]:
         """Returns those whom a vote drops now. That is nobody, until it is known that they are still gone."""
-        chain = self._log.chain
-        is_about_idle = vote.idle_at == chain.head
-        if is_about_idle and self._context.now < self._log.advanced_at + IDLE:
-            return set()
-        staying = (self._context.links.keys() & chain.seating.signers) - vote.without
+        staying = (self._context.links.keys() & self._log.seating.signers) - vote.without
         if not self._sync.has_compared(staying, since=vote.cast_at):
             return set()
-        return vote.without & self._droppable(with_idle=is_about_idle)
+        return vote.without & self._droppable(vote)
 
     def _plan(self, keys: Iterable[bytes]) -> DropPlan:
         history, without = self._log.history, frozenset(keys)
-        closing = self._closing(without)
+        withholding = self._withholding(without)
         return DropPlan(
             without=history.names_of(without),
-            closes=history.names_of(closing),
-            alone=set(history.seating.signers) - without <= {self._context.me},
-            idle=not without <= self._droppable(with_idle=False),
             keys=without,
-            closing=closing,
+            idle=not without <= self._gone(),
+            alone=set(history.seating.signers) - without <= {self._context.me},
+            withholding=withholding,
+            may_have_seen=history.names_of(withholding),
+            earlier_redraws=sum(history.redraws[key] for key in withholding),
         )
 
-    def _closing(self, without: Iterable[bytes]) -> frozenset[bytes]:
-        """Whoever holds up a draw may have seen its result, so going on without them costs their seat."""
+    def _withholding(self, without: Iterable[bytes]) -> frozenset[bytes]:
+        """Returns those of these keys that a draw waits for. Each has been sent the others' secrets."""
         replica = self._log.replica
         if not self._log.chain.is_drawing:
             return frozenset()
         return frozenset(set(without) - replica.pool.answers.keys() - replica.cheats_at_table())
 
-    def _droppable(self, *, with_idle: bool) -> set[bytes]:
+    def _gone(self) -> set[bytes]:
         if self._admission.is_kept_out():
             return set(self._log.seating.signers)
-        keys = self._presence.missing.keys() & self._log.seating.signers
-        if with_idle:
-            keys |= self.awaited()
-        return keys
+        return self._presence.missing.keys() & self._log.seating.signers
+
+    def _droppable(self, vote: Vote) -> set[bytes]:
+        if vote.idle_at == self._log.chain.head:
+            return self._gone() | self.slow()
+        return self._gone()
 
     def _find_proposal(self) -> Proposed | None:
         """Finds a drop that others have signed, that this node has not agreed to, and that it sees a reason for."""
@@ -150,23 +199,23 @@ class DropVote:
         drops = [drop for drop in log.replica.pool.proposals() if drop.signer != me]
         for drop in drops:
             without = signers - set(drop.roster)
-            if me in drop.roster and not without <= agreed and without <= self._droppable(with_idle=True):
+            if me in drop.roster and not without <= agreed and without <= self._gone() | self.slow():
                 by = log.history.names_of(other.signer for other in drops if other.roster == drop.roster)
                 return Proposed(by, self._plan(without))
         return None
 
     def _overdue(self) -> DropPlan | None:
-        """Returns the vote that `--stand-in-after` casts. It never closes a seat, and never leaves one node alone."""
+        """Returns the vote that `--stand-in-after` casts. It never drops a node that answers."""
         after, signers = self._log.genesis.setup.stand_in_after, self._log.seating.signers
-        missing = self._presence.missing_since
-        if not after or not missing or self._context.me not in signers:
+        presence = self._presence
+        if not after or not presence.missing or self._context.me not in signers:
             return None
-        if self._context.now < max(missing.values()) + after:
+        if not all(why in NOT_ANSWERING and presence.was_reached(key) for key, why in presence.missing.items()):
             return None
-        # Of a split table only the larger part goes on. Of equal parts, the one with the first signer does.
-        has_first_signer = signers[0] not in missing
-        is_larger_part = (len(signers) - len(missing), has_first_signer) > (len(missing), not has_first_signer)
-        plan = self._plan(missing)
-        if is_larger_part and not plan.alone and not plan.closes:
-            return plan
-        return None
+        is_smaller_part = 2 * len(presence.missing) > len(signers)
+        if is_smaller_part or self._context.awake < max(presence.missing_since.values()) + after:
+            return None
+        plan = self._plan(presence.missing)
+        if plan.earlier_redraws:  # A second redo for the same player is for people to decide.
+            return None
+        return plan

@@ -1,23 +1,34 @@
-"""The other forks of a split game: whether to follow one without asking, and which side should give way."""
+"""The other forks of the game: which rounds a node may take unasked, and which side of a split should give way."""
 
-from bisect import bisect_left
 from typing import NamedTuple
 
 from p2pgame.node.context import Context
-from p2pgame.node.notices import Split
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
+from p2pgame.record.history import History
 from p2pgame_protocol.messages import Drop, Round, recall_round, round_hash
 
-STEADY_LINK = 5.0  # seconds after which a link counts as having stayed up
+FIRST_RELEASE_BOTS = 1  # The version of the bots in release 0.1.0, which closed seats without a proof.
 
 
 class Fork(NamedTuple):
-    """The first round in which a peer's log differs from this node's. It has been checked, and is sound."""
+    """The first round of a peer's log that this node has not taken. It has been checked, and is sound.
+
+    Either this node has another round with that number, or the round follows its head and was made without it.
+    """
 
     number: int
     hash: bytes
     messages: Round
+    signed_after: frozenset[bytes] = frozenset()  # The keys that are known to have signed the round after it.
+
+
+class Rival(NamedTuple):
+    """A fork, the peers who are on it, and whether this node's side should give way to them."""
+
+    fork: Fork
+    peers: frozenset[bytes]
+    should_give_way: bool
 
 
 class Forks:
@@ -26,81 +37,114 @@ class Forks:
         self._context = context
         self._log = log
         self._peers = peers
+        self._unproved: dict[bytes, set[bytes]] = {}  # The keys that each peer's fork has closed without a proof.
+
+    @property
+    def suspects(self) -> set[bytes]:
+        """Returns the keys that a proof is wanted against, even if they have no seat on this fork."""
+        return set().union(*self._unproved.values())
 
     def may_follow(self, messages: Round) -> bool:
-        """Says whether to take a sound round that follows the head, without asking the player."""
-        drop, me = messages[0].body, self._context.me
-        if not isinstance(drop, Drop) or me in drop.roster:
-            return True
-        if self._log.replica.convictions.keys() >= set(drop.roster):
+        """Says whether to take a sound round that follows the head, without a review."""
+        if not self._log.stands_behind:
             return False
-        if not self._log.replica.is_signer:
+        if any(body.signer == self._context.me for _, body in messages):
             return True
-        return me not in drop.closed and not self._outnumbers(set(drop.roster))
+        if self._log.is_playing(self._log.seating):
+            return False
+        first = messages[0].body
+        is_by_cheats = isinstance(first, Drop) and self._log.replica.convictions.keys() >= set(first.roster)
+        return not is_by_cheats and not self.closed_without_proof(self._log.history, messages)
 
-    def add(self, peer: bytes, number: int, messages: Round) -> None:
-        """Notes that a peer has another round at this number. Raises Unsound if it could not have been played."""
-        fork = Fork(number, round_hash(message.raw for message in messages), messages)
+    def closed_without_proof(self, history: History, messages: Round) -> set[bytes]:
+        """Returns the keys whose seats the history's next round closes for no cheating that this node knows of."""
+        first = messages[0].body
+        if not isinstance(first, Drop) or history.agreed_bots_version == FIRST_RELEASE_BOTS:
+            return set()
+        return set(first.closed) - self._log.replica.convictions.keys()
+
+    def add(self, peer: bytes, number: int, messages: Round, following: Round) -> None:
+        """Notes a peer's first round that this node has not taken. Raises Unsound if it could not have been played."""
+        head = round_hash(message.raw for message in messages)
+        fork = Fork(number, head, messages, frozenset(body.signer for _, body in following if body.parent == head))
         if not any(known.hash == fork.hash for known in self.by_peer.values()):
-            self._log.chain_at(number).check(messages)
+            chain = self._log.chain
+            if number < chain.height:
+                chain = self._log.history_at(number).chain
+            chain.check(messages)
             for message in messages:
                 self._log.replica.receive(message)  # Two forks may be the work of someone who signed twice.
         self.by_peer[peer] = fork
 
-    def best(self) -> tuple[Fork, Split] | None:
-        """Returns the other fork that is most worth joining."""
-        found = [(fork, split) for fork in self.by_peer.values() if (split := self._split(fork))]
-        return max(found, key=lambda pair: (pair[1].advised, len(pair[1].others)), default=None)
+    def shun(self, peer: bytes, closed: set[bytes]) -> None:
+        """Passes over a peer's fork until there are proofs against the keys that it has closed."""
+        self._unproved[peer] = closed
 
-    def _split(self, fork: Fork) -> Split | None:
-        theirs = {peer for peer, known in self.by_peer.items() if known.hash == fork.hash and self._plays_apart(peer)}
+    def forget(self, peer: bytes) -> None:
+        self.by_peer.pop(peer, None)
+        self._unproved.pop(peer, None)
+
+    def forget_all(self) -> None:
+        self.by_peer.clear()
+        self._unproved.clear()
+
+    def best(self) -> Rival | None:
+        """Returns the other fork that is most worth joining."""
+        convicted = self._log.replica.convictions.keys()
+        peers_by_fork: dict[bytes, set[bytes]] = {}
+        for peer, fork in self.by_peer.items():
+            is_joinable = peer not in convicted and convicted >= self._unproved.get(peer, set())
+            if is_joinable and peer in self._peers.statuses and not self._peers.is_on_my_fork(peer):
+                peers_by_fork.setdefault(fork.hash, set()).add(peer)
+        rivals = [rival for peers in peers_by_fork.values() if (rival := self._rival(peers))]
+        return max(rivals, key=lambda rival: (rival.should_give_way, len(rival.peers)), default=None)
+
+    def _rival(self, peers: set[bytes]) -> Rival | None:
+        fork = self.by_peer[min(peers)]
+        # Each peer vouches only for itself, so that one cheat cannot pose as a crowd.
+        players = {peer for peer in peers if peer in self._peers.statuses[peer].signers}
+        if fork.number == self._log.chain.height:
+            # Their fork only goes on from this one. A spectator can hand it over as well as a player can.
+            theirs = self._countable(players, fork) or _signers(fork.messages) - self._log.replica.convictions.keys()
+            should_give_way = not self._outnumbers(theirs)
+        else:
+            theirs = self._countable(players, fork)
+            should_give_way = bool(theirs) and self._should_give_up_rounds(theirs, fork)
         if not theirs:
             return None
-        drop, chain, events = fork.messages[0].body, self._log.chain, self._log.history.log
-        return Split(
-            others=tuple(name for peer in sorted(theirs) for name in self._peers.names_of(peer)),
-            round=fork.number,
-            events_lost=len(events) - bisect_left(events, fork.number, key=lambda happened: happened.round),
-            draw_lost=chain.is_drawing and fork.number < chain.height,
-            seat_closed=isinstance(drop, Drop) and self._context.me in drop.closed,
-            advised=self._should_give_way(theirs, fork),
-        )
+        return Rival(fork, frozenset(peers), should_give_way)
 
-    def _plays_apart(self, peer: bytes) -> bool:
-        """Says whether the peer signs on another fork. Each vouches only for itself, so a cheat cannot be a crowd."""
-        status = self._peers.statuses.get(peer)
-        if status is None or peer in self._log.replica.convictions:
-            return False
-        return peer in status.signers and not self._peers.is_on_my_fork(peer)
-
-    def _should_give_way(self, claimants: set[bytes], fork: Fork) -> bool:
-        """Says whether this side should join the other.
-
-        Both sides work this out from the same facts, so that exactly one gives way and they do not swap forks.
-        """
-        chain, seating = self._log.chain, self._log.seating
-        # Only keys that could sign on their fork count one each. Any others, such as a newcomer whom this fork has
-        # never seated, count as one in all.
+    def _countable(self, players: set[bytes], fork: Fork) -> set[bytes]:
+        """Keys that could sign on the fork count one each. Others, such as unknown newcomers, count as one in all."""
+        seating = self._log.seating
         could_sign = {*seating.signers, *seating.away, *_signers(fork.messages)}
-        theirs = (claimants & could_sign) or {min(claimants)}
-        ours = set(seating.signers) - theirs - self._log.replica.cheats_at_table()
+        return (players & could_sign) or set(sorted(players)[:1])
 
-        if fork.number == chain.height:  # Their fork only goes on from this one, so nothing is lost by joining.
-            return not self._outnumbers(theirs)
-        if chain.is_over:  # Nobody is advised to give up a result.
+    def _should_give_up_rounds(self, theirs: set[bytes], fork: Fork) -> bool:
+        """Says whether this side should give way, when both sides have rounds of their own.
+
+        Both sides work this out from the same facts, so that exactly one gives way. The facts must not change when
+        that side is given its seats back, so they are about who stands behind each fork, and not who signs on it.
+        """
+        chain, statuses = self._log.chain, self._peers.statuses
+        unconfirmed = self._log.history.standing.unconfirmed.keys() - self._log.replica.convictions.keys()
+        ours = set(chain.seating.signers) - theirs - unconfirmed - self._log.replica.cheats_at_table()
+        if chain.is_over and not unconfirmed:
             return False
         # If they signed the round after the fork on this side too, they have gone back on their own moves.
         after_fork = recall_round(next(self._log.journal.rounds(fork.number + 1), ()))
         if theirs <= _signers(after_fork) and len(theirs) <= len(ours):
             return False
+        if ours and ours <= fork.signed_after and len(ours) <= len(theirs):  # The same, seen from the other side.
+            return True
 
-        we_wait_for_them = not theirs.isdisjoint(seating.signers)
-        they_wait_for_us = any(not ours.isdisjoint(self._peers.statuses[peer].signers) for peer in theirs)
-        if we_wait_for_them and not they_wait_for_us:  # They went on, and this side never did.
+        we_went_on = not theirs.isdisjoint(unconfirmed)
+        they_went_on = any(not ours.isdisjoint(statuses[peer].unconfirmed) for peer in theirs)
+        if they_went_on and not we_went_on:
             return not self._outnumbers(theirs)
-        if they_wait_for_us and not we_wait_for_them:  # This is the same case, seen from the other side.
-            return len(ours) < len(theirs)
-        # Both went on, or neither. The smaller side gives way, and between equals the hashes decide.
+        if we_went_on and not they_went_on:  # This is the same case, seen from the other side.
+            return len(ours) < len(theirs) and not any(statuses[peer].is_reading for peer in theirs)
+        # Both went on, or neither did. The smaller side gives way, and between equals the hashes decide.
         return (len(ours), chain.heads[fork.number + 1]) < (len(theirs), fork.hash)
 
     def _outnumbers(self, theirs: set[bytes]) -> bool:
@@ -109,10 +153,12 @@ class Forks:
         return len(together) > len(theirs)
 
     def _has_stayed(self, key: bytes) -> bool:
-        context = self._context
-        if key == context.me:
+        """Two who open their lids again at the same time have not stayed. Their link is newer than their last round."""
+        if key == self._context.me:
             return True
-        return self._peers.is_on_my_fork(key) and context.now - context.links[key].since > STEADY_LINK
+        if not self._peers.is_on_my_fork(key) or self._peers.statuses[key].is_reading:
+            return False
+        return self._context.links[key].since <= self._log.advanced_at
 
 
 def _signers(messages: Round) -> set[bytes]:

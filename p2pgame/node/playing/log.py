@@ -1,5 +1,6 @@
 """The node's copy of the log: the protocol's replica and the game's history, kept in step."""
 
+from bisect import bisect_left
 from itertools import islice
 
 from p2pgame.node.context import Context
@@ -7,12 +8,15 @@ from p2pgame.node.notices import Advanced, Rewound
 from p2pgame.record.adapter import Played, Step
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.history import History
+from p2pgame_protocol.acceptance import Acceptance, read_acceptance
 from p2pgame_protocol.chain import Chain
 from p2pgame_protocol.journal import Journal
+from p2pgame_protocol.keys import Signed
 from p2pgame_protocol.messages import Act, Round, requests_in
 from p2pgame_protocol.replay import replay
-from p2pgame_protocol.replica import Replica
+from p2pgame_protocol.replica import Replica, saved_acceptances
 from p2pgame_protocol.seating import SeatChange, Seating
+from p2pgame_protocol.wire import pack
 
 
 class Log:
@@ -39,6 +43,36 @@ class Log:
     def other_signers(self) -> list[bytes]:
         return [key for key in self.seating.signers if key != self._context.me]
 
+    @property
+    def stands_behind(self) -> bool:
+        """Says whether this node has signed or accepted its whole log. Only a save of release 0.1.0 may not have."""
+        return self._context.me not in self.history.standing.unconfirmed
+
+    def is_playing(self, seating: Seating) -> bool:
+        """Says whether this node has a seat in the game that is not closed. It is then asked about any absence."""
+        return seating.plays(self._context.me) and self._context.me not in seating.closed
+
+    def events_since(self, number: int) -> int:
+        """Counts the events from a round on."""
+        events = self.history.log
+        return len(events) - bisect_left(events, number, key=lambda happened: happened.round)
+
+    def accept_head(self) -> Signed[Acceptance]:
+        """Signs that this node's player accepts the log as it stands."""
+        chain = self.chain
+        acceptance = self._context.identity.seal(
+            "acceptance", Acceptance(self._context.me, chain.game, chain.height, chain.head)
+        )
+        self.add_acceptance(acceptance)
+        return acceptance
+
+    def add_acceptance(self, acceptance: Signed[Acceptance]) -> bool:
+        """Keeps an acceptance if it is a player's, and of a head in this log. Says whether it was news."""
+        is_news = self._fits(acceptance.body) and self.history.standing.add_acceptance(acceptance)
+        if is_news:
+            self._save_acceptances()
+        return is_news
+
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a sound round, tells the view what happened in it, and returns its steps."""
         steps = self.replica.advance(messages)
@@ -52,18 +86,20 @@ class Log:
 
     def rewind(self, height: int) -> None:
         """Goes back to the head after this many rounds. The later rounds are set aside in the journal."""
+        stood_behind = self.stands_behind
         self.journal.abandon(height)
         self._load()
+        if stood_behind and not self.stands_behind:
+            self.accept_head()  # Its later messages and acceptances had vouched for these rounds too.
+        self._save_acceptances()
         self._context.outbox.notify(Rewound(height))
 
-    def chain_at(self, height: int) -> Chain[Step]:
-        """Returns the chain as it stood after this many rounds. For any but the head, that costs a replay."""
-        if height == self.chain.height:
-            return self.chain
-        chain = self.genesis.new_chain()
-        for _ in replay(chain, islice(self.journal.rounds(), height)):
-            pass
-        return chain
+    def history_at(self, height: int) -> History:
+        """Returns a new history of the first rounds of the log. That costs a replay."""
+        history = History(self.genesis.new_chain())
+        for steps in replay(history.chain, islice(self.journal.rounds(), height)):
+            history.add_round(steps)
+        return history
 
     def round_is_open(self) -> bool:
         """Says whether someone has begun a round that deserves an answer.
@@ -88,3 +124,13 @@ class Log:
         self.history = History(chain)
         for steps in self.replica.load(chain):
             self.history.add_round(steps)
+        for acceptance in map(read_acceptance, saved_acceptances(self.journal)):
+            if self._fits(acceptance.body):
+                self.history.standing.add_acceptance(acceptance)
+
+    def _fits(self, acceptance: Acceptance) -> bool:
+        is_of_this_log = acceptance.game == self.chain.game and self.chain.has(acceptance.height, acceptance.head)
+        return is_of_this_log and acceptance.signer in self.seating.owners
+
+    def _save_acceptances(self) -> None:
+        self.journal.put("acceptances", pack([each.raw for each in self.history.standing.acceptances.values()]))

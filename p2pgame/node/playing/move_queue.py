@@ -1,9 +1,9 @@
-"""The moves that this node signs: its own players', and the bots', which every signer works out alike."""
+"""The moves that this node signs: its players' own, those of its own stand-in or autoplayer, and the bots'."""
 
 import logging
 from collections.abc import Iterable
 
-from p2pgame.bots import decide
+from p2pgame import versions
 from p2pgame.bots.advice import may_claim
 from p2pgame.engine import Action, Claim, Finish, Refused
 from p2pgame.errors import TableCode, TableError
@@ -11,10 +11,10 @@ from p2pgame.node.context import Context
 from p2pgame.node.notices import MoveRefused
 from p2pgame.node.playing.log import Log
 from p2pgame.record.adapter import Played, read_move
-from p2pgame_protocol.messages import Act, Move, Moves
+from p2pgame.record.automatic import automatic_moves, bot_move, stand_in_move
+from p2pgame.record.table_moves import AnyMove, Away, Back, Stop, TableMove
+from p2pgame_protocol.messages import MAX_MOVES, Act, Move, Moves
 from p2pgame_protocol.wire import pack, reader
-
-STAND_IN = "steady"
 
 _read_moves = reader(Moves)
 
@@ -28,35 +28,53 @@ class MoveQueue:
         self._context = context
         self._log = log
         self._decided_at: object = None
-        self._autoplay_moves: list[Move] = []
-        self._bot_moves: list[Move] = []
+        self._own_bot_moves: list[Move] = []
+        self._bot_moves: tuple[Move, ...] = ()
+        self._is_saved = True
         moves = list(_read_moves(log.journal.get("queue") or pack(())))
         signed = log.replica.pool.answers.get(context.me)
         if signed and isinstance(signed.body, Act):
             moves += signed.body.moves
-        self.queued: dict[int, Move] = {move.seat: move for move in moves}
+        self.queued: dict[int, Move] = {}
+        self.wants_away = log.history.adapter.away.intersection(self.seats)  # The next action brings the log in line.
+        for move in moves:
+            match read_move(move)[1]:
+                case Away():
+                    self.wants_away.add(move.seat)
+                case Back():
+                    self.wants_away.discard(move.seat)
+                case _:
+                    self.queued[move.seat] = move
 
     @property
     def seats(self) -> list[int]:
         return self._log.seating.seats_of(self._context.me)
 
-    def add(self, seat: int, action: Action, subject: int | None) -> None:
-        """Queues a move, or raises Refused or TableError."""
-        adapter = self._log.history.adapter
+    def check_seat(self, seat: int) -> None:
+        """Raises TableError unless this node can move for the seat."""
+        is_in_game = seat in self.seats and self._log.history.adapter.in_game(seat)
         if seat not in self.seats:
             raise TableError(TableCode.NOT_SEATED)
-        if adapter.in_game(seat) and self._context.me in self._log.seating.away:
+        if is_in_game and self._context.me in self._log.seating.away:
             raise TableError(TableCode.AWAY)
-        if adapter.in_game(seat) and not self._log.replica.is_signer:
+        if is_in_game and not self._log.replica.is_signer:
             raise TableError(TableCode.SEAT_CLOSED)
+
+    def add(self, seat: int, action: Action, subject: int | None) -> None:
+        """Queues a move, or raises Refused or TableError. A player who moves is no longer away."""
+        adapter = self._log.history.adapter
+        self.check_seat(seat)
         if seat in self.queued:
             raise TableError(TableCode.BUSY)
-        if refusal := adapter.game.refusal(seat, action):
+        meant = self._stop_if_last_vote(seat, action)
+        if refusal := adapter.refusal_of(seat, meant):
             raise refusal
-        move = adapter.move(seat, action, subject)
+        move = adapter.move(seat, meant, subject)
         if changed := adapter.refusal(move):
             raise changed
         self.queued[seat] = move
+        self.wants_away.discard(seat)
+        self._is_saved = False
 
     def settle(self, steps: Iterable[object]) -> None:
         """Takes off the queue what a round has applied or refused."""
@@ -65,70 +83,99 @@ class MoveQueue:
         for step in steps:
             if isinstance(step, Played) and self.queued.get(step.move.seat) == step.move:
                 self._remove(step.move, step.refusal)
-        if not self._log.replica.is_signer:
-            self.clear(TableCode.AWAY)
         self._save()
 
     def clear(self, why: TableCode) -> None:
-        for move in list(self.queued.values()):
-            self._remove(move, TableError(why))
-        self._save()
+        """Gives up the queued moves, and tells their players so."""
+        if self.queued:
+            for move in list(self.queued.values()):
+                self._remove(move, TableError(why))
+            self._save()
+
+    def save_unsigned(self) -> None:
+        """Stores a new move that did not go straight into a message, so that quitting cannot lose it."""
+        if not self._is_saved:
+            self._is_saved = True
+            signed = self._log.replica.pool.answers.get(self._context.me)
+            carried = signed.body.moves if signed and isinstance(signed.body, Act) else ()
+            if any(move not in carried for move in self.queued.values()):
+                self._save()
 
     def urgent(self) -> list[Move]:
-        """Returns the moves that are worth a round at once: automatic claims, and what players have typed."""
+        """Returns the moves that are worth a round at once: going away or back, automatic claims, and typed moves."""
         adapter = self._log.history.adapter
         for move in list(self.queued.values()):
             if refusal := adapter.refusal(move):
                 self._remove(move, refusal)
                 self._save()
         typed = list(self.queued.values())
-        if not self._context.options.auto_claim:
-            return typed
-        claims = [adapter.move(seat, Claim()) for seat in self._claimants()]
-        return [move for move in claims if move not in typed] + typed
+        changes = self._away_changes()
+        claims = []
+        if self._context.options.auto_claim:
+            claims = [adapter.move(seat, Claim()) for seat in self._claimants()]
+        room = MAX_MOVES - len(changes) - len(typed)
+        return [*changes, *[move for move in claims if move not in typed][:room], *typed]
 
-    def automatic(self) -> tuple[list[Move], list[Move]]:
-        """Returns what `--autoplay` would do for the seats here, and what the bots and stand-ins do, at this head."""
-        moment = self._log.chain.head, self._context.options.autoplay
+    def automatic(self) -> tuple[list[Move], tuple[Move, ...]]:
+        """Returns what this node's own stand-in or autoplayer does at this head, and the round's `bots`."""
+        moment = self._log.chain.head, self._context.options.autoplay, frozenset(self.wants_away)
         if self._decided_at != moment:
             self._decided_at = moment
-            self._autoplay_moves, self._bot_moves = self._decide_all()
-        return [move for move in self._autoplay_moves if move.seat not in self.queued], self._bot_moves
+            self._own_bot_moves = list(filter(None, map(self._own_bot_move, self.seats)))
+            self._bot_moves = automatic_moves(self._log.history.adapter)
+        own = [move for move in self._own_bot_moves if move.seat not in self.queued]
+        older = self._action_of_older_bots()
+        return own, older.bots if older else self._bot_moves
 
     def needs_time_to_claim(self) -> bool:
         """Says whether the next round could cost a player here a claim that they have not yet made."""
         if self._context.options.auto_claim or self._context.options.autoplay:
             return False
         game, adapter = self._log.history.game, self._log.history.adapter
-        at_risk = [seat for seat in self._claimants() if seat != game.active and game.claim_at_risk(seat)]
+        claimants = [seat for seat in self._claimants() if seat not in self.wants_away]
+        at_risk = [seat for seat in claimants if seat != game.active and game.claim_at_risk(seat)]
         return any(self.queued.get(seat) != adapter.move(seat, Claim()) for seat in at_risk)
 
     def _claimants(self) -> list[int]:
         return [seat for seat in self.seats if may_claim(self._log.history.game, seat)]
 
-    def _decide_all(self) -> tuple[list[Move], list[Move]]:
-        game, seating, autoplay = self._log.history.game, self._log.seating, self._context.options.autoplay
-        own: list[Move] = []
-        bots: list[Move] = []
-        if game.chance:
-            return own, bots
-        people = [seat for seat in game.in_game() if not seating.is_automatic(seat)]
-        votes = [game.players[seat].votes_finish for seat in people]
-        for seat in game.in_game():
-            level = seating.seats[seat].bot
-            if seat not in people:  # Bots and stand-ins agree to finish once every person has.
-                bots += self._decide(level or STAND_IN, seat, trades=bool(level), finish=bool(votes) and all(votes))
-            elif autoplay and seating.seats[seat].key == self._context.me:
-                own += self._decide(autoplay, seat, trades=True, finish=any(votes))
-        return own, bots
+    def _away_changes(self) -> list[Move]:
+        adapter = self._log.history.adapter
+        if self.wants_away == adapter.away:
+            return []
+        seats = [seat for seat in self.seats if adapter.in_game(seat)]
+        going = [adapter.move(seat, Away()) for seat in seats if seat in self.wants_away - adapter.away]
+        coming = [adapter.move(seat, Back()) for seat in seats if seat in adapter.away - self.wants_away]
+        return going + coming
 
-    def _decide(self, level: str, seat: int, *, trades: bool, finish: bool) -> list[Move]:
-        game, adapter = self._log.history.game, self._log.history.adapter
-        if finish and not game.refusal(seat, Finish()) and not game.has_claim(seat):
-            return [adapter.move(seat, Finish())]
-        if action := decide(level, game, seat, trades=trades):
-            return [adapter.move(seat, action)]
-        return []
+    def _own_bot_move(self, seat: int) -> Move | None:
+        adapter, level = self._log.history.adapter, self._context.options.autoplay
+        game = adapter.game
+        if game.chance or not adapter.in_game(seat):
+            return None
+        if seat in self.wants_away:
+            is_anyone_here = not (adapter.away | self.wants_away).issuperset(adapter.people())
+            return stand_in_move(adapter, seat) if is_anyone_here else None  # The game is still there after supper.
+        if level is None:
+            return None
+        has_vote = any(game.players[other].votes_finish for other in adapter.people())
+        if has_vote and not game.has_claim(seat) and isinstance(self._stop_if_last_vote(seat, Finish()), Stop):
+            return adapter.move(seat, Stop())
+        return bot_move(adapter, seat, level, agrees_to_finish=has_vote)
+
+    def _stop_if_last_vote(self, seat: int, action: Action) -> AnyMove:
+        """No stand-in votes, so the last vote to finish has to end the game without the absent."""
+        if isinstance(action, Finish) and not self._log.history.adapter.refusal_of(seat, Stop()):
+            return Stop()
+        return action
+
+    def _action_of_older_bots(self) -> Act | None:
+        """Finds an action for this round that was signed before an upgrade. Its `bots` cannot be signed anew."""
+        version = self._log.history.latest_bots_version
+        if version is None or version >= versions.BOTS:
+            return None
+        held = (body for _, body in self._log.replica.pool.answers.values())
+        return next((body for body in held if isinstance(body, Act) and body.bots_version == version), None)
 
     def _remove(self, move: Move, refusal: Refused | TableError | None) -> None:
         del self.queued[move.seat]
@@ -136,7 +183,9 @@ class MoveQueue:
             logger.info(
                 "A move for seat %d was refused in round %d: %s", move.seat, self._log.chain.height, refusal.code
             )
-            self._context.outbox.notify(MoveRefused(move.seat, read_move(move)[1], refusal))
+            action = read_move(move)[1]
+            typed = Finish() if isinstance(action, TableMove) else action
+            self._context.outbox.notify(MoveRefused(move.seat, typed, refusal))
 
     def _save(self) -> None:
         """Stores the queue. A move that has outlived a round is no longer in the stored message for the next one."""

@@ -1,6 +1,7 @@
 """The members of a game under way: who they are, where they are, and what each last said of itself."""
 
 from collections.abc import Iterable
+from itertools import combinations
 
 from p2pgame.names import Names, distinct
 from p2pgame.node import frames
@@ -18,6 +19,7 @@ class Peers:
         self.statuses: dict[bytes, StatusFrame] = {}
         self.guests: dict[bytes, str] = {}
         self.addresses: dict[bytes, list[Address]] = {}  # The last two places where each member was reached.
+        self.is_reading = False  # This goes into the node's own status.
         self._context = context
         self._outbox = context.outbox
         self._log = log
@@ -50,6 +52,16 @@ class Peers:
         here = {self._context.me, *self._context.links}.difference(self._log.seating.owners)
         return tuple(name for key in self.guests if key in here for name in self.names_of(key))
 
+    def would_strand(self) -> Names:
+        """Returns the other signers who reach one another only through this node."""
+        me, others = self._context.me, self._log.other_signers
+        links = {key: set(status.links) - {me} for key, status in self.statuses.items()}
+        stranded = set()
+        for one, other in combinations([key for key in others if key in links], 2):
+            if other not in links[one] and links[one].isdisjoint(links[other]):
+                stranded |= {one, other}
+        return self._log.history.names_of(stranded)
+
     def publish(self, frame: Frame) -> None:
         self._outbox.send(self.linked(), frame)
 
@@ -61,7 +73,7 @@ class Peers:
         self._outbox.send(others, frame)
 
     def send_status(self) -> None:
-        chain, replica = self._log.chain, self._log.replica
+        chain, replica, standing = self._log.chain, self._log.replica, self._log.history.standing
         status = StatusFrame(
             height=chain.height,
             head=chain.head,
@@ -70,15 +82,22 @@ class Peers:
             holds=tuple(_fingerprint(message.raw) for message in replica.pool),
             convicted=tuple(replica.convictions),
             is_stale=replica.is_stale,
+            is_reading=self.is_reading,
+            unconfirmed=tuple(standing.unconfirmed),
+            accepted=tuple((key, acceptance.body.height) for key, acceptance in standing.acceptances.items()),
         )
         self.publish(status)
 
     def take_status(self, peer: bytes, status: StatusFrame) -> None:
-        """Notes what a member has, and sends it the proofs and messages that it lacks."""
+        """Notes what a member has, and sends it the proofs, acceptances and messages that it lacks."""
         self.statuses[peer] = status
         for key, conviction in self._log.replica.convictions.items():
             if key not in status.convicted:
                 self._outbox.send([peer], frames.ProofFrame(conviction.proof))
+        accepted = dict(status.accepted)
+        for key, acceptance in self._log.history.standing.acceptances.items():
+            if accepted.get(key, -1) < acceptance.body.height <= status.height and self.is_on_my_fork(peer):
+                self._outbox.send([peer], frames.AcceptanceFrame(acceptance.raw))
         if status.head == self._log.chain.head:
             self.send_pool(peer, but=status.holds)
 

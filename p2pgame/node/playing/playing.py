@@ -1,7 +1,7 @@
 """A node in a game under way. It hands each frame to the part that deals with it, and applies complete rounds."""
 
-import logging
 from collections import deque
+from collections.abc import Sequence
 
 from p2pgame.engine import Action
 from p2pgame.errors import TableCode, TableError
@@ -11,27 +11,31 @@ from p2pgame.node.frames import Address, Applicant, Frame, JoinRequest, TableInf
 from p2pgame.node.limits import MAX_EARLY
 from p2pgame.node.notes import Notes
 from p2pgame.node.playing.admission import Admission
-from p2pgame.node.playing.drop_vote import IDLE, DropVote
+from p2pgame.node.playing.announcer import Announcer
+from p2pgame.node.playing.drop_vote import DropVote
 from p2pgame.node.playing.forks import Forks
+from p2pgame.node.playing.idle import IdleWatch
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.move_queue import MoveQueue
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.presence import Presence
+from p2pgame.node.playing.review import Review
+from p2pgame.node.playing.rewind import Rewinding
 from p2pgame.node.playing.seat import OwnSeat, SeatState, Trigger
 from p2pgame.node.playing.shutdown import Shutdown
 from p2pgame.node.playing.signer import Signer
 from p2pgame.node.playing.sync import Sync
 from p2pgame.node.status import GameStatus
+from p2pgame.record.automatic import Check
 from p2pgame.record.genesis import Genesis
+from p2pgame_protocol.acceptance import read_acceptance
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.messages import Drop, Message, Round, read_message
-from p2pgame_protocol.notes import Hold, Note, read_note
+from p2pgame_protocol.notes import Hold, Meaning, Note, Rewind, Signal, read_note
 from p2pgame_protocol.wire import Malformed
 
 STATUS_EVERY = 1.0  # seconds
 ROUNDS_A_STEP = 4  # A node that signs alone could go on for ever, and must still listen.
-
-logger = logging.getLogger(__name__)
 
 
 class Playing:
@@ -44,7 +48,28 @@ class Playing:
         self.sync = Sync(context, log, self.peers, self.forks, self._advance, resumed=resumed)
         self.presence = Presence(context, log, self.peers, self.forks)
         self.admission = Admission(context, log, self.peers, self.seat)
-        self.drop_vote = DropVote(context, log, self.presence, self.sync, self.admission)
+        self.drop_vote = DropVote(context, log, self.presence, self.sync, self.admission, self.signal)
+        self.idle = IdleWatch(context, log, self.moves, self.signal)
+        self.review = Review(
+            context,
+            log,
+            peers=self.peers,
+            forks=self.forks,
+            seat=self.seat,
+            admission=self.admission,
+            switch=self._switch,
+        )
+        self.rewinding = Rewinding(
+            context,
+            log,
+            peers=self.peers,
+            forks=self.forks,
+            sync=self.sync,
+            review=self.review,
+            switch=self._switch,
+            send_request=lambda height: self._send_note(notes.rewind(height, log.chain.heads[height])),
+            signal=self.signal,
+        )
         self.signer = Signer(
             context,
             log,
@@ -53,16 +78,22 @@ class Playing:
             sync=self.sync,
             admission=self.admission,
             drop_vote=self.drop_vote,
-            announce_hold=self._announce_hold,
+            is_paused=lambda: self.must_answer or self.rewinding.has_agreed,
+            announce_hold=lambda seconds: self._send_note(notes.hold(seconds, log.chain.height)),
         )
         self.shutdown = Shutdown(context, log, self.peers, self.presence, self.seat)
-        self.split: notices.Split | None = None
+        self._announcer = Announcer(context, log, self.peers, self.shutdown)
         self._context = context
         self._notes = notes
         self._early: dict[bytes, deque[Message]] = {}  # Messages for later rounds, by the peer that sent them.
         self._status_due_at = context.now + STATUS_EVERY
-        self._notified: set[object] = set()
+        self._answered: notices.Split | None = None  # The question that `--autoplay` last answered.
+        notes.reserve_serials(journal)
         context.outbox.notify(notices.Started(resumed))
+
+    @property
+    def must_answer(self) -> bool:
+        return self.review.is_asking_player and not self.rewinding.is_asking
 
     def arrive(self, request: JoinRequest) -> None:
         """Enters a game that this node has joined. If it has no seat there, it is a guest."""
@@ -81,13 +112,17 @@ class Playing:
             seat_state=self.seat.state,
             queued_seats=frozenset(self.moves.queued),
             can_ask_for_seat=seating.ticket(self._context.me) is not None,
-            awaits_others=bool(self.drop_vote.awaited()),
+            awaits_others=bool(self.drop_vote.slow()),
             waiting=self.presence.waiting,
             missing_seats=frozenset(seat for seat, key in people.items() if key in self.presence.missing),
             stand_in_seats=frozenset(filter(seating.is_automatic, people)),
             going_on_without=history.names_of(vote.without) if vote else (),
             proposal=self.drop_vote.proposal,
-            split=self.split,
+            split=self.review.split,
+            rewind_waits_for=self.rewinding.waits_for(),
+            rewind_request=self.rewinding.question(),
+            away_seats=frozenset(history.adapter.away.difference(self.moves.seats) | self.moves.wants_away),
+            goes_away_at=self.idle.goes_away_at,
             countdowns=self.presence.countdowns(),
             spectators=self.peers.spectators(),
         )
@@ -101,51 +136,94 @@ class Playing:
         self.admission.judge(key, admit=admit)
 
     def say(self, speaker: int, text: str) -> None:
-        self._take_note(self._notes.chat(speaker, text, self.log.chain.height), self._context.me)
+        self._send_note(self._notes.chat(speaker, text, self.log.chain.height))
 
     def play(self, seat: int, action: Action, subject: int | None) -> None:
-        if self.seat.state is SeatState.RESTING:  # A player who tries to move is back.
-            self.seat.fire(Trigger.ASK)
+        self._check_answered()
         self.moves.add(seat, action, subject)
+        self.idle.player_moved()
 
-    def rejoin(self) -> None:
-        """Gives up this fork for the other one. What is given up stays in the journal."""
-        best = self.forks.best()
-        if not best:
+    def go_away(self, seat: int) -> None:
+        self._check_answered()
+        self.moves.check_seat(seat)
+        if self.log.chain.is_over:
+            raise TableError(TableCode.OVER)
+        if not self.log.history.adapter.in_game(seat):
+            raise TableError(TableCode.NOT_SEATED)
+        self.moves.wants_away.add(seat)
+
+    def come_back(self, seat: int | None) -> None:
+        """Ends `away` for a seat, or for all the seats here. A player who has left asks for the seat again."""
+        seats = set(self.moves.seats) if seat is None else {seat}
+        if seats & self.moves.wants_away:
+            self.moves.wants_away -= seats
+        elif self.log.replica.is_signer:
+            raise TableError(TableCode.NOT_AWAY)
+        else:
+            self.seat.ask()
+
+    def go_on(self, plan: notices.DropPlan) -> None:
+        self.review.decline()
+        self.rewinding.cancel()
+        self.drop_vote.vote(plan)
+
+    def plan_drop(self) -> notices.DropPlan:
+        """A player who declines another fork may always play on here, even if there is nobody left to drop."""
+        if not self.log.stands_behind:
+            raise TableError(TableCode.ANSWER_FIRST)
+        if self.review.is_asking_player and not self.presence.missing and self.review.split:
+            return notices.DropPlan(self.review.split.others, frozenset())
+        return self.drop_vote.plan()
+
+    def rejoin(self, head: bytes | None = None) -> None:
+        """Agrees to go back if someone has asked for that, and otherwise accepts the other fork."""
+        if head is None and self.rewinding.question():
+            self.rewinding.agree()
+        elif self.review.split and head not in (None, self.review.split.summary.head):
+            raise TableError(TableCode.CHANGED)
+        elif self.review.split:
+            self.rewinding.cancel()
+            self.moves.clear(TableCode.CHANGED)
+            self.moves.wants_away.clear()
+            self.review.accept()
+        else:
             raise TableError(TableCode.NO_OTHER_FORK)
-        fork, _ = best
-        logger.info("Joining another fork at round %d, from height %d", fork.number, self.log.chain.height)
-        self.moves.clear(TableCode.CHANGED)
-        self.drop_vote.own = None
-        self.split = None
-        self.shutdown.cancel()
-        self._notified -= {notices.Over(), notices.Done()}
-        if fork.number < self.log.chain.height:
-            self.log.rewind(fork.number)
-        self._advance(fork.messages)
-        if self.seat.state is SeatState.RESTING:
-            self.seat.fire(Trigger.ASK)
-        self.sync.start_over()
-        self.peers.send_status()
+
+    def refuse(self) -> None:
+        """Says no to a request to go back, to a proposal to go on, or to a vote to finish, whichever is open."""
+        game = self.log.history.game
+        if self.rewinding.question() or self.rewinding.has_agreed:
+            self.rewinding.refuse()
+        elif self.drop_vote.proposal:
+            self.drop_vote.refuse()
+        elif self.log.replica.is_signer and any(game.players[seat].votes_finish for seat in game.in_game()):
+            self.signal(Meaning.NO_FINISH)
+        else:
+            raise TableError(TableCode.NOTHING_TO_ANSWER)
+
+    def signal(self, meaning: Meaning) -> None:
+        self._send_note(self._notes.signal(meaning, self.log.chain.height))
 
     # What the network asks and brings.
 
     def table_info(self) -> TableInfo:
         history = self.log.history
         free = sum(1 for seat in history.game.in_game() if history.seating.seats[seat].bot)
-        return TableInfo(history.names[0], len(history.names), free, None, history.chain.game)
+        return TableInfo(history.names[0], len(history.names), free, None, history.chain.game, history.chain.is_over)
 
     def is_member(self, key: bytes) -> bool:
         return self.peers.is_member(key)
 
     def is_seeking(self) -> bool:
-        return any(key not in self._context.links for key in self.log.other_signers)
+        wanted = [*self.log.other_signers, *self.log.history.standing.unconfirmed]
+        return any(key not in self._context.links for key in wanted)
 
     def addresses(self) -> dict[bytes, list[Address]]:
         return self.peers.addresses
 
     def connected(self, peer: bytes) -> None:
         if self.peers.is_member(peer):
+            self.presence.connected(peer)
             self.peers.send_directory()
             self.peers.send_status()
             self.sync.fetch(peer)
@@ -153,7 +231,7 @@ class Playing:
     def disconnected(self, peer: bytes) -> None:
         self._early.pop(peer, None)
         self.sync.forget(peer)
-        self.forks.by_peer.pop(peer, None)
+        self.forks.forget(peer)
         if self.peers.statuses.pop(peer, None):
             self.peers.send_status()
 
@@ -168,6 +246,7 @@ class Playing:
                 self._take_status(peer, frame)
             case frames.Rounds():
                 self.sync.take(peer, frame)
+                self.review.take_rounds(peer, frame)
             case frames.JoinRequest():
                 self.admission.take_join_request(peer, frame)
             case frames.Fetch() if is_member:
@@ -177,7 +256,9 @@ class Playing:
             case frames.RequestFrame(raw) if is_member:
                 self.admission.take_seat_request(peer, raw)
             case frames.ProofFrame(proof) if is_member:
-                self.log.replica.convict(proof)
+                self.log.replica.convict(proof, self.forks.suspects)
+            case frames.AcceptanceFrame(raw) if is_member:
+                self.log.add_acceptance(read_acceptance(raw))
             case frames.Directory() if peer in self.log.seating.owners:
                 self.peers.take_directory(frame)
             case frames.TurnAway(frames.RejectReason.DENIED as why) if peer in self.log.seating.signers:
@@ -186,32 +267,52 @@ class Playing:
                     self._context.outbox.notify(notices.TurnedAway(why))
 
     def blame(self, peer: bytes, why: str) -> None:
-        if names := self.log.history.names_of([peer]):
-            self._notify_once(notices.BadPeer(names[0], why), key=peer)
+        self._announcer.blame(peer, why)
 
     def tick(self) -> None:
         """Does what depends on the time, or is too slow to do for each frame."""
         self.sync.expire()
+        self.review.update()
+        self.rewinding.update()
+        self._answer_for_autoplay()
         self.presence.update(is_going_on=bool(self.drop_vote.own or self.log.replica.cheats_at_table()))
-        self.drop_vote.update()
+        self.drop_vote.update(may_vote=not self.review.is_reading)
+        self.idle.update(table_is_waiting=bool(self.presence.missing) or self.review.is_reading)
         self.admission.update(is_caught_up=not self.sync.is_behind and bool(self.peers.statuses))
-        self._watch_forks()
         if self._context.now >= self._status_due_at:
             self._status_due_at = self._context.now + STATUS_EVERY
             self.peers.send_status()
 
     def step(self) -> None:
         """Signs what is due, and applies what is complete. This runs after everything that happens to the node."""
+        self.rewinding.step()
         for _ in range(ROUNDS_A_STEP):
             if message := self.signer.sign():
                 self.peers.publish(frames.MessageFrame(message.raw))
-            messages = self.log.replica.complete()
+            messages = self.log.replica.complete(self.forks.may_follow)
             if not messages:
                 break
             self._advance(messages)
         else:
             self._context.outbox.request_tick()
-        self._report()
+        if not self.log.replica.is_signer:
+            self.moves.clear(TableCode.AWAY)
+        self.moves.save_unsigned()
+        self._announcer.announce()
+
+    def _check_answered(self) -> None:
+        if self.must_answer or not self.log.stands_behind:
+            raise TableError(TableCode.ANSWER_FIRST)
+
+    def _answer_for_autoplay(self) -> None:
+        split = self.review.split
+        if not (split and self.must_answer and self._context.options.autoplay):
+            return
+        if split.summary.check is Check.PASSED:
+            self.rejoin()
+        elif not self._answered or self._answered.summary != split.summary:
+            self._answered = split
+            self.rewinding.ask()
 
     def _take_message(self, message: Message, source: bytes) -> None:
         body, chain = message.body, self.log.chain
@@ -219,91 +320,83 @@ class Playing:
             raise Malformed("a message from another game")
         if body.number > chain.height:
             self._early.setdefault(source, deque(maxlen=MAX_EARLY)).append(message)
-        elif self.log.replica.receive(message):
+            return
+        if self.log.replica.receive(message):
             self.peers.relay(frames.MessageFrame(message.raw), body.signer, source)
+        self.rewinding.take_message(message, source)
 
     def _take_status(self, peer: bytes, status: frames.StatusFrame) -> None:
         """A stranger's status is a reason to fetch too, since it may be a newcomer whom this node has not heard of."""
         if self.peers.is_member(peer):
             self.peers.take_status(peer, status)
+            self.shutdown.note_status(peer, status.head)
         if self.log.chain.has(status.height, status.head):
-            self.forks.by_peer.pop(peer, None)
+            self.forks.forget(peer)
         else:
             self.sync.fetch(peer)
+
+    def _send_note(self, note: Note) -> None:
+        self._take_note(note, self._context.me)
 
     def _take_note(self, note: Note, source: bytes) -> None:
         body, height = note.body, self.log.chain.height
         is_guest = body.signer not in self.log.seating.owners
-        if self._notes.receive(note, source, self.peers.names_of(body.signer), height, is_guest=is_guest):
-            self.peers.relay(frames.NoteFrame(note.raw), body.signer, source)
-            if isinstance(body, Hold) and body.number >= height:
-                self.presence.hold(body.signer, body.seconds)
+        if not self._notes.receive(note, source, self.peers.names_of(body.signer), height, is_guest=is_guest):
+            return
+        self.peers.relay(frames.NoteFrame(note.raw), body.signer, source)
+        if isinstance(body, Hold) and body.number >= height:
+            self.presence.hold(body.signer, body.seconds)
+        elif is_guest or body.signer == self._context.me:
+            return
+        elif isinstance(body, Rewind):
+            self.rewinding.take_request(body)
+        elif isinstance(body, Signal):
+            self._take_signal(body)
 
-    def _announce_hold(self, seconds: int) -> None:
-        self._take_note(self._notes.hold(seconds, self.log.chain.height), self._context.me)
+    def _take_signal(self, signal: Signal) -> None:
+        key, outbox = signal.signer, self._context.outbox
+        names = self.log.history.names_of([key])
+        match signal.meaning:
+            case Meaning.QUIT:
+                self.presence.take_quit(key)
+            case Meaning.NO_REWIND:
+                if self.rewinding.take_refusal(key):
+                    outbox.notify(notices.SaidNo(names, signal.meaning))
+            case Meaning.YES_REWIND:
+                self.rewinding.take_agreement(key)
+            case _ if key not in self.log.seating.signers:
+                pass  # The rest are only for those who play to say.
+            case Meaning.ARE_YOU_THERE:
+                self.idle.asked()
+            case Meaning.HERE:
+                self.drop_vote.take_here(key)
+                outbox.notify(notices.StillHere(names))
+            case Meaning.NO_DROP | Meaning.NO_FINISH:
+                outbox.notify(notices.SaidNo(names, signal.meaning))
+
+    def _switch(self, height: int, rounds: Sequence[Round]) -> None:
+        """Goes on with these rounds from an earlier head, or from the head. What is given up stays in the journal."""
+        self.drop_vote.own = None
+        self.shutdown.cancel()
+        self._early.clear()
+        if height < self.log.chain.height:
+            self.moves.clear(TableCode.CHANGED)
+            self._announcer.take_back_ending()
+            self.log.rewind(height)
+        for messages in rounds:
+            self._advance(messages)
+        self.sync.start_over()
 
     def _advance(self, messages: Round) -> None:
-        first = messages[0].body
-        if isinstance(first, Drop):
-            self._before_drop(first)
-            self._status_due_at = self._context.now  # Those who were dropped learn of it from the status.
+        signers, first = self.log.seating.signers, messages[0].body
+        if isinstance(first, Drop) and first.roster == (self._context.me,) and self.drop_vote.own:
+            self.sync.trust_journal()
+            self.log.replica.trust_folder()
         self.moves.settle(self.log.advance(messages))
         self.seat.follow_log()
         self.presence.new_round()
+        if self.log.seating.signers != signers:  # Those who were dropped or let back learn of it from the status.
+            self._status_due_at = self._context.now
         for source, early in self._early.items():
             for _ in range(len(early)):
                 self._take_message(early.popleft(), source)
-
-    def _before_drop(self, drop: Drop) -> None:
-        me = self._context.me
-        if drop.roster == (me,) and self.drop_vote.own:
-            self.sync.trust_journal()
-            self.log.replica.trust_folder()
-        elif me not in drop.roster and self._was_idle(drop.signer):
-            self.seat.fire(Trigger.DROPPED_IDLE)
-            self._context.outbox.notify(notices.Resting())
-
-    def _was_idle(self, dropped_by: bytes) -> bool:
-        """Says whether the game has waited for a player here, while this node was running and connected."""
-        link = self._context.links.get(dropped_by)
-        if link is None or self.moves.queued or self.log.replica.is_stale or self._context.options.autoplay:
-            return False
-        is_awaited = not set(self.moves.seats).isdisjoint(self.log.history.game.awaited())
-        waited = self._context.now - max(link.since, self.log.advanced_at)
-        return is_awaited and waited > IDLE - 2  # The others' clocks started a little before this one.
-
-    def _watch_forks(self) -> None:
-        best = self.forks.best()
-        if not best:
-            self.split = None
-            return
-        _, split = best
-        if split.advised and not (split.events_lost or split.draw_lost or split.seat_closed):
-            self.rejoin()  # There is nothing to give up, and so nothing to ask.
-            return
-        if not self.split or (split.round, split.advised) != (self.split.round, self.split.advised):
-            self._context.outbox.notify(split)
-        self.split = split
-        if split.advised and self._context.options.autoplay:
-            self.rejoin()
-
-    def _report(self) -> None:
-        replica = self.log.replica
-        for key, number, proof in replica.convictions.values():
-            if self._notify_once(notices.Cheated(self.log.history.names_of([key]), proof.offence, number), key=proof):
-                self.peers.publish(frames.ProofFrame(proof))
-        if replica.is_stale:
-            self._notify_once(notices.StaleFolder())
-        if self.log.chain.is_over:
-            self._notify_once(notices.Over())
-        if self.shutdown.is_done():
-            self._notify_once(notices.Done())
-
-    def _notify_once(self, notice: notices.Notice, key: object = None) -> bool:
-        """Gives a notice unless one has been given with this key, which is by default the notice itself."""
-        key = key or notice
-        if key in self._notified:
-            return False
-        self._notified.add(key)
-        self._context.outbox.notify(notice)
-        return True

@@ -17,7 +17,7 @@ DELIBERATION = 20.0  # seconds that a player may take to agree to go on
 class Presence:
     def __init__(self, context: Context, log: Log, peers: Peers, forks: Forks) -> None:
         self.missing: dict[bytes, WaitReason] = {}
-        self.missing_since: dict[bytes, float] = {}
+        self.missing_since: dict[bytes, float] = {}  # By the node's time awake.
         self.waiting = Waiting((), sees_nobody=False)
         self._context = context
         self._log = log
@@ -26,6 +26,7 @@ class Presence:
         self._started_at = context.now
         self._reachable_at: dict[bytes, float] = {}  # When each signer was last reachable.
         self._unreachable_at: dict[bytes, float] = {}  # When each signer last was not.
+        self._quit_at: dict[bytes, float] = {}
         self._round_opened_at: float | None = None
         self._held_until: dict[bytes, float] = {}  # When each claim's countdown in this round ends.
         self._own_drop = b""  # The slot of this node's latest drop.
@@ -40,6 +41,17 @@ class Presence:
         if key not in self._held_until and key in self._log.seating.signers:
             self._held_until[key] = self._context.now + seconds
             self._context.outbox.notify(ClaimCountdown(self._log.history.names_of([key]), seconds))
+
+    def take_quit(self, key: bytes) -> None:
+        self._quit_at[key] = self._context.now
+
+    def connected(self, key: bytes) -> None:
+        if key in self._log.seating.owners:
+            self._reachable_at[key] = self._context.now
+
+    def was_reached(self, key: bytes) -> bool:
+        """Says whether a signer has been reachable at any time since this node started."""
+        return key in self._reachable_at
 
     def countdowns(self) -> dict[Names, float]:
         """Returns when the time ends for each claim that is still open."""
@@ -59,10 +71,14 @@ class Presence:
         self.missing = {}
         if not log.chain.is_over:
             self.missing = {key: why for key in log.other_signers if (why := self._why_missing(key, holdouts))}
-        self.missing_since = {key: self.missing_since.get(key, now) for key in self.missing}
+        self.missing_since = {key: self.missing_since.get(key, self._context.awake) for key in self.missing}
+        shown = self.missing
+        if self._peers.is_reading:  # It is the others who wait for this node.
+            shown = {}
         waiting = Waiting(
-            tuple((name, why) for key, why in self.missing.items() for name in log.history.names_of([key])),
-            sees_nobody=bool(self.missing) and not self._peers.linked(),
+            tuple((name, why) for key, why in shown.items() for name in log.history.names_of([key])),
+            sees_nobody=bool(shown) and not self._peers.linked(),
+            has_met_nobody=bool(shown) and not self._reachable_at,
         )
         if waiting != self.waiting:
             self.waiting = waiting
@@ -77,6 +93,8 @@ class Presence:
         if key in replica.convictions and replica.is_signer:
             return None  # Signers drop a cheat without waiting for it.
         link, status = self._context.links.get(key), self._peers.statuses.get(key)
+        if status and status.is_reading:
+            return WaitReason.READING
         if status and key in self._forks.by_peer and not self._peers.is_on_my_fork(key):
             return WaitReason.OTHER_FORK
         if link and not status and now > link.since + SILENCE:
@@ -91,9 +109,11 @@ class Presence:
         deadline = self._started_at + FIRST_CONTACT
         if key in self._reachable_at:
             deadline = self._reachable_at[key] + LINK_GAP
-        if self._context.now > deadline:
-            return WaitReason.UNREACHABLE
-        return None
+        if self._context.now <= deadline:
+            return None
+        if key in self._quit_at and self._quit_at[key] + SILENCE > deadline:  # They have not been back since.
+            return WaitReason.QUIT
+        return WaitReason.UNREACHABLE
 
     def _why_not_in_round(self, key: bytes) -> WaitReason | None:
         """Says why a reachable signer holds up the round that has begun, if it does."""

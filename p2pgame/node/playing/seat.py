@@ -1,4 +1,8 @@
-"""Where this node's seat stands. Players who share a keyboard share one key, and so one state."""
+"""Where this node's seat stands. Players who share a keyboard share one key, and so one state.
+
+This is the state on the node's own fork. A node that the others have dropped stays SEATED there, until its player
+has accepted their fork in `review.py`.
+"""
 
 from enum import Enum, auto
 
@@ -9,7 +13,6 @@ from p2pgame.node.playing.log import Log
 class SeatState(Enum):
     SEATED = auto()  # The node signs every round.
     ASKING = auto()  # It asks for its own seat back, or for a bot's.
-    RESTING = auto()  # It was dropped while its player was idle, and waits for `back`.
     LEAVING = auto()  # Its player has typed `leave`, and it signs until a round has carried that.
     LEFT = auto()
     OUT = auto()  # Its players are bankrupt, or its seat is closed.
@@ -32,7 +35,6 @@ class Trigger(Enum):
     # These come from the player, or from the others.
     ASK = auto()
     LEAVE = auto()
-    DROPPED_IDLE = auto()
     DENIED = auto()
 
 
@@ -40,7 +42,6 @@ class Trigger(Enum):
 TRANSITIONS: dict[SeatState, dict[Trigger, SeatState]] = {
     SeatState.SEATED: {
         Trigger.MAY_RETURN: SeatState.ASKING,
-        Trigger.DROPPED_IDLE: SeatState.RESTING,
         Trigger.NO_SEAT: SeatState.OUT,
         Trigger.LEAVE: SeatState.LEAVING,
     },
@@ -48,12 +49,6 @@ TRANSITIONS: dict[SeatState, dict[Trigger, SeatState]] = {
         Trigger.SIGNS: SeatState.SEATED,
         Trigger.NO_SEAT: SeatState.OUT,
         Trigger.DENIED: SeatState.WATCHING,
-        Trigger.LEAVE: SeatState.LEFT,
-    },
-    SeatState.RESTING: {
-        Trigger.SIGNS: SeatState.SEATED,
-        Trigger.NO_SEAT: SeatState.OUT,
-        Trigger.ASK: SeatState.ASKING,
         Trigger.LEAVE: SeatState.LEFT,
     },
     SeatState.LEAVING: {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from p2pgame import versions
 from p2pgame.node.context import Context
 from p2pgame.node.playing.admission import Admission
 from p2pgame.node.playing.drop_vote import DropVote
@@ -9,7 +10,8 @@ from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.move_queue import MoveQueue
 from p2pgame.node.playing.seat import OwnSeat, SeatState
 from p2pgame.node.playing.sync import Sync
-from p2pgame_protocol.messages import Message
+from p2pgame_protocol.messages import MAX_MOVES, Message
+from p2pgame_protocol.replica import ActionContent
 
 
 class Signer:
@@ -23,8 +25,10 @@ class Signer:
         sync: Sync,
         admission: Admission,
         drop_vote: DropVote,
+        is_paused: Callable[[], bool],
         announce_hold: Callable[[int], None],
     ) -> None:
+        """While `is_paused`, the node answers rounds that others begin, and begins none itself."""
         self._context = context
         self._log = log
         self._moves = moves
@@ -32,6 +36,7 @@ class Signer:
         self._sync = sync
         self._admission = admission
         self._drop_vote = drop_vote
+        self._is_paused = is_paused
         self._announce_hold = announce_hold
         self._held_in_turn = -1
         self._held_until = 0.0
@@ -39,14 +44,14 @@ class Signer:
     def sign(self) -> Message | None:
         """Signs the message that is due now, if one is."""
         log, replica = self._log, self._log.replica
-        if log.chain.is_over:
+        if log.chain.is_over or not log.stands_behind:
             return None
-        if (terms := self._drop_vote.drop()) and (message := replica.drop(*terms)):
+        if (terms := self._drop_vote.drop()) and (message := replica.next_round.drop(*terms)):
             return message
         if not replica.is_signer or replica.has_answered or replica.cheats_at_table():
             return None
         if log.chain.is_drawing:
-            return replica.reveal()
+            return replica.next_round.reveal()
         # Unlike a reveal, an action could differ from one that this key has signed before and has lost.
         if not self._sync.trusts_journal() or (replica.is_stale and log.other_signers):
             return None
@@ -55,16 +60,17 @@ class Signer:
     def _sign_action(self) -> Message | None:
         log, context = self._log, self._context
         urgent = self._moves.urgent()
-        autoplay, bots = self._moves.automatic()
+        own_bots, bots = self._moves.automatic()
         requests = self._admission.requests_to_carry()
         leaving = self._seat.state is SeatState.LEAVING and log.seating.may_leave(context.me)
 
         has_business = bool(urgent or requests or leaving) or log.chain.height == 0
-        bots_are_due = bool(autoplay or bots) and context.now >= log.advanced_at + context.options.pace
-        if not (has_business or bots_are_due or log.round_is_open()) or self._holds_for_claim():
+        bots_are_due = bool(own_bots or bots) and context.now >= log.advanced_at + context.options.pace
+        begins_round = (has_business or bots_are_due) and not self._is_paused()
+        if not (begins_round or log.round_is_open()) or self._holds_for_claim():
             return None
-        moves = [*urgent, *(move for move in autoplay if move not in urgent)]
-        return log.replica.act(moves, bots, requests, leaving)
+        moves = [*urgent, *(move for move in own_bots if move not in urgent)][:MAX_MOVES]
+        return log.replica.next_round.act(ActionContent(moves, bots, requests, leaving), versions.BOTS)
 
     def _holds_for_claim(self) -> bool:
         """Says whether to keep the round waiting while a player here may still claim rent. That happens once a turn."""

@@ -68,7 +68,7 @@ class Sync:
 
     def start_over(self) -> None:
         """Compares with everyone again. After a change of fork, what peers have said no longer holds."""
-        self._forks.by_peer.clear()
+        self._forks.forget_all()
         self._paused_until.clear()
         self.fetch_from_all()
 
@@ -103,7 +103,7 @@ class Sync:
         if answer.start > height or (peer not in self._asked_at and self._is_paused(peer)):
             return
         if self._take_rounds(peer, answer):
-            self._forks.by_peer.pop(peer, None)
+            self._forks.forget(peer)
             if answer.more and answer.rounds:
                 if self._log.chain.height > height:  # Otherwise a peer could stall this node by repeating old rounds.
                     self._asked_at[peer] = self._context.now
@@ -124,7 +124,8 @@ class Sync:
             if number < chain.height or not self._forks.may_follow(messages):
                 self._paused_until[peer] = self._context.now + RECHECK
                 if self._peers.is_member(peer):
-                    self._forks.add(peer, number, messages)
+                    following = next(iter(answer.rounds[number + 1 - answer.start :]), ())
+                    self._forks.add(peer, number, messages, tuple(map(read_message, following)))
                 return False
             chain.check(messages)
             self._advance(messages)
@@ -134,10 +135,7 @@ class Sync:
         return self._context.now < self._paused_until.get(peer, 0)
 
     def _send_fetch(self, peer: bytes, top: int) -> None:
-        """Names heads ever further back from `top`, so that the peer can find the last one that both have."""
-        heads = self._log.chain.heads
-        heights = [top - 2**power + 1 for power in range((top + 1).bit_length())]
-        self._context.outbox.send([peer], Fetch(tuple((height, heads[height]) for height in heights)))
+        self._context.outbox.send([peer], Fetch.below(self._log.chain.heads, top))
 
     def _finish(self, peer: bytes, *, has_answered: bool) -> None:
         """Ends a comparison.

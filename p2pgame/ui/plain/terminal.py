@@ -37,6 +37,7 @@ class LineEditor:
         )
         # The editor never ends between lines, so a key that is pressed while we print is neither lost nor echoed.
         self._editor.default_buffer.accept_handler = self._accept
+        self._editor.default_buffer.on_text_changed += self._note_typing
         self._editor.app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED  # nothing here needs the cursor's place
 
     def write(self, lines: Sequence[str], *, ring: bool) -> None:
@@ -71,6 +72,9 @@ class LineEditor:
             return [line]
         width, indent = self._editor.output.get_size().columns - 1, line.removesuffix(line.lstrip())
         return textwrap.wrap(line, max(width, 20), subsequent_indent=indent * 2, break_on_hyphens=False) or [""]
+
+    def _note_typing(self, _buffer: Buffer) -> None:
+        self._session.note_key()
 
     def _accept(self, buffer: Buffer) -> bool:
         line = buffer.text

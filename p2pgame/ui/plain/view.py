@@ -15,6 +15,7 @@ from p2pgame.invocation import has_terminal
 from p2pgame.node import GameStatus
 from p2pgame.node import notices as n
 from p2pgame.text import prompts
+from p2pgame.text.absence import split_advice
 from p2pgame.text.amounts import money
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
@@ -110,6 +111,8 @@ class PlainView:
         prompt = " ".join(parts) + "> "
         if question := self._session.question:
             return f"{_with_answers(question)}\n{prompt}"
+        if playing and playing.split and playing.is_asked:
+            return f"{split_advice(playing.split)}\n{prompt}"
         if playing is None or self._guidance or playing.game.winners:
             return prompt
         return f"{prompts.waiting_for(playing.game, playing.names, seat)}\n{prompt}"
@@ -144,7 +147,9 @@ def _notice_lines(notice: n.Notice, playing: GameStatus) -> Iterator[str]:
     if isinstance(event, TurnStarted):
         yield ""
     if sentence := tell(notice, names, game.rules):
-        yield sentence
+        yield from sentence.splitlines()
+    if isinstance(notice, n.SaidNo) and playing.split and playing.is_asked:
+        yield _('You can still type "rejoin" to carry on with them, or "continue" to go on without them.')
     if isinstance(notice, n.Started) and notice.resumed:
         yield from log_lines(playing.history, RECAP_LINES)
         yield from status_lines(game, names)

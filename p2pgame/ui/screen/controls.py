@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from p2pgame.client.line import offer_serials
+from p2pgame.client.line import Seen
 from p2pgame.engine import SQUARES, Game
 from p2pgame.text.parser import Command
 from p2pgame.ui.screen.dialogs import GameOverDialog, LogDialog
@@ -18,18 +18,19 @@ class Controls:
         self._state = state
         self._session = state.session
         self._close = close
-        self._offers_seen: dict[int, int] = {}
+        self._seen = Seen()
         self._entered_at = 0.0
+        state.prompt.editor.on_text_changed += self._note_typing
 
     def note_drawn(self) -> None:
-        """Records what is on screen, since Enter and `accept` may answer only what the player has seen.
+        """Records what is on screen, since Enter, `accept` and `rejoin` may answer only what the player has seen.
 
-        The offers are not recorded again once typing has begun. One that arrives meanwhile counts as unseen.
+        Nothing is recorded again once typing has begun. An offer that arrives meanwhile counts as unseen.
         """
         self._session.note_drawn()
-        playing, prompt = self._session.status.playing, self._state.prompt
-        if playing and not (prompt.text or prompt.menu.is_open):
-            self._offers_seen = offer_serials(playing.game)
+        prompt = self._state.prompt
+        if not (prompt.text or prompt.menu.is_open):
+            self._seen = Seen.of(self._session.status)
 
     def captures_keys(self) -> bool:
         """Says whether the trade builder is open, and wants the keys that would otherwise edit the line."""
@@ -38,6 +39,8 @@ class Controls:
     def press(self, key: str) -> None:
         state, prompt, question = self._state, self._state.prompt, self._session.question
         state.message = None
+        if self._session.note_key() and not prompt.text:
+            return  # The key has said "I am here", and must not also make a move.
         if key in ("fast", "quit", "help", "status"):
             self._session.choose(Command(key))
         elif key == "trade":
@@ -45,12 +48,16 @@ class Controls:
         elif question and not prompt.text and key != "enter":
             self._choose_answer(key)
         elif self.captures_keys() or not prompt.menu.is_open:
-            if question or not state.dialog or not state.dialog.press(key):
+            dialog = state.dialog or state.summary
+            if question or not dialog or not dialog.press(key):
                 self._press_at_table(key)
         elif key in ("up", "down", "tab", "s-tab"):
             prompt.menu.step(STEPS[key])
         else:
             self._press_at_table(key)
+
+    def _note_typing(self, _editor: object) -> None:
+        self._session.note_key()
 
     def _choose_answer(self, key: str) -> None:
         if key == "escape":
@@ -105,7 +112,7 @@ class Controls:
     def _act(self, text: str) -> None:
         """Submits a line, except that a bare `offer` opens the trade dialog."""
         session, playing = self._session, self._session.status.playing
-        line = session.read(text, self._offers_seen)
+        line = session.read(text, self._seen)
         seat = session.seat if line.speaker is None else line.speaker
         if playing and seat is not None and seat in playing.own_seats and line.meaning == Command("offer"):
             self._state.open_trade_builder(playing, seat)

@@ -28,8 +28,9 @@ class Dialog(Protocol):
 class TextDialog:
     """A page of text that scrolls, such as help."""
 
-    def __init__(self, title: str, read: Callable[[], Sequence[str]]) -> None:
+    def __init__(self, title: str, read: Callable[[], Sequence[str]], *, can_close: bool = True) -> None:
         self._title = title
+        self._can_close = can_close
         self._read = read
         self._texts = read()
         self._top = self._page = 0
@@ -42,8 +43,12 @@ class TextDialog:
         rows = paragraphs(self._texts, width - 4)
         self._page = max(height - 2, 1)
         self._top = max(min(self._top, len(rows) - self._page), 0)
-        foot = _("↑↓ for more · Esc closes") if len(rows) > self._page else _("Esc closes")
-        return box(heading(self._title), rows[self._top :][: self._page], width, foot)
+        hints = []
+        if len(rows) > self._page:
+            hints.append(_("↑↓ for more"))
+        if self._can_close:
+            hints.append(_("Esc closes"))
+        return box(heading(self._title), rows[self._top :][: self._page], width, " · ".join(hints))
 
     def press(self, key: str) -> bool:
         steps = {"up": -1, "down": 1, "pageup": -self._page, "pagedown": self._page}

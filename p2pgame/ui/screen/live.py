@@ -6,9 +6,8 @@ from p2pgame.client.guidance import enter_line, enter_move
 from p2pgame.client.session import Session
 from p2pgame.names import Names
 from p2pgame.node import GameStatus, SeatState
-from p2pgame.node import notices as n
+from p2pgame.text import absence, prompts
 from p2pgame.text import notices as words
-from p2pgame.text import prompts
 from p2pgame.text.events import victory
 from p2pgame.text.i18n import _, pgettext
 from p2pgame.text.parser import Command
@@ -23,6 +22,7 @@ APPLICANTS_SHOWN = 3
 
 def scene_of(session: Session, playing: GameStatus, selected: int | None) -> Scene:
     notes = dict.fromkeys(playing.stand_in_seats, pgettext("note", "stand-in"))
+    notes |= dict.fromkeys(playing.away_seats - playing.stand_in_seats, pgettext("note", "away"))
     notes |= dict.fromkeys(playing.missing_seats, pgettext("note", "missing"))
     return Scene(
         game=playing.game,
@@ -42,6 +42,14 @@ def seconds_to_claim(session: Session, playing: GameStatus) -> dict[Names, float
     return {names: deadline - now for names, deadline in playing.countdowns.items() if deadline > now}
 
 
+def seconds_to_next_count(session: Session, playing: GameStatus) -> float | None:
+    """Says when a countdown on the screen next changes, if there is one."""
+    left = list(seconds_to_claim(session, playing).values())
+    if playing.goes_away_at is not None:
+        left.append(playing.goes_away_at - session.clock.time())
+    return min((seconds % 1 for seconds in left), default=None)
+
+
 def countdowns(session: Session, playing: GameStatus) -> list[str]:
     return [words.countdown(names, ceil(seconds)) for names, seconds in seconds_to_claim(session, playing).items()]
 
@@ -49,28 +57,43 @@ def countdowns(session: Session, playing: GameStatus) -> list[str]:
 def requests(session: Session, playing: GameStatus) -> list[Panel]:
     """Returns a panel for each thing that the table, and not the game, wants an answer to."""
     asked = [(_("At the door"), words.knock(applicant)) for applicant in session.status.applicants]
-    if playing.split:
-        asked.append((_("The table has split"), words.split(playing.split)))
+    if playing.rewind_request:
+        asked.append((_("Go back?"), absence.rewind_request(playing.rewind_request)))
+    elif playing.split and not playing.split.advised:
+        asked.append((absence.split_title(playing.split), absence.split_in_brief(playing.split)))
     if playing.proposal:
         asked.append((_("Go on?"), words.tell_table(playing.proposal)))
     if session.suggestion and session.suggestion.what == Command("back"):
-        asked.append((_("A stand-in is playing"), words.tell_table(n.Resting())))
+        asked.append(
+            (_("A stand-in is playing"), _('Your computer plays for you, until you type "back" or make a move.'))
+        )
     return [Panel(heading(title), [PanelRow(text)], is_urgent=True) for title, text in asked]
 
 
 def state_line(session: Session, width: int) -> list[StyledLine]:
     """Says whom the game waits for."""
     playing = session.status.playing
+    if session.status.opener_is_missing:
+        lobby = session.status.lobby
+        return wrap(words.opener_missing(lobby.names[0] if lobby else ""), width, style.TROUBLE)
     if playing is None:
         asking = map(words.knock, session.status.applicants[:APPLICANTS_SHOWN])
         return paragraphs(asking, width, style.ACCENT) or [[]]
+    if playing.split and playing.is_asked:
+        return wrap(absence.split_advice(playing.split), width, style.ACCENT)
+    if playing.rewind_waits_for:
+        return wrap(absence.rewind_wait(playing.rewind_waits_for), width, style.ACCENT)
+    if playing.goes_away_at is not None:
+        awaited = [playing.names[seat] for seat in playing.game.awaited() if seat in playing.own_seats]
+        seconds = max(ceil(playing.goes_away_at - session.clock.time()), 0)
+        return wrap(words.are_you_there(awaited, seconds), width, style.TROUBLE)
     if playing.waiting.missing and playing.going_on_without:
         return wrap(words.going_on(playing.going_on_without), width, style.ACCENT)
     if playing.waiting.missing:
         return wrap(words.missing(playing.waiting), width, style.TROUBLE)
     game, names, seat = playing.game, playing.names, session.seat
     if playing.is_over:
-        return wrap(victory(game.winners, names), width, style.STRONG)
+        return wrap(f"{victory(game.winners, names)} {absence.not_confirmed(playing.history)}", width, style.STRONG)
     look = style.ACCENT if seat in game.awaited() else style.STRONG
     if game.auction and not game.chance:  # The auction's panel has the rest.
         bidders = ", ".join(names[seat] for seat in game.awaited())
@@ -85,6 +108,10 @@ def advice(session: Session, *, has_enter: bool) -> str:
         return _("Enter: {move}.").format(move=enter_line(session))
     if has_enter and playing and playing.is_over and session.is_done:
         return _("Enter: {move}.").format(move=word("quit"))
+    if playing and (playing.is_asked or playing.rewind_request or playing.goes_away_at is not None):
+        return ""
+    if playing and playing.split and playing.rewind_waits_for:
+        return _('You can still type "rejoin" to carry on with them, or "continue" to go on without them.')
     if playing is None or playing.is_over or playing.game.chance or seat in playing.queued_seats:
         return ""
     if seat is not None and playing.game.players[seat].out:

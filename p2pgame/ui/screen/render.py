@@ -29,8 +29,8 @@ def render(state: ScreenState, width: int, height: int) -> ScreenContent:
         body = _with_menu(state, layout.table(scene, state.log, shown, width, height, len(footer) + 1), width)
     else:
         body = lobby(session, state.log, state.prompt.menu, width, rows)
-    if state.dialog:
-        body = layout.overlay_centred(body, state.dialog.render(scene, width, rows))
+    if dialog := state.dialog or state.summary:
+        body = layout.overlay_centred(body, dialog.render(scene, width, rows))
     if session.question:
         body = layout.overlay_centred(body, _question(session.question, state.says_yes, min(width, QUESTION_WIDTH)))
     return ScreenContent([*body, *footer], _prompt(scene), _keys(state, scene))

@@ -11,6 +11,7 @@ from p2pgame.errors import TableCode
 from p2pgame.node import GameStatus
 from p2pgame.node import notices as n
 from p2pgame.record.history import History
+from p2pgame.text.absence import split_title, summary_lines
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
 from p2pgame.text.lookup import find_deed
@@ -26,7 +27,7 @@ from p2pgame.ui.screen.trade import TradeBuilder
 
 SHORT_ANSWER = 2  # lines that need no page of their own
 READING_TIME = 8.0  # seconds after which an answer goes when the table moves on
-WARNINGS = (n.Cheated, n.BadPeer, n.Mismatch, n.StaleFolder, n.DropPlan, n.Rewound)
+WARNINGS = (n.Cheated, n.BadPeer, n.Mismatch, n.StaleFolder, n.DropPlan, n.Rewound, n.SaidNo)
 
 
 class ScreenState:
@@ -35,6 +36,7 @@ class ScreenState:
         self.prompt = Prompt(session)
         self.log = GameLog()
         self.dialog: Dialog | None = None
+        self.summary: TextDialog | None = None  # This stays open until the player has answered it.
         self.selected: int | None = None  # the square whose card is being looked at
         self.message: LogNote | None = None  # until the next key, at the latest
         self.says_yes = False  # which button of a question is chosen
@@ -58,13 +60,17 @@ class ScreenState:
         playing = self.session.status.playing
         if playing:
             self._follow(playing.history)
+        if not (playing and playing.is_asked):
+            self.summary = None
+        elif playing.split and (self.summary is None or isinstance(update, n.Split)):
+            self._open_summary(playing, playing.split)
         match update:
             case n.Happened():
                 pass  # The history has it.
-            case n.ClaimCountdown() | n.JoinRequested() | n.Proposed():
+            case n.ClaimCountdown() | n.JoinRequested() | n.Proposed() | n.Split() | n.RewindAsked() | n.AreYouThere():
                 pass  # These are on screen for as long as they are true, and would go stale in the log.
-            case n.Waiting(missing) if missing:
-                pass  # So is this.
+            case n.Waiting(missing=(_, *_)) | n.OpenerMissing(is_missing=True):
+                pass  # So are these.
             case Refusal(message=text):
                 self.answer(text)
             case Reply(text):
@@ -73,11 +79,11 @@ class ScreenState:
                 self.says_yes = False
             case Query():
                 self._open(update)
-            case Ended(record):
-                history = self.session.dialogue.playing.history
-                verdict = how_to_verify(history, record)
-                self.exit_lines = [*final_standings(history), *verdict]
-                self.dialog, self.selected = GameOverDialog(verdict), None
+            case Ended():
+                self._open_ending()
+            case n.Confirmed():
+                self._note(update, playing)
+                self._open_ending()
             case n.Done() if playing and playing.seat_state.is_leaving and not self.exit_lines:
                 self.exit_lines = [_("You have left the table. A stand-in keeps your seat until you are back.")]
             case n.Said():
@@ -108,6 +114,18 @@ class ScreenState:
             self.session.choose(offer, seat)
 
         self.dialog, self.selected = TradeBuilder(game, seat, partner, legs, send), None
+
+    def _open_summary(self, playing: GameStatus, split: n.Split) -> None:
+        lines = summary_lines(split, playing.game.rules)
+        self.summary = TextDialog(split_title(split), lambda: lines, can_close=False)
+        self.close_overlay()
+
+    def _open_ending(self) -> None:
+        if record := self.session.record:
+            history = self.session.dialogue.playing.history
+            verdict = how_to_verify(history, record)
+            self.exit_lines = [*final_standings(history), *verdict]
+            self.dialog, self.selected = GameOverDialog(verdict), None
 
     def _refresh(self) -> None:
         if self.session.clock.time() >= self._message_until:

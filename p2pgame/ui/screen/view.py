@@ -81,7 +81,7 @@ class ScreenView:
     def _draw(self, width: int, height: int) -> ScreenContent:
         playing = self._session.status.playing
         self._cancel_late_redraw()
-        if playing and (left := live.seconds_to_claim(self._session, playing)):
-            self._redraw_in(min(seconds % 1 for seconds in left.values()))
+        if playing and (seconds := live.seconds_to_next_count(self._session, playing)) is not None:
+            self._redraw_in(seconds)
         self._controls.note_drawn()
         return render(self._state, width, height)

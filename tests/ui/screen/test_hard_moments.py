@@ -2,6 +2,7 @@
 
 import re
 
+from tests.processes import accept
 from tests.terminal import DOWN, ENTER, LEFT, RIGHT, UP, control
 from tests.ui.screen.tables import (
     CLASSIC,
@@ -108,6 +109,8 @@ def test_resign_asks_first_and_a_finish_vote_asks_everyone(terminals, players, s
     ola.send("finish")
     kari.expect("Stop the game now?", "For it: Ola")
     kari.type("finish")
+    kari.expect("This ends the game now")
+    kari.type("yes")
     kari.expect("Kari and Ola share the win!", "was drawn together")
     assert ola.first("over")["winners"] == ["Kari", "Ola"]
 
@@ -145,6 +148,7 @@ def test_a_missing_player_is_named_and_going_on_alone_asks_first(terminals, play
     kari.expect("Kari lands on Spot")
     ola = players.resume(ola)
     kari.expect("Welcome back, Ola.")
+    accept(ola)
     ola.first("event", kind="returned")
     ola.send("resign")
     kari.expect("but one computer made")
@@ -179,9 +183,9 @@ def test_whoever_proposed_to_go_on_is_not_told_to_propose_it(terminals, players)
 def test_a_player_who_walked_away_takes_the_seat_back_with_enter(terminals, players, tmp_path):
     kari, ola = against_ola(terminals, players, *first_roll_lands_on(PARKING, tmp_path), "--set", "auctions=false")
     press_enter_until(kari, "Your turn to roll", [ola], only=NEVER)
-    ola.send("continue")
+    kari.type("away")
     kari.expect("A stand-in is playing", "Enter: back.")
-    kari.press_until(ENTER, lambda: ola.all("event", kind="returned", players=["Kari"]))
+    kari.press_until(ENTER, lambda: ola.all("event", kind="back", player="Kari"))
     kari.expect_gone("A stand-in is playing")
 
 
@@ -202,9 +206,14 @@ def test_rejoining_after_a_split_asks_first_and_takes_the_lost_moves_out_of_the_
     ola.first("event", kind="dropped")
 
     kari = terminals.play("resume", size=(140, 40))
-    kari.expect("The table has split", "goes on without Ola")
+    gives_way = kari.expect_match("While you were away|is back, and is reading")[0] == "While you were away"
+    if not gives_way:  # The hashes decide between two sides of one. So Ola declines, and Kari joins by choice.
+        ola.first("split", advised=True)
+        ola.send("continue")
+        kari.expect("The table has split")
     kari.type("rejoin")
-    kari.expect("Are you sure?")
-    kari.type("yes")
+    if not gives_way:
+        kari.expect("Are you sure?")
+        kari.type("yes")
     kari.expect("You have joined the others", "goes on without Kari")
     assert "without Ola" not in kari.text

@@ -1,0 +1,118 @@
+"""Sums up the rounds that were played without one key, for its player to accept or not."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from p2pgame.engine import events
+from p2pgame.names import Names
+from p2pgame.record.adapter import Played
+from p2pgame.record.automatic import Check, check_round
+from p2pgame.record.history import Happened, History
+from p2pgame_protocol.messages import Round
+
+# The stand-in's moves that its player will want to know of.
+StandInEvent: TypeAlias = (
+    events.Bought
+    | events.AuctionWon
+    | events.Built
+    | events.Sold
+    | events.DeedSold
+    | events.Mortgaged
+    | events.Pledged
+    | events.Redeemed
+)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What happened while a player was absent, up to one head. It names no winner."""
+
+    height: int
+    head: bytes
+    played_by: Names
+    turns: int
+    fortunes: tuple[tuple[str, int, int], ...]  # Each player's name, and their fortune before and after.
+    stand_in: tuple[StandInEvent, ...]
+    draws: int
+    lone_draws: int
+    check: Check
+    had_left: bool  # The player had typed `leave`, and was not dropped.
+    is_out: bool
+    seat_closed: bool
+    is_over: bool
+
+
+class Absence:
+    """Applies rounds to a history, and keeps track of those since the key last signed."""
+
+    def __init__(self, history: History, key: bytes) -> None:
+        self.history = history
+        self._key = key
+        self._check = Check.PASSED
+        self._start_over()
+
+    @property
+    def has_missed_rounds(self) -> bool:
+        return self._key in self.history.standing.unconfirmed and bool(self._signers)
+
+    @property
+    def is_harmless(self) -> bool:
+        """Says whether nothing happened that a player could object to, so that they need not be asked."""
+        has_drawn = self.history.draws > self._draws
+        return not (has_drawn or self._has_moved or self.history.chain.is_over) and self._check is Check.PASSED
+
+    def add_round(self, messages: Round) -> None:
+        """Applies a round that has passed the chain's check."""
+        history = self.history
+        signers = [body.signer for _, body in messages]
+        is_without_key = self._key not in signers and history.seating.plays(self._key)
+        if is_without_key:
+            self._check = self._check.worst(check_round(history, messages))
+            self._signers.update(signers)
+        steps = history.chain.apply(messages)
+        happened = history.add_round(steps)
+        if is_without_key:
+            seats = history.seating.seats_of(self._key)
+            self._has_moved |= any(isinstance(step, Played) and step.move.seat in seats for step in steps)
+            self._note_stand_in(happened, seats)
+        elif self._key in signers or self._key not in history.standing.unconfirmed:
+            self._start_over()
+
+    def summary(self) -> Summary:
+        history, game, seating = self.history, self.history.game, self.history.seating
+        return Summary(
+            height=history.chain.height,
+            head=history.chain.head,
+            played_by=history.names_of(self._signers),
+            turns=game.turn - self._turn,
+            fortunes=tuple(zip(history.names, self._fortunes, self._all_fortunes(), strict=True)),
+            stand_in=tuple(self._stand_in),
+            draws=history.draws - self._draws,
+            lone_draws=history.lone_draws - self._lone_draws,
+            check=self._check,
+            had_left=self._had_left,
+            is_out=self.has_missed_rounds and not seating.plays(self._key),
+            seat_closed=self._key in seating.closed,
+            is_over=history.chain.is_over,
+        )
+
+    def _start_over(self) -> None:
+        history = self.history
+        self._turn = history.game.turn
+        self._fortunes = self._all_fortunes()
+        self._draws = history.draws
+        self._lone_draws = history.lone_draws
+        last_signers = [body.signer for _, body in history.chain.last]
+        self._had_left = self._key in last_signers and self._key in history.seating.away
+        self._signers: set[bytes] = set()
+        self._stand_in: list[StandInEvent] = []
+        self._has_moved = False
+        self._check = Check.PASSED
+
+    def _all_fortunes(self) -> list[int]:
+        return [self.history.game.fortune(seat) for seat in range(len(self.history.names))]
+
+    def _note_stand_in(self, happened: list[Happened], seats: list[int]) -> None:
+        for each in happened:
+            if isinstance(each.event, StandInEvent) and each.event.player in seats:
+                self._stand_in.append(each.event)

@@ -1,0 +1,81 @@
+"""The moves of bots and stand-ins. Every signer works them out alike, and whoever was not there can do so again."""
+
+from enum import StrEnum
+
+from p2pgame import versions
+from p2pgame.bots import LEVELS, decide
+from p2pgame.engine import Finish
+from p2pgame.record.adapter import EngineAdapter
+from p2pgame.record.history import History
+from p2pgame_protocol.messages import Act, Move, Round, requests_in
+
+STAND_IN = "steady"
+
+
+def bot_move(adapter: EngineAdapter, seat: int, level: str, *, agrees_to_finish: bool) -> Move | None:
+    game = adapter.game
+    if agrees_to_finish and not game.refusal(seat, Finish()) and not game.has_claim(seat):
+        return adapter.move(seat, Finish())
+    if action := decide(level, game, seat):
+        return adapter.move(seat, action)
+    return None
+
+
+def stand_in_move(adapter: EngineAdapter, seat: int) -> Move | None:
+    """A stand-in never trades, resigns or votes."""
+    if action := decide(STAND_IN, adapter.game, seat, trades=False):
+        return adapter.move(seat, action)
+    return None
+
+
+def automatic_moves(adapter: EngineAdapter) -> tuple[Move, ...]:
+    """Returns the `bots` of the next action round: a move for each seat that no signer owns, if it has one."""
+    game, seating = adapter.game, adapter.seating
+    seats = [seat for seat in game.in_game() if seating.is_automatic(seat)]
+    if not seats or game.chance:
+        return ()
+    people = adapter.people()
+    all_want_to_finish = bool(people) and all(game.players[seat].votes_finish for seat in people)
+    moves = []
+    for seat in seats:
+        level = seating.seats[seat].bot
+        if level is None:
+            moves.append(stand_in_move(adapter, seat))
+        elif level in LEVELS:  # A record may name a bot that this release does not have.
+            moves.append(bot_move(adapter, seat, level, agrees_to_finish=all_want_to_finish))
+    return tuple(filter(None, moves))
+
+
+class Check(StrEnum):
+    """Whether automatic moves were what they should have been. The worse results come later."""
+
+    PASSED = "passed"
+    NOT_CHECKED = "not-checked"  # They differ from this release's, but another version of the bots made them.
+    FAILED = "failed"
+
+    def worst(self, other: "Check") -> "Check":
+        return max(self, other, key=list(Check).index)
+
+
+def check_round(history: History, messages: Round) -> Check:
+    """Works out the automatic moves of a sound round again, before it is applied, and compares them."""
+    acts = [body for _, body in messages if isinstance(body, Act)]
+    if not acts:
+        return Check.PASSED
+    if acts[0].bots == automatic_moves(history.adapter) and not _may_seat_newcomer_unseen(history, acts):
+        return Check.PASSED
+    version = min(act.bots_version for act in acts)
+    # Those who play on alone could claim any version. So the claim is believed only if the absent had signed a round
+    # under that version too.
+    is_believed = not history.absent or version == history.agreed_bots_version
+    if version != versions.BOTS and is_believed:
+        return Check.NOT_CHECKED
+    return Check.FAILED
+
+
+def _may_seat_newcomer_unseen(history: History, acts: list[Act]) -> bool:
+    """Says whether a newcomer is being let in while a player is absent. It could be a second key of a signer's."""
+    seating = history.seating
+    if not any(key in seating.away for key in history.absent):
+        return False
+    return any(request.signer not in seating.owners for act in acts for request in requests_in(act))

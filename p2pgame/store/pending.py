@@ -1,0 +1,96 @@
+"""A guest's key, kept from when it asks for a seat until its game is saved.
+
+The game can start while the guest's link is down, or while its disk is too full for a save. The seat then belongs to
+this key, and the guest can still come back to it.
+"""
+
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from p2pgame.address import Address
+from p2pgame.store.errors import StoreError
+from p2pgame.store.files import writing
+from p2pgame.store.save import Save
+from p2pgame_protocol.wire import Key, Malformed, Name, Packed, TableId, pack, reader
+
+KEPT_FOR = 30 * 24 * 3600  # seconds
+
+
+class PendingSeat(Packed, frozen=True):
+    table: TableId
+    seed: bytes
+    names: tuple[Name, ...]
+    opener: Key
+    address: Address
+
+
+_read = reader(PendingSeat)
+
+
+class PendingFile:
+    """It is a save with no rounds, so that it is as durable and as private, and only one process can hold it."""
+
+    def __init__(self, save: Save) -> None:
+        self._save = save
+        self.seat: PendingSeat = _read(save.need("seat"))
+
+    @classmethod
+    def create(cls, folder: Path, seat: PendingSeat, key: bytes) -> "PendingFile":
+        for old in _paths(folder):
+            with suppress(OSError):
+                if old.stat().st_mtime < time.time() - KEPT_FOR:
+                    _remove(old)
+        path = folder / f"{seat.table.hex()}-{key.hex()[:8]}.db"
+        with writing(path):
+            return cls(Save.create(path, seat=pack(seat)))
+
+    @classmethod
+    def find(cls, folder: Path, table: bytes) -> "PendingFile | None":
+        """Opens a seat at this table that no other process holds."""
+        return next(filter(None, (cls._open(path) for path in _paths(folder, table.hex()))), None)
+
+    @classmethod
+    def latest(cls, folder: Path, after: float) -> "PendingFile | None":
+        """Opens the latest seat that is newer than a time, unless its player left the lobby on purpose."""
+        for path in sorted(_paths(folder), key=lambda path: path.stat().st_mtime, reverse=True):
+            if path.stat().st_mtime > after and (pending := cls._open(path)):
+                if not pending._save.get("left"):
+                    return pending
+                pending.close()
+        return None
+
+    def close(self, *, has_left: bool = False) -> None:
+        """Even a player who leaves keeps the key, since the game may have started in that very moment."""
+        with closing(self._save), suppress(StoreError):
+            if has_left:
+                self._save.put_alone("left", b"yes")
+
+    def remove(self) -> None:
+        self._save.close()
+        with suppress(OSError):
+            _remove(self._save.path)
+
+    @classmethod
+    def _open(cls, path: Path) -> "PendingFile | None":
+        with suppress(StoreError):
+            save = Save(path, writable=True)
+            try:
+                return cls(save)
+            except (StoreError, Malformed):
+                save.close()
+        return None
+
+
+def tables_with_pending_seats(folder: Path) -> set[str]:
+    """Returns the ids of those tables, in hex."""
+    return {path.name.partition("-")[0] for path in _paths(folder)}
+
+
+def _paths(folder: Path, table: str = "[!.]*") -> list[Path]:
+    return list(folder.glob(f"{table}-*.db"))
+
+
+def _remove(path: Path) -> None:
+    for suffix in (".db", ".db-wal", ".db-shm", ".lock"):
+        path.with_suffix(suffix).unlink(missing_ok=True)
