@@ -64,6 +64,11 @@ class Advanced:
 
 
 @dataclass(frozen=True)
+class Unpaused:
+    """The players here may move again, after a question about an absence has been settled or withdrawn."""
+
+
+@dataclass(frozen=True)
 class MoveRefused:
     """A move was legal when it was made, but no longer when it was reached in its round."""
 
@@ -228,6 +233,7 @@ Notice: TypeAlias = (
     | TurnedAway
     | Started
     | Advanced
+    | Unpaused
     | MoveRefused
     | Said
     | ClaimCountdown

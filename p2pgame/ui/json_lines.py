@@ -40,7 +40,8 @@ NOTICE_CODES = {
     n.TurnedAway: "turned-away",
 }
 
-PROMPTING = (n.Advanced, n.Started, n.Split, n.SaidNo, Refusal)  # These are followed by the prompts that are due.
+# These are followed by the prompts that are due.
+PROMPTING = (n.Advanced, n.Unpaused, n.Started, n.Split, n.SaidNo, Refusal)
 
 Json = dict[str, Any]
 

@@ -14,4 +14,4 @@ def test_the_table_of_events_is_true():
     rows = re.findall(r"^\| (`.*?) \| (`.*?) \|", MANUAL.read_text("utf-8").partition("## Events")[2], re.MULTILINE)
     told = {kind: tuple(re.findall("`(.+?)`", keys)) for kinds, keys in rows for kind in re.findall("`(.+?)`", kinds)}
     events = {event.__struct_config__.tag: event.__struct_fields__ for event in get_args(Event)}
-    assert told == events | dict.fromkeys(Change, ("players",))
+    assert told == events | dict.fromkeys(Change, ("players",)) | dict.fromkeys(["away", "back"], ("player",))

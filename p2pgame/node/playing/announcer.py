@@ -15,10 +15,14 @@ class Announcer:
         self._shutdown = shutdown
         self._told: set[object] = set()
         self._unconfirmed: set[bytes] = set()  # Those who did not stand behind the ending when it was last told.
+        self._was_paused = False
 
-    def announce(self) -> None:
+    def announce(self, *, is_paused: bool) -> None:
         """Call this at the end of each step."""
         log = self._log
+        if self._was_paused and not is_paused:
+            self._context.outbox.notify(notices.Unpaused())
+        self._was_paused = is_paused
         for key, number, proof in log.replica.convictions.values():
             names = log.history.names_of([key])
             if names and self._tell_once(notices.Cheated(names, proof.offence, number), key=proof):

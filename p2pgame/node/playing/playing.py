@@ -298,7 +298,7 @@ class Playing:
         if not self.log.replica.is_signer:
             self.moves.clear(TableCode.AWAY)
         self.moves.save_unsigned()
-        self._announcer.announce()
+        self._announcer.announce(is_paused=self.must_answer or self.rewinding.is_asking or self.rewinding.has_agreed)
 
     def _check_answered(self) -> None:
         if self.must_answer or not self.log.stands_behind:
