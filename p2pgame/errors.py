@@ -30,6 +30,14 @@ class TableCode(StrEnum):
     TOO_FEW = "too-few"
     FULL = "full"
     NO_BOT = "no-bot"
+    BAD_HANDICAP = "bad-handicap"
+    REMATCH = "rematch"  # A rematch keeps the seats and the rules of the finished game.
+    NOT_ALL_HERE = "not-all-here"  # for a rematch
+    NOT_OVER = "not-over"
+    NOTHING_TO_UNDO = "nothing-to-undo"
+    SOMEONE_AWAY = "someone-away"  # and cannot agree
+    VOTE_OPEN = "vote-open"  # Another question must be settled first.
+    ASKED_TOO_OFTEN = "asked-too-often"
     NO_APPLICANT = "no-applicant"
     NOBODY_MISSING = "nobody-missing"
     NO_OTHER_FORK = "no-other-line"

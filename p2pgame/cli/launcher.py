@@ -7,12 +7,14 @@ import os
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from p2pgame import logfile
+from p2pgame.address import Address
 from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.saves import environment, put_away, resume_node
 from p2pgame.cli.storage import storage_errors
@@ -22,7 +24,7 @@ from p2pgame.client.session import Session
 from p2pgame.client.updates import View
 from p2pgame.errors import CheckFailed, UserError
 from p2pgame.invocation import command_line, has_terminal
-from p2pgame.names import MAX_NAME, clean, short_id
+from p2pgame.names import MAX_NAME, Names, clean, short_id
 from p2pgame.net import tls
 from p2pgame.net.finder import Listing
 from p2pgame.net.interfaces import DEFAULT_PORT
@@ -40,7 +42,26 @@ from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import MAX_SEATS
 
 
+class Sequel(Exception):
+    """The player goes on to another subcommand, such as a rematch or the menu."""
+
+    def __init__(self, command: str, arguments: Namespace) -> None:
+        super().__init__(command)
+        self.command = command
+        self.arguments = arguments
+
+
 def run_to_end(work: Coroutine[Any, Any, None]) -> int:
+    """Runs a subcommand's work and whatever the player goes on to, and returns the exit status."""
+    try:
+        return _run_in_loop(work)
+    except Sequel as sequel:
+        command, arguments = sequel.command, sequel.arguments
+    status: int = import_module(f"p2pgame.cli.{command}").run(arguments)
+    return status
+
+
+def _run_in_loop(work: Coroutine[Any, Any, None]) -> int:
     failures: list[BaseException] = []
     with storage_errors(), new_runner() as runner:
         loop = runner.get_loop()
@@ -72,13 +93,22 @@ class Launcher:
         logfile.start(self.home.log_file)
         self._args = args
         self._save: Save | None = None
-        self._pending: PendingFile | None = None
+        self._pending: dict[bytes, PendingFile] = {}  # By table. A rematch may visit several.
         self._port = DEFAULT_PORT
         self._options = NodeOptions(
             autoplay=None if args.autoplay is None else read_level(args.autoplay),
-            auto_claim=bool(args.auto_claim or (not args.json and self.home.preferences().auto_claim)),
+            auto_claim=self._auto_claim(),
             pace=USUAL_PACE if not args.json and sys.stdout.isatty() else 0,
         )
+
+    def _auto_claim(self) -> bool | None:
+        """Returns None if the player is to be asked. A program never is."""
+        if self._args.auto_claim:
+            return True
+        if self._args.json:
+            return False
+        preference = self.home.preferences().auto_claim
+        return bool(preference) if self._args.autoplay else preference
 
     def names(self) -> list[str]:
         remembered = clean(self.home.preferences().name or _login_name(), MAX_NAME)
@@ -88,23 +118,20 @@ class Launcher:
         return names
 
     def new_node(self, table_id: bytes) -> Node:
-        """Makes a node with a new key, which is saved when the game starts."""
+        """Makes a node with a new key."""
         self.home.prepare()
-        return Node(Identity(os.urandom(32)), table_id, self._options, environment(self._new_save))
+        return Node(Identity(os.urandom(32)), table_id, self._options, environment(self._new_save, self._keep_seat))
 
     def joining_node(self, listing: Listing, *, wants_seat: bool) -> Node:
-        """Makes a node that asks to come in. If that is to a seat in a lobby, its key is saved first."""
-        node, names = self.new_node(listing.table), self.names()
-        if listing.setup and wants_seat:
-            seat = PendingSeat(listing.table, node.identity.seed, tuple(names), listing.key, listing.address)
-            self._pending = self.home.new_pending_seat(seat, node.identity.key)
-        node.join(names, listing.key, listing.address, listing.game, wants_seat=wants_seat)
+        node = self.new_node(listing.table)
+        node.join(self.names(), listing.key, listing.address, listing.game, wants_seat=wants_seat)
         return node
 
     def pending_node(self, pending: PendingFile, listing: Listing | None = None) -> Node:
         """Makes a node that comes back to a table whose lobby it was in."""
-        self._pending, seat = pending, pending.seat
-        node = Node(Identity(seat.seed), seat.table, self._options, environment(self._new_save))
+        seat = pending.seat
+        self._pending[seat.table] = pending
+        node = Node(Identity(seat.seed), seat.table, self._options, environment(self._new_save, self._keep_seat))
         if listing:
             node.join(seat.names, listing.key, listing.address, listing.game, wants_seat=True)
         else:
@@ -118,8 +145,27 @@ class Launcher:
         self._save, self._port = save, int(save.get("port") or DEFAULT_PORT)
         return node
 
-    async def play(self, node: Node, *, is_offline: bool = False, wants_seat: bool = False) -> None:
-        """Runs a node until its player is done. A game that began offline stays so, unless it is given a port."""
+    @contextmanager
+    def reading(self, seats: list[SavedGame]) -> Iterator[Node]:
+        """Replays one of these seats in a game, to be read. The next table takes over its port."""
+        node = self.saved_node(seats)
+        save, self._save = self._save, None
+        assert save
+        with closing(save):
+            yield node
+
+    async def play(
+        self,
+        node: Node,
+        *,
+        is_offline: bool = False,
+        wants_seat: bool = False,
+        beside: Callable[[], Coroutine[Any, Any, None]] | None = None,
+    ) -> None:
+        """Runs a node, and any work `beside` it, until its player is done. Raises Sequel if they want more.
+
+        A game that began offline stays so, unless it is given a port.
+        """
         logfile.log_versions()
         sockets = []
         if not is_offline and (self._port or self._args.port is not None):
@@ -136,9 +182,12 @@ class Launcher:
             if wants_seat and (playing := node.status.playing) and playing.can_ask_for_seat:
                 node.ask_for_seat()
             gc.freeze()  # Otherwise a collection would walk the libraries and the whole log in the middle of a throw.
-            await _run(node, mesh, session, view)
+            await _run(node, mesh, session, view, beside)
         finally:
             self._put_away(node, session)
+        if command := session.dialogue.sequel:
+            game = self._save.path.stem if self._save else None
+            raise Sequel(command, Namespace(**vars(self._args) | {"game": game}))
 
     def _open_save(self, seats: list[SavedGame]) -> Save:
         """Opens the first save that no other process has open. A seat comes before watching, and `--name`'s first."""
@@ -155,10 +204,12 @@ class Launcher:
 
     def _put_away(self, node: Node, session: Session) -> None:
         status = session.status
-        if self._pending and isinstance(session.error, CheckFailed):  # The table has turned this key away.
-            self._pending.remove()
-        elif self._pending:
-            self._pending.close(has_left=session.dialogue.wants_to_quit and not status.opener_is_missing)
+        for table, pending in self._pending.items():
+            if table == node.table_id and isinstance(session.error, CheckFailed):  # It has turned this key away.
+                pending.remove()
+            else:
+                has_left = session.dialogue.wants_to_quit and not status.opener_is_missing
+                pending.close(has_left=has_left or table != node.table_id)
         if not (self._save and status.playing):
             return
         put_away(self._save, node, is_finished=bool(session.record))
@@ -175,10 +226,16 @@ class Launcher:
     def _new_save(self, identity: Identity, genesis: Genesis) -> Save:
         self._save = self.home.new_save(identity, genesis.raw)
         self._remember_port()
-        if self._pending:
-            self._pending.remove()
-            self._pending = None
+        while self._pending:
+            self._pending.popitem()[1].remove()
         return self._save
+
+    def _keep_seat(self, identity: Identity, table: bytes, names: Names, opener: bytes, address: Address) -> None:
+        seat = PendingSeat(table, identity.seed, names, opener, address)
+        if table in self._pending:
+            self._pending[table].update(seat)
+        else:
+            self._pending[table] = self.home.new_pending_seat(seat, identity.key)
 
     def _remember_port(self) -> None:
         """So that the others find this node where they left it, even with no multicast."""
@@ -207,9 +264,17 @@ class Launcher:
         return command_line("resume", game, *options)
 
 
-async def _run(node: Node, mesh: Mesh, session: Session, view: View) -> None:
+async def _run(
+    node: Node, mesh: Mesh, session: Session, view: View, beside: Callable[[], Coroutine[Any, Any, None]] | None
+) -> None:
     """Runs the view and the network until one of them ends, or the session does. Raises what ended it."""
-    tasks = [asyncio.create_task(work) for work in (view.run(), mesh.run(), session.finished.wait())]
+
+    async def until_finished() -> None:
+        if beside:
+            await beside()
+        await asyncio.Future()
+
+    tasks = [asyncio.create_task(work) for work in (view.run(), mesh.run(), session.finished.wait(), until_finished())]
     try:
         done, _pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in done:

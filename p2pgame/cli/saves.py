@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from p2pgame.node import Environment, Node, NodeOptions
+from p2pgame.node import Environment, KeepSeat, Node, NodeOptions
 from p2pgame.record.genesis import Genesis
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.home import Aftermath
@@ -14,8 +14,8 @@ from p2pgame_protocol.replay import Diverged
 from p2pgame_protocol.wire import Malformed, pack
 
 
-def environment(new_save: Callable[[Identity, Genesis], Save]) -> Environment:
-    return Environment(time.monotonic, time.time_ns() // 1_000_000, new_save)
+def environment(new_save: Callable[[Identity, Genesis], Save], keep_seat: KeepSeat = lambda *_: None) -> Environment:
+    return Environment(time.monotonic, time.time_ns() // 1_000_000, new_save, keep_seat)
 
 
 def resume_node(save: Save, options: NodeOptions) -> Node:

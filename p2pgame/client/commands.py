@@ -17,7 +17,7 @@ from p2pgame.text.errors import CommandError, Unreadable
 from p2pgame.text.i18n import N_, _
 from p2pgame.text.notices import table_error
 from p2pgame.text.parser import find_verb
-from p2pgame.text.settings import on_or_off, read_wait
+from p2pgame.text.settings import on_or_off, read_minutes, read_wait
 from p2pgame.text.vocabulary import MOVES, Verb, Vocabulary, command_word
 
 
@@ -100,6 +100,10 @@ COMMANDS = (
     # In the game.
     TableCommand(command_word("counter"), N_("change an offer and send it back"), N_("[PLAYER]"),
                  run=show(queries.counter), when=conditions.can_counter),
+    TableCommand(command_word("undo"), N_("ask to take back your latest move, or agree to someone else's asking"),
+                 run=handlers.undo, when=conditions.can_undo),
+    TableCommand(command_word("rematch"), N_("play again, with the same people and rules"),
+                 run=handlers.play_again, when=conditions.can_play_again),
     TableCommand(command_word("rejoin"), N_("accept what was played without you, or agree to go back"),
                  run=handlers.rejoin, when=conditions.can_rejoin),
     TableCommand(command_word("rewind"), N_("ask the others to go back to where you left"),
@@ -137,11 +141,17 @@ COMMANDS = (
     # In both.
     TableCommand(command_word("rules"), N_("show the rules, or choose others"), N_("[NAME|FILE]"),
                  run=_rules, when=conditions.knows_rules),
+    TableCommand(command_word("minutes"), N_("set a time limit, after which the largest fortune wins"), N_("MINUTES"),
+                 example=N_('For example: "minutes 45". With "minutes 0" there is no limit.'),
+                 read_argument=lambda text: str(read_minutes(text)),
+                 run=handlers.set_minutes, when=conditions.can_set_minutes),
     TableCommand(command_word("say"), N_("talk to the table"), N_("TEXT"), aliases=("chat",),
                  run=handlers.say, when=conditions.is_admitted),
     TableCommand(command_word("help"), N_("show what you can do"), N_("[COMMAND]"),
                  aliases=("?",), read_argument=_read_help_topic,
                  run=show(_help), when=conditions.always),
+    TableCommand(command_word("menu"), N_("go to the menu; a game under way is saved"),
+                 run=handlers.go_to_menu, when=conditions.has_menu),
     TableCommand(command_word("quit"), N_("stop for now; a game under way is saved"), aliases=("exit",),
                  run=handlers.stop, when=conditions.always),
 )

@@ -13,7 +13,7 @@ def always(dialogue: Dialogue) -> bool:
 def is_asked(dialogue: Dialogue) -> bool:
     playing = dialogue.status.playing
     has_open_vote = playing and (playing.rewind_request or playing.proposal or playing.seats_asked_to_finish)
-    return bool(dialogue.question or has_open_vote)
+    return bool(dialogue.question or has_open_vote or (playing and playing.vote))
 
 
 def has_applicants(dialogue: Dialogue) -> bool:
@@ -34,8 +34,10 @@ def is_seated_in_lobby(dialogue: Dialogue) -> bool:
 
 
 def is_opener(dialogue: Dialogue) -> bool:
-    lobby = dialogue.status.lobby
-    return lobby is not None and lobby.is_opener and not is_playing(dialogue)
+    """Says whether this node may change the seats and the rules."""
+    lobby, setup = dialogue.status.lobby, dialogue.status.setup
+    is_rematch = setup is not None and bool(setup.passes)
+    return lobby is not None and lobby.is_opener and not is_rematch and not is_playing(dialogue)
 
 
 def can_remove_bot(dialogue: Dialogue) -> bool:
@@ -111,3 +113,25 @@ def has_bots(dialogue: Dialogue) -> bool:
 
 def has_claims(dialogue: Dialogue) -> bool:
     return has_seat(dialogue) and dialogue.playing.game.switches.rent_claims
+
+
+def can_undo(dialogue: Dialogue) -> bool:
+    if not is_signer(dialogue) or dialogue.playing.is_over:
+        return False
+    playing = dialogue.playing
+    votes = playing.history.adapter.votes
+    if votes.holds_game:
+        return bool(playing.seats_asked_to_vote)
+    return any(map(votes.latest_move, playing.own_seats))
+
+
+def can_set_minutes(dialogue: Dialogue) -> bool:
+    return is_opener(dialogue) or (is_signer(dialogue) and not dialogue.playing.is_over)
+
+
+def can_play_again(dialogue: Dialogue) -> bool:
+    return has_seat(dialogue) and dialogue.playing.is_over
+
+
+def has_menu(dialogue: Dialogue) -> bool:
+    return dialogue.is_human

@@ -16,8 +16,9 @@ class Dialogue:
         self.updates: list[Update] = []  # The session takes these to the view.
         self.question: Question | None = None
         self.wants_to_quit = False
+        self.sequel: str | None = None  # The subcommand that the player wants to go on to.
         self._home = home
-        self._is_human = is_human  # A program is asked no questions, and its choices are not remembered.
+        self.is_human = is_human  # A program is asked no questions, and its choices are not remembered.
         self._on_answer: Callable[[bool], None] | None = None
 
     @property
@@ -46,7 +47,7 @@ class Dialogue:
             if is_yes:
                 then()
 
-        if self._is_human:
+        if self.is_human:
             self.ask(Question(Topic.CONFIRMATION, f"{warning} {text}".lstrip()), on_answer)
             return
         then()
@@ -55,28 +56,39 @@ class Dialogue:
 
     def answer(self, is_yes: bool) -> None:
         on_answer = self._on_answer
-        self.withdraw_question()
         if on_answer is None:
             raise TableError(TableCode.NOTHING_TO_ANSWER)
+        self.question = self._on_answer = None
         on_answer(is_yes)
+        self.ask_about_claims()
 
     def withdraw_question(self) -> None:
-        self.question = self._on_answer = None
+        """The first question stays, or comes back, until it has been answered. The game may be waiting for it."""
+        if self.question and self.question.topic is Topic.CONFIRMATION:
+            self.question = self._on_answer = None
+            self.ask_about_claims()
+
+    def assume_answer(self) -> None:
+        """A player who types a move in answer to the first question gets its default, for this game."""
+        if self.question and self.question.topic is Topic.AUTO_CLAIM:
+            self.question = self._on_answer = None
+            self.node.set_options(replace(self.status.options, auto_claim=True))
 
     def ask_about_claims(self) -> None:
         """Asks the one first question, if the rules call for it and this player has never answered it."""
-        playing, options = self.playing, self.status.options
-        is_relevant = playing.own_seats and playing.game.switches.rent_claims
-        is_decided = options.auto_claim or options.autoplay or self._home.preferences().auto_claim is not None
-        if self._is_human and is_relevant and not is_decided:
+        playing, options = self.status.playing, self.status.options
+        is_relevant = playing and playing.own_seats and playing.game.switches.rent_claims
+        if is_relevant and options.auto_claim is None and not self.question:
             text = _(
                 "In these rules you get rent only if you claim it in time. Shall it be claimed for you, automatically?"
             )
-            self.ask(Question(Topic.AUTO_CLAIM, text), self.set_auto_claim)
+            self.ask(Question(Topic.AUTO_CLAIM, text, default=True), self.set_auto_claim)
 
     def set_auto_claim(self, is_on: bool) -> None:
+        if self.question and self.question.topic is Topic.AUTO_CLAIM:
+            self.question = self._on_answer = None
         self.node.set_options(replace(self.status.options, auto_claim=is_on))
-        if self._is_human:
+        if self.is_human:
             self._home.prefer(auto_claim=is_on)
         if is_on:
             self.reply(_("Your rent is claimed for you."))

@@ -70,7 +70,13 @@ def _suggested_command(status: Status) -> Command | None:
     if playing is None:
         if status.applicants:
             return Command("admit", status.applicants[0].name)
-        if lobby and status.setup and lobby.is_opener and len(lobby.seats) >= status.setup.rules.min_players:
+        if (
+            lobby
+            and status.setup
+            and lobby.is_opener
+            and not lobby.awaited
+            and len(lobby.seats) >= status.setup.rules.min_players
+        ):
             return Command("start")
     elif playing.proposal:
         return Command("continue")

@@ -8,10 +8,12 @@ from p2pgame.client.updates import Update
 from p2pgame.engine import Action, Phase
 from p2pgame.engine.events import TurnStarted
 from p2pgame.names import clean
+from p2pgame.node import GameStatus
 from p2pgame.node.notices import AreYouThere, Happened, JoinRequested, Proposed, RewindAsked, Split
-from p2pgame.text import prompts
+from p2pgame.record.table_moves import LimitAsked, UndoAsked
+from p2pgame.text import prompts, votes
 from p2pgame.text.choices import typed
-from p2pgame.text.i18n import _
+from p2pgame.text.i18n import _, all_of
 from p2pgame.text.parser import MAX_LINE, Command, offers_to_answer
 from p2pgame.text.vocabulary import word
 
@@ -29,10 +31,13 @@ class Bell:
         self._was_needed = bool(needed_seats(self._session.status))
         if any(isinstance(update, JoinRequested | Proposed | AreYouThere | Split | RewindAsked) for update in updates):
             return True
+        events = [update.event for update in updates if isinstance(update, Happened)]
+        if playing and playing.seats_asked_to_vote and any(isinstance(each, UndoAsked | LimitAsked) for each in events):
+            return True
         if not (playing and self._was_needed):
             return False
         if playing.game.active in playing.own_seats:
-            return any(isinstance(update, Happened) and isinstance(update.event, TurnStarted) for update in updates)
+            return any(isinstance(event, TurnStarted) for event in events)
         return not was_needed
 
 
@@ -51,6 +56,16 @@ def guidance(session: Session) -> list[str]:
     if game.phase is Phase.DEBT and seat in game.awaited():
         lines += prompts.debt_plan(game, names, seat)
     return [*lines, prompts.can_do(game, names, seat, enter_move(session, seat))]
+
+
+def vote_advice(playing: GameStatus) -> str:
+    """Says what to do about the open request, or whom it waits for."""
+    awaited = [playing.names[seat] for seat in playing.history.adapter.voters_awaited()]
+    if not playing.seats_asked_to_vote:
+        return votes.vote_waits_for(awaited)
+    if len(playing.own_seats) == 1:
+        return votes.how_to_answer()
+    return f"{all_of(playing.names[seat] for seat in playing.seats_asked_to_vote)}: {votes.how_to_answer()}"
 
 
 def unfinished_business(session: Session) -> list[str]:
@@ -73,7 +88,7 @@ def enter_move(session: Session, seat: int | None) -> Action | None:
 def enter_line(session: Session) -> str:
     """Returns the line that Enter stands for, in the reader's language, or "" if it does nothing."""
     if session.question:
-        return word("no")
+        return word(session.question.default_command.verb)
     if session.suggestion is None:
         return ""
     seat, what = session.suggestion

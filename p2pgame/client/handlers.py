@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from p2pgame.bots import LEVELS
+from p2pgame.client.confirmations import confirmation
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.data import load_rules, with_settings
-from p2pgame.engine import Action, Bankrupt, Finish, Resign
+from p2pgame.engine import Action, Finish
 from p2pgame.errors import TableCode, TableError
-from p2pgame.node import GameStatus, LobbyStatus, Node
-from p2pgame.record.table_moves import Stop
+from p2pgame.node import LobbyStatus, Node
+from p2pgame.record.table_moves import Agree, Disagree, Limit, Undo
 from p2pgame.text import absence
 from p2pgame.text.choices import typed
 from p2pgame.text.errors import Unreadable
-from p2pgame.text.i18n import N_, _, all_of, one_of
+from p2pgame.text.i18n import _, all_of, one_of
 from p2pgame.text.lookup import find_player
 from p2pgame.text.matching import fold
 from p2pgame.text.parser import Command
@@ -23,11 +24,6 @@ SHORT_GAME = ("dealt-deeds=2", "turn-limit=20")
 USUAL_PACE = 0.8  # seconds that each round of the bots stays on screen
 FAST_PACE = 0.1
 
-FINAL_MOVES: dict[type[Action], str] = {
-    Bankrupt: N_("{name}, go bankrupt and leave the game?"),
-    Resign: N_("{name}, give up and leave the game?"),
-}
-
 
 @dataclass(frozen=True)
 class Call:
@@ -36,6 +32,7 @@ class Call:
     dialogue: Dialogue
     command: Command
     seat: int | None  # None is a spectator, or in the lobby a player who did not give a name.
+    is_named: bool = False  # The line says whose it is, as in `Ola: undo`.
 
     @property
     def node(self) -> Node:
@@ -58,7 +55,7 @@ def play(dialogue: Dialogue, seat: int | None, action: Action) -> None:
     playing = dialogue.playing
     if seat is None:
         raise TableError(TableCode.NOT_SEATED)
-    subject = playing.game.subject(seat, action)
+    subject = playing.history.adapter.subject(seat, action)
 
     def send() -> None:
         dialogue.node.play(seat, action, subject)
@@ -66,26 +63,10 @@ def play(dialogue: Dialogue, seat: int | None, action: Action) -> None:
             move = typed(action, playing.game, playing.names, seat)
             dialogue.reply(_('"{move}" is saved, and is made as soon as the table goes on.').format(move=move))
 
-    if seat in playing.own_seats and not playing.is_asked and (question := _confirmation(playing, seat, action)):
+    if seat in playing.own_seats and not playing.is_asked and (question := confirmation(playing, seat, action)):
         dialogue.confirm(question, send)
     else:
         send()
-
-
-def _confirmation(playing: GameStatus, seat: int, action: Action) -> str:
-    """Returns the question to ask before a legal move, or "" if it needs none."""
-    adapter = playing.history.adapter
-    is_legal = not playing.game.refusal(seat, action)
-    if type(action) in FINAL_MOVES and is_legal:
-        return _(FINAL_MOVES[type(action)]).format(name=playing.names[seat])
-    if not isinstance(action, Finish):
-        return ""
-    if not adapter.refusal_of(seat, Stop()):
-        message = _("This stops the game now, without {players}, and the largest fortune wins. Stop the game?")
-        return message.format(players=all_of(playing.names[absent] for absent in adapter.absent()))
-    if is_legal and adapter.has_last_vote(seat):
-        return _("This ends the game now, and the largest fortune wins. End the game?")
-    return ""
 
 
 def answer_yes(call: Call) -> None:
@@ -97,6 +78,8 @@ def answer_yes(call: Call) -> None:
         rejoin(call)
     elif playing.proposal:
         go_on(call)
+    elif playing.seats_asked_to_vote:
+        _agree(call)
     elif playing.seats_asked_to_finish:
         asked = playing.seats_asked_to_finish
         play(call.dialogue, call.seat if call.seat in asked else asked[0], Finish())
@@ -105,11 +88,65 @@ def answer_yes(call: Call) -> None:
 
 
 def answer_no(call: Call) -> None:
-    if call.dialogue.question or call.dialogue.status.playing is None:
+    playing = call.dialogue.status.playing
+    if call.dialogue.question or playing is None:
         call.dialogue.answer(False)
+    elif playing.vote and not (playing.rewind_request or playing.proposal):
+        call.node.play(next(iter(playing.seats_asked_to_vote), _own_seat(call)), Disagree(playing.vote.number))
     else:
         call.node.refuse()
         call.dialogue.reply(_("The others are told that you say no."))
+
+
+def undo(call: Call) -> None:
+    """Agrees to someone else's request, or else asks to take back the latest move from this keyboard."""
+    playing = call.dialogue.playing
+    votes = playing.history.adapter.votes
+    if votes.holds_game and playing.seats_asked_to_vote:
+        _agree(call)
+        return
+    seats = [_own_seat(call)] if call.is_named else playing.own_seats
+    moves = [move for seat in seats if (move := votes.latest_move(seat))]
+    if not moves:
+        raise TableError(TableCode.NOTHING_TO_UNDO if playing.own_seats else TableCode.NOT_SEATED)
+    latest = max(moves, key=lambda move: move.number)
+    call.node.play(latest.seat, Undo(latest.number))
+
+
+def set_minutes(call: Call) -> None:
+    playing, limit = call.dialogue.status.playing, Limit(int(call.argument))
+    if playing is None:
+        call.node.change_time_limit(limit.seconds)
+    elif playing.vote and playing.vote.request == limit and playing.seats_asked_to_vote:
+        _agree(call)
+    else:
+        call.node.play(_own_seat(call), limit)
+
+
+def _agree(call: Call) -> None:
+    """One answer does for everyone at the keyboard, unless the line names a player."""
+    playing = call.dialogue.playing
+    assert playing.vote
+    seats = [_own_seat(call)] if call.is_named else playing.seats_asked_to_vote
+    for seat in seats:
+        call.node.play(seat, Agree(playing.vote.number))
+
+
+def _own_seat(call: Call) -> int:
+    if call.seat is None:
+        raise TableError(TableCode.NOT_SEATED)
+    return call.seat
+
+
+def play_again(call: Call) -> None:
+    call.node.rematch()  # This says why there can be none.
+    call.dialogue.sequel = "rematch"
+    stop(call)
+
+
+def go_to_menu(call: Call) -> None:
+    call.dialogue.sequel = "menu"
+    stop(call)
 
 
 def admit(call: Call) -> None:

@@ -21,6 +21,7 @@ class Seen:
 
     offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
     rejoin_means: object = None  # The summary or the request that `rejoin` would answer.
+    vote: int | None = None  # The number of the open request to undo, or to set a time limit.
 
     @classmethod
     def of(cls, status: Status) -> "Seen":
@@ -28,9 +29,10 @@ class Seen:
         if playing is None:
             return cls()
         offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
+        vote = playing.vote.number if playing.vote else None
         if request := playing.rewind_request:
-            return cls(offers, (request.by, request.round))
-        return cls(offers, playing.split and playing.split.summary.head)
+            return cls(offers, (request.by, request.round), vote)
+        return cls(offers, playing.split and playing.split.summary.head, vote)
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,9 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     elif command := line.table_command:
         if command.english == "rejoin" and line.seen:
             _check_question_was_seen(line.seen, dialogue.status)
-        command.run(handlers.Call(dialogue, meaning, seat))
+        if command.english in ("yes", "undo") and line.seen and not dialogue.question:
+            _check_vote_was_seen(line.seen, dialogue.status)
+        command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
         playing = dialogue.playing
         action = to_action(meaning, playing.names, playing.game, seat)
@@ -110,4 +114,11 @@ def _check_offer_was_seen(action: Action, playing: GameStatus, seen: Mapping[int
 
 def _check_question_was_seen(seen: Seen, status: Status) -> None:
     if Seen.of(status).rejoin_means not in (None, seen.rejoin_means):
+        raise NotOnOffer(_("The question changed while you were typing. Read it first."), TableCode.CHANGED)
+
+
+def _check_vote_was_seen(seen: Seen, status: Status) -> None:
+    """Keeps an `undo` that was meant as a request from agreeing to someone else's, which came meanwhile."""
+    playing = status.playing
+    if playing and playing.vote and playing.vote.by not in playing.own_seats and playing.vote.number != seen.vote:
         raise NotOnOffer(_("The question changed while you were typing. Read it first."), TableCode.CHANGED)

@@ -34,6 +34,8 @@ def lobby_facts(session: Session, *, with_tips: bool) -> list[str]:
         if status.check_codes:
             lines.append(at_the_door(status.check_codes))
         return lines
+    if setup.passes:
+        return [*lines, *_rematch(lobby)]
     if lobby.is_opener:
         lines += _how_to_join(session.network)
         if with_tips:
@@ -44,6 +46,15 @@ def lobby_facts(session: Session, *, with_tips: bool) -> list[str]:
         lines.append(_("Waiting for more players."))
     elif lobby.own_seats:
         lines.append(_('Type "start" when everyone is here.'))
+    return lines
+
+
+def _rematch(lobby: LobbyStatus) -> list[str]:
+    if not lobby.awaited:
+        return []
+    lines = [_("The rematch starts when {players} choose to play again.").format(players=all_of(lobby.awaited))]
+    if lobby.may_start and lobby.own_seats:
+        lines.append(_('They cheated in the last game, so you can type "start" to play without them.'))
     return lines
 
 

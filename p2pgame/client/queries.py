@@ -8,7 +8,7 @@ from p2pgame.engine import Code, Offer, Rules
 from p2pgame.errors import TableCode, TableError
 from p2pgame.invocation import command_line
 from p2pgame.record.history import History
-from p2pgame.text import overview, prompts
+from p2pgame.text import overview, prompts, votes
 from p2pgame.text.absence import verdict
 from p2pgame.text.choices import trade_words
 from p2pgame.text.errors import NotOnOffer
@@ -30,8 +30,14 @@ def board(call: Call) -> list[str]:
 
 
 def status(call: Call) -> list[str]:
-    game, names = call.dialogue.playing.game, call.dialogue.playing.names
-    return [*overview.status_lines(game, names), prompts.waiting_for(game, names, call.seat)]
+    playing = call.dialogue.playing
+    game, names = playing.game, playing.names
+    lines = overview.status_lines(game, names)
+    if game.last_round and not playing.is_over:
+        lines.append(votes.last_round())
+    elif playing.time_left is not None and not playing.is_over:
+        lines.append(votes.time_left(playing.time_left))
+    return [*lines, prompts.waiting_for(game, names, call.seat)]
 
 
 def deed(call: Call) -> list[str]:

@@ -56,6 +56,8 @@ def _seats_with_business(playing: GameStatus) -> list[int]:
     game = playing.game
     if game.chance or game.winners or not playing.seat_state.is_signer or playing.is_asked or playing.rewind_waits_for:
         return []
+    if playing.history.adapter.votes.holds_game:  # Any move would make the request lapse.
+        return []
     seats = [seat for seat in playing.own_seats if seat not in playing.queued_seats | playing.away_seats]
     claiming = [seat for seat in seats if may_claim(game, seat)]
     awaited = [seat for seat in game.awaited() if seat in seats]

@@ -11,11 +11,12 @@ from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.enter import Default, EnterGuard, Suggestion, suggest
 from p2pgame.client.line import Seen, TypedLine, carry_out, read_line, seat_of
 from p2pgame.client.seats import current_seat
-from p2pgame.client.updates import Ended, Question, Refusal, Update
-from p2pgame.engine import Action, Refused
+from p2pgame.client.updates import Ended, Question, Refusal, Shortage, Update
+from p2pgame.engine import Action, Refused, is_building_over
 from p2pgame.errors import CheckFailed, TableError, UserError
-from p2pgame.node import Node, Status, notices
+from p2pgame.node import GameStatus, Node, Status, notices
 from p2pgame.node.notices import Notice
+from p2pgame.record.table_moves import Agree, Limit, Undo, VoteMove
 from p2pgame.store.home import Home
 from p2pgame.text.notices import table_error, tell_table
 from p2pgame.text.parser import Command, spell
@@ -72,6 +73,7 @@ class Session:
         self._waiting: deque[tuple[TypedLine, float]] = deque()  # Lines typed ahead, each with its time.
         self._notices: list[Notice] = []
         self._is_running_line = False
+        self._has_told_of_shortage = False
         node.show = self._take_notices
 
     @property
@@ -104,6 +106,8 @@ class Session:
     def submit(self, line: TypedLine) -> None:
         """Takes a line. One that is typed ahead waits until the move before it is made and its dice have landed."""
         self.note_key()
+        if not line.can_overtake:
+            self.dialogue.assume_answer()
         self._waiting.append((line, self.clock.time()))
         self.idle.clear()
         self._work()
@@ -120,11 +124,11 @@ class Session:
             self.enter()
 
     def enter(self) -> None:
-        """Says no to a question, and otherwise makes the obvious move, if the player has had time to see it."""
+        """Gives a question its default answer, or else makes the obvious move, if there has been time to see it."""
         if self.note_key() or not self._enter_guard.allows(self._default):
             return
         if self.question:
-            self.choose(Command("no"))
+            self.choose(self.question.default_command)
         elif self.suggestion and not self._waiting:
             self._run(TypedLine("", self.suggestion.what, self.suggestion.seat))
 
@@ -147,6 +151,8 @@ class Session:
     def _is_move_under_way(self) -> bool:
         playing = self.status.playing
         if playing is None or playing.waiting.missing or playing.split or playing.rewind_waits_for:
+            return False
+        if playing.history.chain.height == 0 and self.question:
             return False
         return bool(playing.queued_seats or playing.game.chance)
 
@@ -233,10 +239,13 @@ class Session:
             case notices.TurnedAway() if not playing:
                 self._finish(CheckFailed(tell_table(notice)))
             case notices.MoveRefused(seat, action, why) if playing:
-                updates.append(self._refusal(spell(action, playing.names, playing.game), why, seat))
+                updates.append(self._refusal(_spell(action, playing), why, seat))
             case notices.Started() | notices.Happened(event=notices.SeatsChanged(Change.SEATED)):
                 updates.append(notice)
                 self.dialogue.ask_about_claims()
+            case notices.Advanced() if playing and not self._has_told_of_shortage and is_building_over(playing.game):
+                self._has_told_of_shortage = True
+                updates += [notice, Shortage()]
             case notices.Over():
                 self.record = self._keep_record()
                 updates += [notice, Ended(self.record)]
@@ -261,3 +270,12 @@ class Session:
         if not self.finished.is_set():
             self.error = error
             self.finished.set()
+
+
+def _spell(action: Action | VoteMove, playing: GameStatus) -> str:
+    """Returns the English line that makes a move."""
+    if not isinstance(action, VoteMove):
+        return spell(action, playing.names, playing.game)
+    if isinstance(action, Limit):
+        return f"minutes {action.seconds / 60:g}"
+    return {Undo: "undo", Agree: "yes"}.get(type(action), "no")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol, TypeAlias
 
 from p2pgame.node.notices import Notice
+from p2pgame.text.i18n import _
 from p2pgame.text.parser import Command
 
 
@@ -42,10 +43,15 @@ class Topic(Enum):
 
 @dataclass(frozen=True)
 class Question:
-    """The player answers with `yes` or `no`. Enter means no, and any other line withdraws the question."""
+    """The player answers with `yes` or `no`, or with Enter for the default. Any other line withdraws a confirmation."""
 
     topic: Topic
     text: str
+    default: bool = False
+
+    @property
+    def default_command(self) -> Command:
+        return Command("yes" if self.default else "no")
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,19 @@ class Ended:
     record: Path
 
 
-Update: TypeAlias = Notice | Refusal | Query | Reply | Question | Ended
+@dataclass(frozen=True)
+class Shortage:
+    """Nothing more can be built, so the game may never end by itself. The players are told this once."""
+
+    @property
+    def text(self) -> str:
+        return _(
+            "The bank has no houses left, and nobody can build a hotel, so this game may go on for ever. "
+            'Type "finish" to vote for counting up: the largest fortune then wins.'
+        )
+
+
+Update: TypeAlias = Notice | Refusal | Query | Reply | Question | Shortage | Ended
 
 
 class View(Protocol):

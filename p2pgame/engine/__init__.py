@@ -35,6 +35,7 @@ from p2pgame.engine.actions import (
     Withdraw,
 )
 from p2pgame.engine.board import Board
+from p2pgame.engine.buildings import is_building_over
 from p2pgame.engine.differences import Difference
 from p2pgame.engine.events import Event
 from p2pgame.engine.game import Game
@@ -99,6 +100,7 @@ __all__ = [
     "TaxOption",
     "UseCard",
     "Withdraw",
+    "is_building_over",
     "play_out",
     "read_rules",
     "terms",

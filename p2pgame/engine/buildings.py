@@ -49,6 +49,15 @@ def build(game: State, seat: int, action: Build) -> None:
     set_level(game, square, level)
 
 
+def is_building_over(game: State) -> bool:
+    """Says whether the bank has no house left, and no group is ready for a hotel that would give some back."""
+    if game.houses or game.switches.unlimited_buildings or game.winners:
+        return False
+    groups = [game.board.members[group] for player in game.players for group in player.whole_groups]
+    is_ready = any(min(game.level[street] for street in streets) == HOTEL - 1 for streets in groups)
+    return not (is_ready and game.hotels)
+
+
 def check_sell(game: State, seat: int, action: Sell) -> Refused | None:
     square = action.square
     if refused := check_owner(game, seat, square):

@@ -20,7 +20,7 @@ Reason = Literal[
 ]  # fmt: skip
 JailCause = Literal["square", "card", "doubles"]
 Release = Literal["bail", "card", "double"]
-Ending = Literal["last-player", "target", "vote", "turn-limit"]
+Ending = Literal["last-player", "target", "vote", "turn-limit", "time"]
 
 
 def _kebab(name: str) -> str:

@@ -38,6 +38,7 @@ class Game(State):
     lowest_bid = auctions.lowest_bid
     redemption = mortgages.redemption
     raisable = money.raisable
+    call_last_round = turns.call_last_round
 
     def apply(self, seat: int, action: Action) -> list[Event]:
         """Makes the move and returns its events, or raises `Refused` and changes nothing."""

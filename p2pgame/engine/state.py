@@ -1,5 +1,6 @@
 """Everything that a game remembers. The modules for each part of the rulebook read and change it."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -150,6 +151,7 @@ class State:
         "free_deeds",
         "hotels",
         "houses",
+        "last_round",
         "level",
         "mortgaged",
         "offers",
@@ -173,12 +175,14 @@ class State:
         "winners",
     )  # fmt: skip
 
-    def __init__(self, rules: Rules, player_count: int) -> None:
+    def __init__(self, rules: Rules, player_count: int, extra_cash: Sequence[int] = ()) -> None:
         rules.check_players(player_count)
         self.rules = rules
         self.switches = switches = rules.switches
         self.board = board = board_of(rules)
         self.players = [Player(switches.start_cash, [0] * len(board.members)) for _ in range(player_count)]
+        for player, extra in zip(self.players, extra_cash, strict=False):
+            player.cash += extra
         self.events: list[Event] = []  # of the move being made
         self.serial = 0  # of the latest debt, auction or offer
         self.winners: tuple[int, ...] = ()
@@ -195,6 +199,7 @@ class State:
         self.offers: dict[int, OpenOffer] = {}  # by maker
 
         self.turn = 0  # counts every player's turns, from 1
+        self.last_round = 0  # once time is up, the number of turns after which each player has had their last
         self.active = 0
         self.step = ROLL  # or END: where the turn goes on when nothing else is open
         self.rolls = 0  # in this turn
@@ -230,6 +235,17 @@ class State:
         twin.unseen = [cards[:] for cards in self.unseen]
         twin.used = [cards[:] for cards in self.used]
         return twin
+
+    def restore(self, earlier: Self) -> None:
+        """Goes back to a copy that was made earlier. The counters only grow, so that nothing old is taken for new."""
+        restored = earlier.copy()
+        restored.serial = self.serial
+        restored.deed_version = self.deed_version + 1
+        restored.ownership_version = self.ownership_version + 1
+        for player, now in zip(restored.players, self.players, strict=True):
+            player.deed_version = now.deed_version + 1
+        for name in State.__slots__:
+            setattr(self, name, getattr(restored, name))
 
     def fortune(self, seat: int) -> int:
         player = self.players[seat]

@@ -59,13 +59,20 @@ def end(game: State, seat: int, action: End | None = None) -> None:
     limit = game.switches.turn_limit
     if limit and players[seat].turns >= limit:
         end_with_richest(game, game.in_game(), "turn-limit")
+    elif game.last_round and players[seat].turns >= game.last_round:
+        end_with_richest(game, game.in_game(), "time")
     else:
         start_turn(game, seat)
 
 
 def is_last_turn(game: State) -> bool:
     next_player = game.players[game.seats_after(game.active)[0]]
-    return 0 < game.switches.turn_limit <= next_player.turns
+    return 0 < game.switches.turn_limit <= next_player.turns or 0 < game.last_round <= next_player.turns
+
+
+def call_last_round(game: State) -> None:
+    """Makes the game end when everyone has had as many turns as the player who began."""
+    game.last_round = max(1, *(player.turns for player in game.players))
 
 
 def start_turn(game: State, seat: int) -> None:

@@ -11,7 +11,7 @@ PUBLIC_VERSION = 1
 
 # State that release 0.1.0 did not have. Each name has a function that returns plain values, and returns something false
 # (0, None or empty) in a game that does not use that state.
-ADDED_STATE: dict[str, Callable[[State], object]] = {}
+ADDED_STATE: dict[str, Callable[[State], object]] = {"last-round": lambda game: game.last_round}
 
 
 def snapshot(game: State) -> tuple[object, ...]:

@@ -61,7 +61,8 @@ class Discovery:
         self.is_seeking = True
         self._interfaces = interfaces
         self._on_change = on_change
-        self._own: asyncio.Future[tuple[bytes, bytes, int]] = asyncio.get_running_loop().create_future()
+        self._own: tuple[bytes, bytes, int] | None = None
+        self._own_changed = asyncio.Event()  # Each change sets this, and puts a new one in its place.
         self._lookups: dict[str, asyncio.Task[None]] = {}
         self._channels: list[Channel] = []
         self._failures: dict[Channel, str] = {}
@@ -74,8 +75,11 @@ class Discovery:
         return self._failures.get(self._channels[0])
 
     def advertise(self, table: bytes, key: bytes, port: int) -> None:
-        if not self._own.done():
-            self._own.set_result((table, key, port))
+        """Announces this, in the place of whatever was announced before."""
+        if self._own != (table, key, port):
+            self._own = table, key, port
+            self._own_changed.set()
+            self._own_changed = asyncio.Event()
 
     async def run(self) -> None:
         """Keeps one task running for each channel as networks come and go, until it is cancelled."""
@@ -113,16 +117,21 @@ class Discovery:
         async with channel.open() as zeroconf, self._browser(zeroconf, DNSQuestionType.QM):
             self._failures.pop(channel, None)
             self._on_change()
-            try:
-                await self._announce(zeroconf.zeroconf, channel)
-                await asyncio.Event().wait()  # zeroconf listens and answers until this task is cancelled.
-            finally:
-                # Closing would send the goodbye three times, and take a quarter of a second over it.
-                if goodbye := zeroconf.zeroconf.generate_unregister_all_services():
-                    zeroconf.zeroconf.async_send(goodbye)
+            while True:  # zeroconf listens and answers until this task is cancelled.
+                changed = self._own_changed
+                try:
+                    if self._own:
+                        await self._announce(zeroconf.zeroconf, channel, self._own, until=changed)
+                    await changed.wait()
+                finally:
+                    # Closing would send the goodbye three times, and take a quarter of a second over it.
+                    if goodbye := zeroconf.zeroconf.generate_unregister_all_services():
+                        zeroconf.zeroconf.async_send(goodbye)
 
-    async def _announce(self, zeroconf: Zeroconf, channel: Channel) -> None:
-        table, key, port = await asyncio.shield(self._own)
+    async def _announce(
+        self, zeroconf: Zeroconf, channel: Channel, own: tuple[bytes, bytes, int], until: asyncio.Event
+    ) -> None:
+        table, key, port = own
         name = os.urandom(8).hex()
         info = ServiceInfo(
             SERVICE,
@@ -135,7 +144,9 @@ class Discovery:
         # A random name cannot be taken already, so the probe for that is skipped.
         await (await zeroconf.async_register_service(info, cooperating_responders=True))
         for pause in ANNOUNCE_AGAIN_AFTER:
-            await asyncio.sleep(pause)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(until.wait(), pause)
+                return
             zeroconf.async_send(zeroconf.generate_service_broadcast(info, None))
 
     async def _keep_querying(self, channel: Channel) -> None:

@@ -5,8 +5,20 @@ docs/architecture.md has a map of the rest.
 """
 
 from p2pgame.node.context import NodeOptions
-from p2pgame.node.node import TICK, Environment, Node
+from p2pgame.node.lobby.meeting import Sighting
+from p2pgame.node.node import TICK, Environment, KeepSeat, Node
 from p2pgame.node.playing.seat import SeatState
 from p2pgame.node.status import GameStatus, LobbyStatus, Status
 
-__all__ = ["TICK", "Environment", "GameStatus", "LobbyStatus", "Node", "NodeOptions", "SeatState", "Status"]
+__all__ = [
+    "TICK",
+    "Environment",
+    "GameStatus",
+    "KeepSeat",
+    "LobbyStatus",
+    "Node",
+    "NodeOptions",
+    "SeatState",
+    "Sighting",
+    "Status",
+]

@@ -15,7 +15,7 @@ class NodeOptions:
     """The choices that each node makes for itself. `Node.set_options` changes them during a game."""
 
     autoplay: str | None = None  # The level of the bot that decides for this node's players.
-    auto_claim: bool = False
+    auto_claim: bool | None = False  # None until the player has answered. The game does not begin before that.
     pace: float = 0.0  # The seconds that a round stays on screen before bots go on.
     claim_seconds: int = 5
 

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from p2pgame.address import Address as Address
 from p2pgame.node.limits import BATCH_ROUNDS, MAX_APPLICANTS, MAX_GUESTS
+from p2pgame.record.setup import Choice, RawPass
 from p2pgame_protocol.acceptance import RawAcceptance
 from p2pgame_protocol.charter import MAX_SETUP, Seat, SetupBytes
 from p2pgame_protocol.messages import RawMessage, RawRequest, RawRound
@@ -52,11 +53,21 @@ class RejectReason(StrEnum):
     STARTED = "started"  # and no seat is free
     BUSY = "busy"
     CLOSED = "closed"
+    NOT_THE_SAME = "not-the-same"  # The rematch differs from the finished game. No node sends this.
 
 
 class JoinRequest(Packed, frozen=True, tag="knock"):
     names: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS)]
     wants_seat: bool
+    rematch_pass: RawPass | None = None
+
+
+class Look(Packed, frozen=True, tag="look"):
+    """A player in the lobby has chosen a piece and a colour."""
+
+    seat: SeatCount
+    piece: Choice
+    colour: Choice
 
 
 class Room(Packed, frozen=True, tag="room"):
@@ -100,6 +111,8 @@ class StatusFrame(Packed, frozen=True, tag="status"):
     is_reading: bool = False  # The sender is about to give way to another fork, and waits for its player's answer.
     unconfirmed: Keys = ()  # The owners who do not stand behind the sender's log.
     accepted: Annotated[tuple[tuple[Key, Number], ...], Meta(max_length=MAX_SEATS)] = ()  # Its acceptances' heights.
+    is_choosing: bool = False  # The sender's player has yet to answer the first question.
+    clock: tuple[Number, Number] = (0, 0)  # The number of the time limit, and the seconds that the sender has left.
 
 
 class Fetch(Packed, frozen=True, tag="fetch"):
@@ -145,6 +158,7 @@ class Directory(Packed, frozen=True, tag="directory"):
 
 Frame: TypeAlias = (
     JoinRequest
+    | Look
     | Room
     | Verdict
     | Start

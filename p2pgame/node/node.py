@@ -1,9 +1,13 @@
 """The node, from the lobby to the end of the game. Commands, bytes and the time go in. Bytes and notices come out."""
 
+import dataclasses
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from p2pgame.engine import Action, Refused, Rules
 from p2pgame.errors import TableCode, TableError, UserError
@@ -11,22 +15,28 @@ from p2pgame.names import Names
 from p2pgame.node import limits
 from p2pgame.node.context import Context, Link, NodeOptions
 from p2pgame.node.frames import Address, Fetch, Frame, JoinRequest, ProofFrame, Room, TableInfo, read_frame
-from p2pgame.node.lobby.joiner import Joiner
+from p2pgame.node.lobby.joiner import Contact, Joiner
+from p2pgame.node.lobby.meeting import Meeting, Sighting
 from p2pgame.node.lobby.opener import Opener
 from p2pgame.node.lobby.room import lobby_status
+from p2pgame.node.lobby.seats import OpenSeats, RematchSeats
 from p2pgame.node.notes import Notes
 from p2pgame.node.notices import DropPlan, Notice
 from p2pgame.node.outbox import Transport
 from p2pgame.node.playing.playing import Playing
 from p2pgame.node.status import LobbyStatus, Status
 from p2pgame.record.genesis import Genesis
+from p2pgame.record.rematch import Rematch
 from p2pgame.record.setup import Setup
+from p2pgame.record.table_moves import VoteMove
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Identity
-from p2pgame_protocol.notes import Meaning
 from p2pgame_protocol.wire import Malformed
 
 TICK = 0.1  # seconds between calls to `tick`
+
+# Stores a key that asks for seats in a lobby, with the table, the names, and the opener's key and address.
+KeepSeat: TypeAlias = Callable[[Identity, bytes, Names, bytes, Address], None]
 
 logger = logging.getLogger(__name__)
 
@@ -38,15 +48,16 @@ class Environment:
     clock: Callable[[], float]  # Seconds that never go back.
     serial: int  # This must be larger at each start of the program.
     new_journal: Callable[[Identity, Genesis], Journal]
+    keep_seat: KeepSeat = lambda *_: None
 
 
 class Node:
     """One laptop's part at one table.
 
-    Call `open`, `join` or `resume` once, and set `transport` and `show` before the first tick. After that every
-    command and every call from the network is one step: the node changes, commits its journal, sends its frames, and
-    passes its notices to `show`. A command that can do nothing raises TableError, or Refused if it is against the
-    rules, and changes nothing.
+    Call `open`, `join`, `open_rematch` or `resume` once, and set `transport` and `show` before the first tick. After
+    that every command and every call from the network is one step: the node changes, commits its journal, sends its
+    frames, and passes its notices to `show`. A command that can do nothing raises TableError, or Refused if it is
+    against the rules, and changes nothing.
     """
 
     transport: Transport
@@ -55,25 +66,36 @@ class Node:
 
     def __init__(self, identity: Identity, table_id: bytes, options: NodeOptions, environment: Environment) -> None:
         self.identity = identity
-        self.table_id = table_id
         self._context = Context(identity, table_id, options, environment.clock())
         self._environment = environment
         self._notes = Notes(self._context, environment.serial)
         self._has_failed = False
+        self._meeting: Meeting | None = None
         self._last_lobby: LobbyStatus | None = None
         self._status: Status | None = None
 
     def open(self, names: Sequence[str], setup: Setup, bots: Sequence[str] = (), start_at: int = 0) -> None:
         """Opens a lobby. The game starts by itself when `start_at` seats are filled, unless that is 0."""
-        self._stage = Opener(self._context, self._notes, names, setup, bots, start_at)
+        self._stage = Opener(self._context, self._notes, OpenSeats(setup, self._context.me, names, bots, start_at))
 
     def join(self, names: Sequence[str], contact: bytes, at: Address, game: bytes | None, *, wants_seat: bool) -> None:
         """Asks to come in at the node `contact`. `game` is the id of its game, or None if it is in its lobby."""
-        self._stage = Joiner(self._context, self._notes, JoinRequest(tuple(names), wants_seat), contact, at, game)
+        request = JoinRequest(tuple(names), wants_seat)
+        self._stage = Joiner(self._context, self._notes, request, Contact(contact, at, game), keep_seat=self._keep_seat)
+
+    def open_rematch(self, rematch: Rematch) -> None:
+        """Opens a table for the players of a finished game. Tell it of the other tables with `see_table`."""
+        self._meeting = Meeting(self._context, rematch)
+        self._stage = Opener(self._context, self._notes, RematchSeats(rematch, self._context.me, self.table_id))
 
     def resume(self, genesis: Genesis, journal: Journal) -> None:
         """Opens a saved game. Raises Diverged if it does not replay to the state that was signed."""
         self._start_playing(genesis, journal, resumed=True)
+
+    @property
+    def table_id(self) -> bytes:
+        """This changes only when a node gives up one rematch table for another."""
+        return self._context.table_id
 
     @property
     def status(self) -> Status:
@@ -106,36 +128,57 @@ class Node:
             if isinstance(self._stage, Opener):
                 self._stage.close()
             elif isinstance(self._stage, Playing):
-                self._stage.signal(Meaning.QUIT)
+                self._stage.quit()
 
     # Commands in the lobby.
 
     def start(self) -> None:
         with self._step():
-            if isinstance(self._stage, Playing):
-                raise TableError(TableCode.STARTED)
-            self._stage.start()
+            self._lobby().start()
+
+    def change_party(self, names: Sequence[str]) -> None:
+        """Changes who plays at this keyboard."""
+        with self._step():
+            self._lobby().change_party(tuple(names))
+
+    def choose_look(self, seat: int, piece: int, colour: int) -> None:
+        with self._step():
+            self._lobby().choose_look(seat, piece, colour)
 
     def change_rules(self, rules: Rules) -> None:
         with self._step():
-            self._opener().change_rules(rules)
+            self._open_seats().change_rules(rules)
 
     def change_stand_in_after(self, seconds: int) -> None:
         with self._step():
-            self._opener().change_stand_in_after(seconds)
+            seats = self._open_seats()
+            seats.setup = replace(seats.setup, stand_in_after=seconds)
+
+    def change_time_limit(self, seconds: int) -> None:
+        with self._step():
+            seats = self._open_seats()
+            seats.setup = replace(seats.setup, time_limit=seconds)
+
+    def change_handicap(self, seat: int, cash: int) -> None:
+        with self._step():
+            self._open_seats().change_handicap(seat, cash)
 
     def add_bot(self, level: str) -> None:
         with self._step():
-            self._opener().add_bot(level)
+            self._open_seats().add_bot(level)
+
+    def change_bot(self, seat: int, level: str) -> None:
+        with self._step():
+            self._open_seats().change_bot(seat, level)
 
     def remove_bot(self, seat: int | None = None) -> None:
         """Removes the bot in a seat, or else the last one."""
         with self._step():
-            self._opener().remove_bot(seat)
+            self._open_seats().remove_bot(seat)
 
     # Commands in the game.
 
-    def play(self, seat: int, action: Action, subject: int | None = None) -> None:
+    def play(self, seat: int, action: Action | VoteMove, subject: int | None = None) -> None:
         """Makes a move. `subject` is what it answers, if that is not what is open now."""
         with self._step():
             self._playing().play(seat, action, subject)
@@ -189,6 +232,15 @@ class Node:
         """Returns the players whom a finished game should still be offered to."""
         playing = self._playing()
         return playing.log.history.names_of(playing.shutdown.unaware())
+
+    def rematch(self) -> Rematch:
+        """Returns what another node of this player's needs for `open_rematch`."""
+        log = self._playing().log
+        if not log.chain.is_over:
+            raise TableError(TableCode.NOT_OVER)
+        if self._context.me not in log.seating.owners:
+            raise TableError(TableCode.NOT_SEATED)
+        return Rematch(self.identity, log.genesis.setup, log.history, log.replica.convictions)
 
     def ask_for_seat(self) -> None:
         """Asks for this node's own seat back, or as a spectator for a bot's."""
@@ -253,6 +305,20 @@ class Node:
         """Notes an address at which a member of the game has been found."""
         self._playing().peers.learn_address(peer, address)
 
+    def see_table(self, seen: Sighting) -> None:
+        """Takes note of another table, and goes there if that is where the rematch is to be."""
+        stage, meeting = self._stage, self._meeting
+        if meeting is None or isinstance(stage, Playing):
+            return
+        if meeting.should_move_to(seen, is_stranded=isinstance(stage, Joiner) and stage.opener_is_missing):
+            with self._step():
+                meeting.move_to(seen.table)
+                rematch, contact = meeting.rematch, Contact(seen.key, seen.address, seen.game)
+                request = JoinRequest(rematch.own_names, True, rematch.sign_pass(self._context.me, seen.table))
+                self._stage = Joiner(
+                    self._context, self._notes, request, contact, keep_seat=self._keep_seat, rematch=rematch
+                )
+
     def report(self, notice: Notice) -> None:
         """Passes a notice from the network on to the view, in order with the node's own."""
         with self._step():
@@ -276,6 +342,11 @@ class Node:
             self._status = None
         if had_failed:
             return
+        if self._meeting and isinstance(self._stage, Joiner) and self._stage.is_closed:
+            self._meeting.move_to(self._meeting.own_table)
+            self._stage = Opener(
+                self._context, self._notes, RematchSeats(self._meeting.rematch, self._context.me, self.table_id)
+            )
         self._stage.step()
         if not isinstance(self._stage, Playing) and self._stage.genesis:
             self._leave_lobby(self._stage, self._stage.genesis)
@@ -284,12 +355,19 @@ class Node:
         if notices:
             self.show(notices)
 
-    def _opener(self) -> Opener:
+    def _lobby(self) -> Opener | Joiner:
         if isinstance(self._stage, Playing):
             raise TableError(TableCode.STARTED)
-        if isinstance(self._stage, Joiner):
-            raise TableError(TableCode.NOT_OPENER)
         return self._stage
+
+    def _open_seats(self) -> OpenSeats:
+        lobby = self._lobby()
+        if isinstance(lobby, Joiner):
+            raise TableError(TableCode.REMATCH if self._meeting else TableCode.NOT_OPENER)
+        return lobby.open_seats
+
+    def _keep_seat(self, names: Names, contact: Contact) -> None:
+        self._environment.keep_seat(self.identity, self.table_id, names, contact.key, contact.address)
 
     def _playing(self) -> Playing:
         if not isinstance(self._stage, Playing):
@@ -308,7 +386,11 @@ class Node:
     def _lobby_status(self, room: Room | None) -> LobbyStatus | None:
         if room is None:
             return None
-        return lobby_status(room, self._context.me, is_opener=isinstance(self._stage, Opener))
+        status = lobby_status(room, self._context.me, is_opener=isinstance(self._stage, Opener))
+        if self._meeting and not isinstance(self._stage, Playing) and self._stage.setup:
+            rematch, passes = self._meeting.rematch, self._stage.setup.passes
+            return dataclasses.replace(status, awaited=rematch.awaited(passes), may_start=rematch.may_start(passes))
+        return status
 
     def _receive(self, peer: bytes, data: bytes) -> None:
         frame = read_frame(data)

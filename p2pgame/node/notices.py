@@ -13,6 +13,7 @@ from p2pgame.record.absence import Summary
 from p2pgame.record.audit import Cheated as Cheated
 from p2pgame.record.history import Happened as Happened
 from p2pgame.record.table_moves import SeatsChanged as SeatsChanged
+from p2pgame.record.table_moves import VoteMove
 from p2pgame_protocol.handshake import Version
 from p2pgame_protocol.notes import Meaning
 
@@ -23,6 +24,7 @@ class WaitReason(StrEnum):
     UNREACHABLE = "unreachable"
     QUIT = "quit"  # They have put the game away.
     READING = "reading"  # They are back, and have not yet accepted what was played without them.
+    CHOOSING = "choosing"  # They have yet to answer the first question.
     SILENT = "silent"  # They are connected, but do not sign.
     OTHER_FORK = "other-line"
     STALE = "stale"  # Their saved game is older than what they have signed.
@@ -73,7 +75,7 @@ class MoveRefused:
     """A move was legal when it was made, but no longer when it was reached in its round."""
 
     seat: int
-    action: Action
+    action: Action | VoteMove
     why: Refused | TableError
 
 
@@ -141,6 +143,7 @@ class Split:
     was_declined: bool  # It was asked, and has chosen to play on here instead.
     summary: Summary
     suspicions: tuple[Suspicion, ...]
+    time_left: int | None = None  # The seconds that the others say are left there. `rejoin` accepts that too.
 
 
 @dataclass(frozen=True)
@@ -176,6 +179,18 @@ class AreYouThere:
 
 @dataclass(frozen=True)
 class StillHere:
+    names: Names
+
+
+@dataclass(frozen=True)
+class TimeLeft:
+    seconds: int
+
+
+@dataclass(frozen=True)
+class SlowClocks:
+    """Time has been up here for a while, but these players' nodes have not said so. They could pick the moment."""
+
     names: Names
 
 
@@ -246,6 +261,8 @@ Notice: TypeAlias = (
     | SaidNo
     | AreYouThere
     | StillHere
+    | TimeLeft
+    | SlowClocks
     | Confirmed
     | OpenerMissing
     | StaleFolder

@@ -11,6 +11,7 @@ from p2pgame.node.notices import Proposed, RewindAsked, Split, Waiting
 from p2pgame.node.playing.seat import SeatState
 from p2pgame.record.history import History
 from p2pgame.record.setup import Setup
+from p2pgame.record.votes import Vote
 from p2pgame_protocol.charter import Seat
 
 
@@ -22,6 +23,8 @@ class LobbyStatus:
     own_names: Names  # These are seated or watching. There are none until this node is let in.
     start_at: int  # The game starts by itself with this many seats filled. 0 means that someone must start it.
     is_opener: bool
+    awaited: Names = ()  # A rematch waits for these players.
+    may_start: bool = True  # It may start without them only if they are proven cheats.
 
     @property
     def names(self) -> list[str]:
@@ -48,6 +51,8 @@ class GameStatus:
     goes_away_at: float | None  # When the seats here go away unless a key is pressed, by the node's clock.
     countdowns: Mapping[Names, float]  # When the time for each rent claim ends, by the node's clock.
     spectators: Names
+    time_left: float | None  # The seconds that are left on this node's clock, if there is a time limit.
+    clock_runs: bool
 
     @property
     def game(self) -> Game:
@@ -69,6 +74,17 @@ class GameStatus:
         if self.is_over or not self.seat_state.is_signer or not any(player.votes_finish for player in players):
             return []
         return [seat for seat in self.own_seats if not (players[seat].votes_finish or players[seat].out)]
+
+    @property
+    def vote(self) -> Vote | None:
+        """Returns the open request to undo a move or to set a time limit."""
+        return self.history.adapter.votes.open
+
+    @property
+    def seats_asked_to_vote(self) -> list[int]:
+        """Returns the seats here that have yet to answer the open request."""
+        waiting = self.history.adapter.voters_awaited()
+        return [seat for seat in self.own_seats if seat in waiting and seat not in self.queued_seats]
 
     @property
     def is_over(self) -> bool:

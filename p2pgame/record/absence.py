@@ -40,6 +40,9 @@ class Summary:
     is_out: bool
     seat_closed: bool
     is_over: bool
+    undos: int = 0
+    new_time_limit: int | None = None  # They have set this one, where 0 is none.
+    is_last_round: bool = False
 
 
 class Absence:
@@ -59,7 +62,11 @@ class Absence:
     def is_harmless(self) -> bool:
         """Says whether nothing happened that a player could object to, so that they need not be asked."""
         has_drawn = self.history.draws > self._draws
-        return not (has_drawn or self._has_moved or self.history.chain.is_over) and self._check is Check.PASSED
+        has_voted = self.history.adapter.votes.encoded() != self._votes
+        return (
+            not (has_drawn or has_voted or self._has_moved or self.history.chain.is_over)
+            and self._check is Check.PASSED
+        )
 
     def add_round(self, messages: Round) -> None:
         """Applies a round that has passed the chain's check."""
@@ -80,6 +87,7 @@ class Absence:
 
     def summary(self) -> Summary:
         history, game, seating = self.history, self.history.game, self.history.seating
+        votes = history.adapter.votes
         return Summary(
             height=history.chain.height,
             head=history.chain.head,
@@ -94,6 +102,9 @@ class Absence:
             is_out=self.has_missed_rounds and not seating.plays(self._key),
             seat_closed=self._key in seating.closed,
             is_over=history.chain.is_over,
+            undos=votes.undos - self._undos,
+            new_time_limit=None if votes.limit_number == self._limit_number else votes.time_limit,
+            is_last_round=bool(game.last_round),
         )
 
     def _start_over(self) -> None:
@@ -101,6 +112,8 @@ class Absence:
         self._turn = history.game.turn
         self._fortunes = self._all_fortunes()
         self._draws = history.draws
+        votes = history.adapter.votes
+        self._votes, self._undos, self._limit_number = votes.encoded(), votes.undos, votes.limit_number
         self._lone_draws = history.lone_draws
         last_signers = [body.signer for _, body in history.chain.last]
         self._had_left = self._key in last_signers and self._key in history.seating.away

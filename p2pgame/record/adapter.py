@@ -5,15 +5,30 @@ from typing import NamedTuple, TypeAlias
 
 import msgpack
 
-from p2pgame.engine import Accept, Code, Event, Finish, Game, Offer, Refused, Resign
+from p2pgame.engine import Accept, Action, Claim, Code, Event, Finish, Game, Offer, Refused, Resign, Roll
 from p2pgame.engine.events import GameEnded
 from p2pgame.errors import TableCode, TableError
-from p2pgame.record.table_moves import AnyMove, Away, Back, CameBack, GameStopped, Stop, TableEvent, TableMove, WentAway
+from p2pgame.record.table_moves import (
+    AnyMove,
+    Away,
+    Back,
+    CameBack,
+    GameStopped,
+    Stop,
+    TableEvent,
+    TableMove,
+    VoteMove,
+    WentAway,
+)
+from p2pgame.record.votes import Checkpoint, Votes
 from p2pgame_protocol.messages import Move
 from p2pgame_protocol.seating import Seating
 from p2pgame_protocol.wire import Malformed, pack, reader
 
 NOT_FOR_STAND_INS = (Offer, Accept, Resign)
+NEVER_UNDONE = (Roll, Claim)  # A roll leads to a throw, and a claim is often made by the node by itself.
+
+SUBJECTS = 2**32  # The engine's subjects are all below this.
 
 _read = reader(tuple[int, AnyMove])
 
@@ -43,16 +58,24 @@ class EngineAdapter:
 
     seating: Seating
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, time_limit: int = 0) -> None:
         self.game = game
-        self.away: set[int] = set()  # No round depends on who is away, so this is not in the state hash.
+        self.votes = Votes(game, time_limit)
+        self.away: set[int] = set()  # This follows from the log, but is not in the state hash.
         self._voted_for: set[int] = set()  # The seats whose latest vote to finish was not their player's own.
+        self._moves_made = 0  # This counts the engine's moves, and is never wound back.
 
     def move(self, seat: int, action: AnyMove, subject: int | None = None) -> Move:
         """Encodes an action. Without a subject, it answers whatever is open now."""
         if subject is None:
-            subject = self._subject(seat, action)
+            subject = self.subject(seat, action)
         return Move(seat, pack((subject, action)))
+
+    def subject(self, seat: int, action: AnyMove) -> int:
+        """An undo changes every subject, so that no move that was made before it can land after it."""
+        if isinstance(action, TableMove):
+            return 0
+        return self.game.subject(seat, action) + self.votes.undos * SUBJECTS
 
     def refusal(self, move: Move) -> Refused | TableError | None:
         """Says why a move would do nothing now, or returns None if it is legal."""
@@ -70,6 +93,9 @@ class EngineAdapter:
             return Refused(Code.NOT_PLAYING, player=seat)
         if isinstance(action, Stop):
             return self._stop_refusal(seat)
+        if isinstance(action, VoteMove):
+            code = self.votes.refusal(seat, action, self.people(), self.away)
+            return TableError(code) if code else None
         if isinstance(action, Away) == (seat in self.away):
             return TableError(TableCode.CHANGED)
         return None
@@ -82,6 +108,13 @@ class EngineAdapter:
         """Returns the people's seats in the game whose key does not sign."""
         seats = self.seating.seats
         return [seat for seat in self.game.in_game() if seats[seat].key and self.seating.is_automatic(seat)]
+
+    def voters_awaited(self) -> list[int]:
+        """Returns the people who have yet to agree to the open request."""
+        vote = self.votes.open
+        if vote is None:
+            return []
+        return [seat for seat in self.people() if seat not in vote.agreed]
 
     def has_last_vote(self, seat: int) -> bool:
         """Says whether every other person who signs has voted to finish."""
@@ -96,21 +129,19 @@ class EngineAdapter:
                 raise TableError(TableCode.AWAY)
             if isinstance(action, TableMove):
                 return [Played(move, None), *self._play_table_move(move.seat, action)]
-            events = self.game.apply(move.seat, action)
+            return [Played(move, None), *self._play_action(move.seat, action, stand_in=stand_in)]
         except (Refused, TableError) as refusal:
             return [Played(move, refusal)]
-        if isinstance(action, Finish):
-            self._voted_for.discard(move.seat)
-            if stand_in:  # The stand-ins of release 0.1.0 voted.
-                self._voted_for.add(move.seat)
-        if self.game.winners:
-            return [Played(move, None), *map(self._name_the_absent, events)]
-        return [Played(move, None), *events]
+
+    def seating_changed(self) -> Sequence[Step]:
+        self.votes.forget_moves()
+        return self.votes.lapse()
 
     def chance(self) -> Sequence[int]:
         return self.game.chance
 
     def resolve(self, values: Sequence[int]) -> Sequence[Step]:
+        self.votes.drawn()
         return self.game.resolve(tuple(values))
 
     def is_over(self) -> bool:
@@ -123,23 +154,46 @@ class EngineAdapter:
         return self.game.active
 
     def encode(self) -> bytes:
-        return msgpack.packb(self.game.snapshot())
-
-    def _subject(self, seat: int, action: AnyMove) -> int:
-        if isinstance(action, TableMove):
-            return 0
-        return self.game.subject(seat, action)
+        return msgpack.packb((*self.game.snapshot(), *self.votes.encoded()))
 
     def _action(self, move: Move) -> AnyMove:
         try:
             subject, action = read_move(move)
         except Malformed:
             raise TableError(TableCode.CHANGED) from None
-        if subject != self._subject(move.seat, action):
+        if subject != self.subject(move.seat, action):
             raise self.refusal_of(move.seat, action) or TableError(TableCode.CHANGED)
         return action
 
-    def _play_table_move(self, seat: int, action: TableMove) -> list[Event | TableEvent]:
+    def _play_action(self, seat: int, action: Action, *, stand_in: bool) -> Sequence[Event | TableEvent]:
+        """Hands a move to the engine, and keeps track of what could be taken back."""
+        game, votes = self.game, self.votes
+        is_automatic = self.seating.is_automatic(seat)
+        if is_automatic and votes.holds_game:  # The request came earlier in the same round.
+            raise TableError(TableCode.VOTE_OPEN)
+        before = None
+        if not (is_automatic or isinstance(action, NEVER_UNDONE)):
+            before = game.copy()
+        events: list[Event | TableEvent] = [*game.apply(seat, action)]
+        self._moves_made += 1
+
+        has_gone_out = game.players[seat].out
+        if votes.holds_game or has_gone_out or game.winners:
+            events = [*votes.lapse(), *events]
+        if stand_in or seat in self.away or has_gone_out or game.chance:
+            votes.forget_moves()
+        elif before:
+            votes.remember(Checkpoint(self._moves_made, seat, action, before))
+
+        if isinstance(action, Finish):
+            self._voted_for.discard(seat)
+            if stand_in:  # The stand-ins of release 0.1.0 voted.
+                self._voted_for.add(seat)
+        if game.winners:
+            return [self._name_the_absent(event) for event in events]
+        return events
+
+    def _play_table_move(self, seat: int, action: TableMove) -> Sequence[Event | TableEvent]:
         if self.seating.is_automatic(seat):
             raise TableError(TableCode.AWAY)
         if refusal := self.refusal_of(seat, action):
@@ -147,12 +201,15 @@ class EngineAdapter:
         match action:
             case Away():
                 self.away.add(seat)
-                return [WentAway(seat)]
+                return [WentAway(seat), *self.votes.lapse()]
             case Back():
                 self.away.discard(seat)
                 return [CameBack(seat)]
             case Stop():
-                return self._stop(seat)
+                return [*self.votes.lapse(), *self._stop(seat)]
+        seats = self.seating.seats
+        own_seats = [other for other in self.people() if seats[other].key == seats[seat].key]
+        return self.votes.play(seat, action, self.people(), own_seats)
 
     def _stop_refusal(self, seat: int) -> Refused | TableError | None:
         refusal = self.game.refusal(seat, Finish())
@@ -174,7 +231,7 @@ class EngineAdapter:
                 events = self.game.apply(voter, Finish())
         return [self._name_the_absent(event) for event in events if isinstance(event, GameEnded)]
 
-    def _name_the_absent(self, event: Event) -> Event | TableEvent:
+    def _name_the_absent(self, event: Event | TableEvent) -> Event | TableEvent:
         """An ending is never "by agreement" unless every person in the game has agreed themselves."""
         absent = tuple(seat for seat in self.game.in_game() if seat in self._voted_for)
         if isinstance(event, GameEnded) and event.cause == "vote" and absent:

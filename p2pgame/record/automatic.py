@@ -32,7 +32,7 @@ def automatic_moves(adapter: EngineAdapter) -> tuple[Move, ...]:
     """Returns the `bots` of the next action round: a move for each seat that no signer owns, if it has one."""
     game, seating = adapter.game, adapter.seating
     seats = [seat for seat in game.in_game() if seating.is_automatic(seat)]
-    if not seats or game.chance:
+    if not seats or game.chance or adapter.votes.holds_game:
         return ()
     people = adapter.people()
     all_want_to_finish = bool(people) and all(game.players[seat].votes_finish for seat in people)

@@ -23,7 +23,9 @@ class Genesis:
             raise Malformed("the rules cannot be played by this many") from None
 
     def new_chain(self) -> Chain[Step]:
-        adapter = EngineAdapter(Game(self.setup.rules, len(self.charter.seats)))
+        setup, count = self.setup, len(self.charter.seats)
+        game = Game(setup.rules, count, [setup.extras_of(seat).cash for seat in range(count)])
+        adapter = EngineAdapter(game, setup.time_limit)
         chain = Chain(self.id, self.charter, adapter)
         adapter.seating = chain.seating
         return chain

@@ -55,6 +55,13 @@ class History:
             return self.names_of(self.seating.owners)
         return self.names_of(self.standing.unconfirmed)
 
+    def slow_clocks(self) -> Names:
+        """Returns the players whose nodes have not said that the time is up, if another has."""
+        out_of_time = self.adapter.votes.out_of_time
+        if not out_of_time or self.game.last_round or self.chain.is_over:
+            return ()
+        return tuple(self.names[seat] for seat in self.adapter.people() if seat not in out_of_time)
+
     def add_round(self, steps: Iterable[Step | SeatChange]) -> list[Happened]:
         """Takes in the round that the chain has just applied, and returns its events."""
         number = self.chain.height - 1
@@ -96,6 +103,9 @@ class History:
 
     def _sample_fortunes(self) -> None:
         game = self.game
+        if game.turn < self._turn:  # The end of a turn has been taken back.
+            self._turn = game.turn
+            self.fortunes.pop()
         if game.turn != self._turn or game.winners:
             self._turn = game.turn
             self.fortunes.append(tuple([game.fortune(seat) for seat in range(len(self.names))]))

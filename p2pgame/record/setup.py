@@ -1,15 +1,18 @@
 """The set-up: what a table agrees on before it starts. Its bytes are part of the charter, and so of the game's id."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from p2pgame.engine import BadRules, Rules, read_rules
-from p2pgame_protocol.charter import MAX_SETUP
-from p2pgame_protocol.wire import Malformed, Packed, pack, reader
+from p2pgame.engine import MAX_AMOUNT, BadRules, Rules, read_rules
+from p2pgame_protocol.wire import MAX_SEATS, Malformed, Packed, pack, reader
 
-LONGEST_WAIT = 86_400  # The most seconds that `stand_in_after` can be.
+LONGEST_WAIT = 86_400  # The most seconds that `stand_in_after` or a time limit can be.
+MAX_RULES = 128 * 1024  # bytes; the protocol allows a little more, for the additions
+MAX_CHOICE = 32  # pieces, or colours
 
 # The switches of release 0.1.0, which wrote them all. Never add to these: a later switch is written only when it is not
 # at its default, so that the same rules keep the same bytes.
@@ -22,13 +25,58 @@ ALWAYS_WRITTEN = (
 )  # fmt: skip
 
 
-class Setup(Packed, frozen=True):
+Choice = Annotated[int, Meta(ge=0, le=MAX_CHOICE)]
+RawPass = Annotated[bytes, Meta(max_length=256)]
+
+
+class Extras(Packed, frozen=True):
+    """What is particular to one seat. A piece and a colour are numbered from 1, and 0 leaves them to be assigned."""
+
+    piece: Choice = 0
+    colour: Choice = 0
+    cash: Annotated[int, Meta(ge=0, le=MAX_AMOUNT)] = 0  # The player starts with this much more than the others.
+
+
+class Additions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, rename="kebab"):
+    """What release 0.1.0 did not have. It is written only if some of it is used."""
+
+    time_limit: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)] = 0
+    extras: Annotated[tuple[Extras, ...], Meta(max_length=MAX_SEATS)] = ()
+    passes: Annotated[tuple[RawPass, ...], Meta(max_length=MAX_SEATS)] = ()
+
+
+class Setup(Struct, frozen=True):
     rules: Rules
     is_open: bool = False  # Anyone is admitted without asking.
     stand_in_after: int = 0  # The seconds until a stand-in steps in by itself, or 0 for never.
+    time_limit: int = 0  # The seconds of play before the last round, or 0 for no limit.
+    extras: tuple[Extras, ...] = ()  # These are in seat order. There are none if no seat has any.
+    passes: tuple[bytes, ...] = ()  # At a rematch, each player's pass from the finished game.
+
+    def extras_of(self, seat: int) -> Extras:
+        return self.extras[seat] if seat < len(self.extras) else Extras()
+
+    def with_extras(self, extras: Sequence[Extras]) -> "Setup":
+        if all(each == Extras() for each in extras):
+            extras = ()
+        return replace(self, extras=tuple(extras))
 
 
-_read = reader(tuple[dict[str, Any], bool, Annotated[int, Meta(ge=0, le=LONGEST_WAIT)]])
+class _Written(Packed, frozen=True):
+    rules: dict[str, Any]
+    is_open: bool
+    stand_in_after: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)]
+    additions: Additions = Additions()
+
+
+_read = reader(_Written)
+
+
+def is_fair_handicap(rules: Rules, cash: int) -> bool:
+    """Says whether a handicap can be paid in the game's notes, and does not win the game by itself."""
+    switches = rules.switches
+    wins = bool(cash) and 0 < switches.target <= switches.start_cash + cash
+    return 0 <= cash <= MAX_AMOUNT - switches.start_cash and cash % switches.smallest_note == 0 and not wins
 
 
 def pack_setup(setup: Setup) -> bytes:
@@ -40,27 +88,35 @@ def pack_setup(setup: Setup) -> bytes:
 def check_size(rules: Rules) -> None:
     """Raises BadRules unless the rules fit in a set-up, whatever options the table is given."""
     size = len(_pack(Setup(rules, stand_in_after=LONGEST_WAIT)))
-    if size > MAX_SETUP:
+    if size > MAX_RULES:
         raise BadRules(
-            f"the rule set has too much text to send: {size:,} bytes, where the limit is {MAX_SETUP:,}. "
+            f"the rule set has too much text to send: {size:,} bytes, where the limit is {MAX_RULES:,}. "
             "Shorten the cards' texts, or remove some cards"
         )
 
 
 def _pack(setup: Setup) -> bytes:
-    rules, *options = msgspec.to_builtins(setup)
+    rules = msgspec.to_builtins(setup.rules)
     for switch in msgspec.structs.fields(setup.rules.switches):
         name = switch.encode_name
         if name not in ALWAYS_WRITTEN and rules["switches"][name] == switch.default:
             del rules["switches"][name]
-    return pack([rules, *options])
+    written: list[object] = [rules, setup.is_open, setup.stand_in_after]
+    additions = Additions(setup.time_limit, setup.extras, setup.passes)
+    if additions != Additions():
+        written.append(additions)
+    return pack(written)
 
 
 def read_setup(raw: bytes) -> Setup:
     """Reads a set-up that came from another node or from a file. Raises Malformed."""
-    rules, is_open, stand_in_after = _read(raw)
+    written: _Written = _read(raw)
+    added = written.additions
     try:
-        return Setup(read_rules(rules), is_open, stand_in_after)
+        rules = read_rules(written.rules)
     except BadRules as error:
         printable = ascii(str(error))[1:-1]
         raise Malformed(f"the rules cannot be played: {printable[:300]}") from None
+    if not all(is_fair_handicap(rules, extras.cash) for extras in added.extras if extras.cash):
+        raise Malformed("a handicap that these rules do not allow")
+    return Setup(rules, written.is_open, written.stand_in_after, added.time_limit, added.extras, added.passes)

@@ -1,12 +1,14 @@
 """The moves and events that are about the table, and not about the board. The engine knows nothing of them."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from p2pgame.engine import Action
+from p2pgame.record.setup import LONGEST_WAIT
 from p2pgame_protocol.seating import Change
+from p2pgame_protocol.wire import Number
 
 
 class BaseTableMove(Struct, frozen=True, array_like=True, forbid_unknown_fields=True, tag=str.lower):
@@ -25,7 +27,34 @@ class Stop(BaseTableMove, frozen=True):
     """The last vote to finish among those who sign. It ends the game without the votes of the absent."""
 
 
-TableMove: TypeAlias = Away | Back | Stop
+class Undo(BaseTableMove, frozen=True):
+    """Asks to take back a move, which is named by its number among the engine's moves."""
+
+    move: Number
+
+
+class Limit(BaseTableMove, frozen=True):
+    """Asks for a time limit of so many seconds from now, or for none."""
+
+    seconds: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)]
+
+
+class Agree(BaseTableMove, frozen=True):
+    vote: Number
+
+
+class Disagree(BaseTableMove, frozen=True):
+    vote: Number
+
+
+class TimeUp(BaseTableMove, frozen=True, tag="time-up"):
+    """The time has run out on this node's clock. `limit` is the number of the vote that set it, or 0."""
+
+    limit: Number
+
+
+VoteMove: TypeAlias = Undo | Limit | Agree | Disagree | TimeUp
+TableMove: TypeAlias = Away | Back | Stop | VoteMove
 AnyMove: TypeAlias = Action | TableMove
 
 
@@ -55,4 +84,47 @@ class GameStopped:
     players: tuple[int, ...]
 
 
-TableEvent: TypeAlias = SeatsChanged | WentAway | CameBack | GameStopped
+@dataclass(frozen=True, slots=True)
+class UndoAsked:
+    player: int
+    move: Action
+
+
+@dataclass(frozen=True, slots=True)
+class LimitAsked:
+    player: int
+    seconds: int
+
+
+@dataclass(frozen=True, slots=True)
+class Agreed:
+    """A player has agreed to the open request, which still waits for others."""
+
+    player: int
+
+
+@dataclass(frozen=True, slots=True)
+class VoteFailed:
+    """A player has said no. If there is no player, the request has lapsed because the game went on."""
+
+    player: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    player: int
+    move: Action
+
+
+@dataclass(frozen=True, slots=True)
+class LimitSet:
+    seconds: int
+
+
+@dataclass(frozen=True, slots=True)
+class LastRound:
+    """Time is up on every node's clock."""
+
+
+VoteEvent: TypeAlias = UndoAsked | LimitAsked | Agreed | VoteFailed | Undone | LimitSet | LastRound
+TableEvent: TypeAlias = SeatsChanged | WentAway | CameBack | GameStopped | VoteEvent

@@ -60,6 +60,11 @@ class PendingFile:
                 pending.close()
         return None
 
+    def update(self, seat: PendingSeat) -> None:
+        if seat != self.seat:
+            self.seat = seat
+            self._save.put_alone("seat", pack(seat))
+
     def close(self, *, has_left: bool = False) -> None:
         """Even a player who leaves keeps the key, since the game may have started in that very moment."""
         with closing(self._save), suppress(StoreError):

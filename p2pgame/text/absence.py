@@ -8,6 +8,7 @@ from p2pgame.node import notices as n
 from p2pgame.record.absence import StandInEvent, Summary
 from p2pgame.record.automatic import Check
 from p2pgame.record.history import History
+from p2pgame.text import votes
 from p2pgame.text.amounts import money
 from p2pgame.text.i18n import N_, _, all_of, ngettext
 
@@ -59,7 +60,7 @@ def summary_lines(split: n.Split, rules: Rules) -> list[str]:
             summary.lone_draws,
         )
         lines.append(message.format(count=summary.lone_draws))
-    lines += _outcome(summary)
+    lines += [*_outcome(summary), *_votes(split)]
     lines += _what_is_lost(split.events_lost, draw_lost=split.draw_lost)
     if summary.played_by:
         lines += [_fortunes(summary, rules), *_stand_in_lines(summary.stand_in, rules)]
@@ -115,6 +116,22 @@ def _dice_verdict(history: History) -> str:
         message = _("Every throw and card has been checked, but {count} of them were made while a player was absent.")
         return message.format(count=history.draws_without_someone)
     return _("Every throw and card was drawn together, and has been checked.")
+
+
+def _votes(split: n.Split) -> Iterator[str]:
+    summary = split.summary
+    if count := summary.undos:
+        yield ngettext("They took back {count} move.", "They took back {count} moves.", count).format(count=count)
+    if summary.is_over:
+        return
+    if summary.new_time_limit == 0:
+        yield _("They have removed the time limit.")
+    elif summary.new_time_limit:
+        yield _("They have set a time limit of {time}.").format(time=votes.span(summary.new_time_limit))
+    if summary.is_last_round:
+        yield votes.last_round()
+    elif split.time_left is not None:
+        yield votes.time_left(split.time_left)
 
 
 def _how_often(count: int) -> str:

@@ -7,11 +7,12 @@ from p2pgame.errors import TableCode, TableError
 from p2pgame.invocation import update_commands
 from p2pgame.node import notices as n
 from p2pgame.node.notices import Applicant, Notice, RejectReason, WaitReason
-from p2pgame.record.table_moves import CameBack, GameStopped, SeatsChanged, TableEvent, WentAway
+from p2pgame.record.table_moves import CameBack, GameStopped, SeatsChanged, TableEvent, VoteEvent, WentAway
 from p2pgame.text.absence import consequence, rewind_request, split_advice, split_in_brief, split_title, summary_lines
 from p2pgame.text.events import describe, victory
 from p2pgame.text.i18n import N_, _, all_of, ngettext, one_of
 from p2pgame.text.refusals import explain
+from p2pgame.text.votes import describe_vote, slow_clocks, time_left
 from p2pgame_protocol.handshake import Version
 from p2pgame_protocol.notes import Meaning
 from p2pgame_protocol.proofs import Offence
@@ -30,6 +31,14 @@ TABLE_ERRORS = {
     TableCode.TOO_FEW: N_('There are too few players. Wait for more, or type "bot" to add one.'),
     TableCode.FULL: N_("The table is full."),
     TableCode.NO_BOT: N_("There is no such bot at the table."),
+    TableCode.BAD_HANDICAP: N_("The extra cash must be in whole notes, and must not win the game by itself."),
+    TableCode.REMATCH: N_("A rematch keeps the seats and the rules of the last game."),
+    TableCode.NOT_ALL_HERE: N_("A rematch starts when everyone from the last game has come."),
+    TableCode.NOT_OVER: N_("That game is not over yet."),
+    TableCode.NOTHING_TO_UNDO: N_("You have no move to take back. Nothing from before a throw or a card can be."),
+    TableCode.SOMEONE_AWAY: N_("Everyone must agree to that, and someone is away."),
+    TableCode.VOTE_OPEN: N_('A question is still open. Answer it first, or type "no".'),
+    TableCode.ASKED_TOO_OFTEN: N_("You have asked too many times. Play on first."),
     TableCode.NO_APPLICANT: N_("Nobody like that is asking to come in."),
     TableCode.NOBODY_MISSING: N_("The table is not waiting for anyone else."),
     TableCode.NO_OTHER_FORK: N_("The table has not split, so there is nobody to rejoin."),
@@ -46,6 +55,7 @@ WAIT_REASONS = {
     WaitReason.UNREACHABLE: N_("cannot be reached"),
     WaitReason.QUIT: N_("has put the game away"),
     WaitReason.READING: N_("is back, and is reading what happened"),
+    WaitReason.CHOOSING: N_("is answering a question"),
     WaitReason.SILENT: N_("connected, but not answering"),
     WaitReason.OTHER_FORK: N_("playing on separately"),
     WaitReason.STALE: N_("has an old copy of the saved game"),
@@ -59,6 +69,7 @@ REJECT_REASONS = {
     RejectReason.STARTED: N_("The game has started, and no seat is free. You can watch: join again, with --watch."),
     RejectReason.BUSY: N_("Too many are asking to come in. Try again in a moment."),
     RejectReason.CLOSED: N_("The table has closed."),
+    RejectReason.NOT_THE_SAME: N_("That table does not have the seats and the rules of your last game."),
 }
 SEAT_CHANGES = {
     Change.DROPPED: N_("The game goes on without {players}. A stand-in keeps the seat warm."),
@@ -106,6 +117,8 @@ def _describe(event: Event | TableEvent, names: Sequence[str], rules: Rules) -> 
         case GameStopped(winners, players):
             message = _("The game is stopped without {players}, so the largest fortune wins.")
             return f"{message.format(players=all_of(names[seat] for seat in players))} {victory(winners, names)}"
+    if isinstance(event, VoteEvent):
+        return describe_vote(event, names, rules)
     return describe(event, names, rules)
 
 
@@ -142,6 +155,10 @@ def tell_table(notice: Notice) -> str:
             return are_you_there(names, seconds)
         case n.StillHere(names):
             return _("{players} is here, and needs more time.").format(players=all_of(names))
+        case n.TimeLeft(seconds):
+            return time_left(seconds)
+        case n.SlowClocks(names):
+            return slow_clocks(names)
         case n.Confirmed(names):
             return _("The result is now confirmed by {players}.").format(players=all_of(names))
         case n.OpenerMissing(name, is_missing):
@@ -222,7 +239,7 @@ def missing(waiting: n.Waiting) -> str:
     if not waiting.missing:
         return _("The wait is over.")
     who = all_of(f"{name} ({_(WAIT_REASONS[why])})" for name, why in waiting.missing)
-    if all(why is WaitReason.READING for _name, why in waiting.missing):
+    if all(why in (WaitReason.READING, WaitReason.CHOOSING) for _name, why in waiting.missing):
         return _("The table waits for {players}.").format(players=who)
     if waiting.has_met_nobody:
         message = _(

@@ -14,18 +14,19 @@ from p2pgame.client.guidance import unfinished_business
 from p2pgame.client.line import seat_of
 from p2pgame.client.seats import needed_seats
 from p2pgame.client.session import Session
-from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Update
+from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Shortage, Update
 from p2pgame.data import differences
 from p2pgame.engine import Accept, Action, Bankrupt, Event, Finish, Reject, Resign
 from p2pgame.engine.events import SEAT_FIELDS, SEATS_FIELDS
 from p2pgame.names import clean, short_id
 from p2pgame.node import GameStatus, Status
 from p2pgame.node import notices as n
+from p2pgame.record import table_moves as t
 from p2pgame.record.table_moves import CameBack, GameStopped, SeatsChanged, TableEvent, WentAway
 from p2pgame.text.absence import summary_lines
 from p2pgame.text.errors import CommandError
 from p2pgame.text.notices import tell_table
-from p2pgame.text.parser import MAX_LINE, spell
+from p2pgame.text.parser import MAX_LINE, spell, word_of
 from p2pgame.text.rulesheet import difference_lines
 from p2pgame.ui.stdin import feed
 
@@ -33,6 +34,8 @@ NOTICE_CODES = {
     n.AreYouThere: "are-you-there",
     n.StillHere: "still-here",
     n.SaidNo: "said-no",
+    n.TimeLeft: "time-left",
+    n.SlowClocks: "slow-clocks",
     n.Confirmed: "confirmed",
     n.StaleFolder: "stale-folder",
     n.BadPeer: "bad-peer",
@@ -121,6 +124,8 @@ def _as_json(update: Update, status: Status) -> Json | None:
     """Returns the object for an update, or None for one that a program is not told of."""
     playing = status.playing
     match update:
+        case n.Happened(event=t.UndoAsked() | t.LimitAsked() as request) if playing:
+            return _vote(request, playing)
         case n.Happened(number, event) if playing:
             return {"type": "event", "round": number, **_named(_event_fields(event), playing.names)}
         case n.LobbyChanged() if status.lobby and status.setup:
@@ -130,6 +135,13 @@ def _as_json(update: Update, status: Status) -> Json | None:
                 "you": status.lobby.own_names,
                 "watchers": status.lobby.spectators,
                 "rules": status.setup.rules.name,
+                "minutes": status.setup.time_limit / 60,
+                "handicaps": {
+                    name: extras.cash
+                    for name, extras in zip(status.lobby.names, status.setup.extras, strict=False)
+                    if extras.cash
+                },
+                "awaited": status.lobby.awaited,
                 "differences": difference_lines(status.setup.rules, differences(status.setup.rules)),
             }
         case n.JoinRequested(applicant):
@@ -178,6 +190,8 @@ def _as_json(update: Update, status: Status) -> Json | None:
             }
         case Query(lines=lines):
             return {"type": "text", "lines": lines()}
+        case Shortage():
+            return {"type": "notice", "code": "no-houses", "message": update.text}
         case Reply(text) | Question(_, text):
             return {"type": "text", "lines": [text]}
         case n.OpenerMissing(name, is_missing=True):
@@ -199,8 +213,28 @@ def _event_fields(event: Event | TableEvent) -> Json:
             return {"kind": "back", "player": player}
         case GameStopped(winners, players):
             return {"kind": "game-ended", "winners": winners, "cause": "stopped", "players": players}
+        case t.Agreed(player):
+            return {"kind": "agreed", "player": player}
+        case t.VoteFailed(player):
+            return {"kind": "vote-failed", "player": player}
+        case t.Undone(player):
+            return {"kind": "undone", "player": player}
+        case t.LimitSet(seconds):
+            return {"kind": "time-limit", "seconds": seconds}
+        case t.LastRound():
+            return {"kind": "last-round"}
     fields: Json = msgspec.to_builtins(event)
     return fields
+
+
+def _vote(request: t.UndoAsked | t.LimitAsked, playing: GameStatus) -> Json | None:
+    """Only those who can answer are asked."""
+    if not playing.seats_asked_to_vote:
+        return None
+    vote: Json = {"type": "vote", "by": [playing.names[request.player]]}
+    if isinstance(request, t.UndoAsked):
+        return vote | {"about": "undo", "move": word_of(request.move)}
+    return vote | {"about": "minutes", "minutes": request.seconds / 60}
 
 
 def _plan_fields(plan: n.DropPlan) -> Json:
@@ -226,6 +260,7 @@ def _split_fields(split: n.Split, playing: GameStatus) -> Json:
         "suspicions": split.suspicions,
         "out": summary.is_out,
         "ended": summary.is_over,
+        "seconds_left": split.time_left,
         "lines": summary_lines(split, playing.game.rules),
     }
 

@@ -36,6 +36,9 @@ class Machine(Protocol[Step_co]):
 
     def resolve(self, values: Sequence[int]) -> Sequence[Step_co]: ...
 
+    def seating_changed(self) -> Sequence[Step_co]:
+        """Is called at the end of each round that has changed the seating."""
+
 
 class Fault(StrEnum):
     OVER = "the game was over"
@@ -125,7 +128,7 @@ class Chain(Generic[Step]):
         raws = [message.raw for message in messages]
         head = round_hash(raws)
         self._size += sum(map(len, raws))
-        first = messages[0].body
+        first, seating_before = messages[0].body, self.seating.encoded
         steps: list[Step | SeatChange] = []
         if isinstance(first, Drop):
             dropped = [key for key in self.seating.signers if key not in first.roster]
@@ -138,6 +141,8 @@ class Chain(Generic[Step]):
         else:
             steps = self._act([body for _, body in messages if isinstance(body, Act)], head)
         self.seating.retire()
+        if self.seating.encoded != seating_before:
+            steps += self.machine.seating_changed()
         self.heads.append(head)
         self.last = messages
         self._state = None

@@ -7,7 +7,7 @@ from msgspec import Meta
 from p2pgame_protocol.keys import public_key
 from p2pgame_protocol.wire import MAX_SEATS, Key, Malformed, Name, Packed, TableId, digest, reader
 
-MAX_SETUP = 128 * 1024
+MAX_SETUP = 132 * 1024
 
 SetupBytes = Annotated[bytes, Meta(max_length=MAX_SETUP)]
 

@@ -48,6 +48,12 @@ class Log:
         """Says whether this node has signed or accepted its whole log. Only a save of release 0.1.0 may not have."""
         return self._context.me not in self.history.standing.unconfirmed
 
+    @property
+    def awaits_first_answer(self) -> bool:
+        """Says whether the game cannot begin until this node's player has said how their rent is to be claimed."""
+        is_undecided = self._context.options.auto_claim is None and self.history.game.switches.rent_claims
+        return is_undecided and self.chain.height == 0 and self.replica.is_signer and not self.replica.has_answered
+
     def is_playing(self, seating: Seating) -> bool:
         """Says whether this node has a seat in the game that is not closed. It is then asked about any absence."""
         return seating.plays(self._context.me) and self._context.me not in seating.closed

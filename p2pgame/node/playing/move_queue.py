@@ -12,7 +12,7 @@ from p2pgame.node.notices import MoveRefused
 from p2pgame.node.playing.log import Log
 from p2pgame.record.adapter import Played, read_move
 from p2pgame.record.automatic import automatic_moves, bot_move, stand_in_move
-from p2pgame.record.table_moves import AnyMove, Away, Back, Stop, TableMove
+from p2pgame.record.table_moves import Agree, AnyMove, Away, Back, Stop, TimeUp, VoteMove
 from p2pgame_protocol.messages import MAX_MOVES, Act, Move, Moves
 from p2pgame_protocol.wire import pack, reader
 
@@ -31,6 +31,7 @@ class MoveQueue:
         self._own_bot_moves: list[Move] = []
         self._bot_moves: tuple[Move, ...] = ()
         self._is_saved = True
+        self.time_is_up = False
         moves = list(_read_moves(log.journal.get("queue") or pack(())))
         signed = log.replica.pool.answers.get(context.me)
         if signed and isinstance(signed.body, Act):
@@ -43,6 +44,8 @@ class MoveQueue:
                     self.wants_away.add(move.seat)
                 case Back():
                     self.wants_away.discard(move.seat)
+                case TimeUp():
+                    pass  # The clock asks for it again.
                 case _:
                     self.queued[move.seat] = move
 
@@ -60,7 +63,7 @@ class MoveQueue:
         if is_in_game and not self._log.replica.is_signer:
             raise TableError(TableCode.SEAT_CLOSED)
 
-    def add(self, seat: int, action: Action, subject: int | None) -> None:
+    def add(self, seat: int, action: Action | VoteMove, subject: int | None) -> None:
         """Queues a move, or raises Refused or TableError. A player who moves is no longer away."""
         adapter = self._log.history.adapter
         self.check_seat(seat)
@@ -102,14 +105,14 @@ class MoveQueue:
                 self._save()
 
     def urgent(self) -> list[Move]:
-        """Returns the moves that are worth a round at once: going away or back, automatic claims, and typed moves."""
+        """Returns the moves that are worth a round at once: typed ones, and those that the node makes by itself."""
         adapter = self._log.history.adapter
         for move in list(self.queued.values()):
             if refusal := adapter.refusal(move):
                 self._remove(move, refusal)
                 self._save()
         typed = list(self.queued.values())
-        changes = self._away_changes()
+        changes = [*self._away_changes(), *self._own_votes()][: MAX_MOVES - len(typed)]
         claims = []
         if self._context.options.auto_claim:
             claims = [adapter.move(seat, Claim()) for seat in self._claimants()]
@@ -148,10 +151,21 @@ class MoveQueue:
         coming = [adapter.move(seat, Back()) for seat in seats if seat in adapter.away - self.wants_away]
         return going + coming
 
+    def _own_votes(self) -> list[Move]:
+        """The node says when its time is up, even if its player is away. An autoplayer agrees to anything."""
+        adapter = self._log.history.adapter
+        wishes: list[tuple[int, VoteMove]] = []
+        if self.time_is_up:
+            seats = [seat for seat in self.seats if adapter.in_game(seat)]
+            wishes += [(seat, TimeUp(adapter.votes.limit_number)) for seat in seats[:1]]
+        if self._context.options.autoplay and (vote := adapter.votes.open):
+            wishes += [(seat, Agree(vote.number)) for seat in self.seats if seat not in self.queued]
+        return [adapter.move(seat, wish) for seat, wish in wishes if not adapter.refusal_of(seat, wish)]
+
     def _own_bot_move(self, seat: int) -> Move | None:
         adapter, level = self._log.history.adapter, self._context.options.autoplay
         game = adapter.game
-        if game.chance or not adapter.in_game(seat):
+        if game.chance or adapter.votes.holds_game or not adapter.in_game(seat):
             return None
         if seat in self.wants_away:
             is_anyone_here = not (adapter.away | self.wants_away).issuperset(adapter.people())
@@ -163,7 +177,7 @@ class MoveQueue:
             return adapter.move(seat, Stop())
         return bot_move(adapter, seat, level, agrees_to_finish=has_vote)
 
-    def _stop_if_last_vote(self, seat: int, action: Action) -> AnyMove:
+    def _stop_if_last_vote(self, seat: int, action: Action | VoteMove) -> AnyMove:
         """No stand-in votes, so the last vote to finish has to end the game without the absent."""
         if isinstance(action, Finish) and not self._log.history.adapter.refusal_of(seat, Stop()):
             return Stop()
@@ -184,7 +198,7 @@ class MoveQueue:
                 "A move for seat %d was refused in round %d: %s", move.seat, self._log.chain.height, refusal.code
             )
             action = read_move(move)[1]
-            typed = Finish() if isinstance(action, TableMove) else action
+            typed = Finish() if isinstance(action, Stop | Away | Back) else action
             self._context.outbox.notify(MoveRefused(move.seat, typed, refusal))
 
     def _save(self) -> None:

@@ -19,7 +19,8 @@ class Peers:
         self.statuses: dict[bytes, StatusFrame] = {}
         self.guests: dict[bytes, str] = {}
         self.addresses: dict[bytes, list[Address]] = {}  # The last two places where each member was reached.
-        self.is_reading = False  # This goes into the node's own status.
+        self.is_reading = False  # This and the clock go into the node's own status.
+        self.clock = (0, 0)
         self._context = context
         self._outbox = context.outbox
         self._log = log
@@ -85,6 +86,8 @@ class Peers:
             is_reading=self.is_reading,
             unconfirmed=tuple(standing.unconfirmed),
             accepted=tuple((key, acceptance.body.height) for key, acceptance in standing.acceptances.items()),
+            is_choosing=self._log.awaits_first_answer,
+            clock=self.clock,
         )
         self.publish(status)
 

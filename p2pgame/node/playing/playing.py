@@ -12,6 +12,7 @@ from p2pgame.node.limits import MAX_EARLY
 from p2pgame.node.notes import Notes
 from p2pgame.node.playing.admission import Admission
 from p2pgame.node.playing.announcer import Announcer
+from p2pgame.node.playing.clock import GameClock
 from p2pgame.node.playing.drop_vote import DropVote
 from p2pgame.node.playing.forks import Forks
 from p2pgame.node.playing.idle import IdleWatch
@@ -28,6 +29,7 @@ from p2pgame.node.playing.sync import Sync
 from p2pgame.node.status import GameStatus
 from p2pgame.record.automatic import Check
 from p2pgame.record.genesis import Genesis
+from p2pgame.record.table_moves import VoteMove
 from p2pgame_protocol.acceptance import read_acceptance
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.messages import Drop, Message, Round, read_message
@@ -44,6 +46,7 @@ class Playing:
         self.seat = OwnSeat(context.me, log)
         self.moves = MoveQueue(context, log)
         self.peers = Peers(context, log)
+        self.clock = GameClock(context, log, self.peers)
         self.forks = Forks(context, log, self.peers)
         self.sync = Sync(context, log, self.peers, self.forks, self._advance, resumed=resumed)
         self.presence = Presence(context, log, self.peers, self.forks)
@@ -57,6 +60,7 @@ class Playing:
             forks=self.forks,
             seat=self.seat,
             admission=self.admission,
+            clock=self.clock,
             switch=self._switch,
         )
         self.rewinding = Rewinding(
@@ -125,6 +129,8 @@ class Playing:
             goes_away_at=self.idle.goes_away_at,
             countdowns=self.presence.countdowns(),
             spectators=self.peers.spectators(),
+            time_left=self.clock.left,
+            clock_runs=self.clock.is_running,
         )
 
     # What players ask for.
@@ -138,7 +144,7 @@ class Playing:
     def say(self, speaker: int, text: str) -> None:
         self._send_note(self._notes.chat(speaker, text, self.log.chain.height))
 
-    def play(self, seat: int, action: Action, subject: int | None) -> None:
+    def play(self, seat: int, action: Action | VoteMove, subject: int | None) -> None:
         self._check_answered()
         self.moves.add(seat, action, subject)
         self.idle.player_moved()
@@ -200,6 +206,10 @@ class Playing:
             self.signal(Meaning.NO_FINISH)
         else:
             raise TableError(TableCode.NOTHING_TO_ANSWER)
+
+    def quit(self) -> None:
+        self.clock.save()
+        self.signal(Meaning.QUIT)
 
     def signal(self, meaning: Meaning) -> None:
         self._send_note(self._notes.signal(meaning, self.log.chain.height))
@@ -277,7 +287,9 @@ class Playing:
         self._answer_for_autoplay()
         self.presence.update(is_going_on=bool(self.drop_vote.own or self.log.replica.cheats_at_table()))
         self.drop_vote.update(may_vote=not self.review.is_reading)
-        self.idle.update(table_is_waiting=bool(self.presence.missing) or self.review.is_reading)
+        table_is_waiting = bool(self.presence.missing) or self.review.is_reading
+        self.idle.update(table_is_waiting=table_is_waiting or self.log.history.adapter.votes.holds_game)
+        self.clock.update(table_is_waiting=table_is_waiting)
         self.admission.update(is_caught_up=not self.sync.is_behind and bool(self.peers.statuses))
         if self._context.now >= self._status_due_at:
             self._status_due_at = self._context.now + STATUS_EVERY
@@ -287,6 +299,7 @@ class Playing:
         """Signs what is due, and applies what is complete. This runs after everything that happens to the node."""
         self.rewinding.step()
         for _ in range(ROUNDS_A_STEP):
+            self.moves.time_is_up = self.clock.left == 0
             if message := self.signer.sign():
                 self.peers.publish(frames.MessageFrame(message.raw))
             messages = self.log.replica.complete(self.forks.may_follow)

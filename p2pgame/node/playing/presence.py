@@ -95,6 +95,8 @@ class Presence:
         link, status = self._context.links.get(key), self._peers.statuses.get(key)
         if status and status.is_reading:
             return WaitReason.READING
+        if status and status.is_choosing and self._log.chain.height == 0:
+            return WaitReason.CHOOSING
         if status and key in self._forks.by_peer and not self._peers.is_on_my_fork(key):
             return WaitReason.OTHER_FORK
         if link and not status and now > link.since + SILENCE:

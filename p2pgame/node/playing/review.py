@@ -15,6 +15,7 @@ from p2pgame.node.context import Context
 from p2pgame.node.frames import AcceptanceFrame, Rounds
 from p2pgame.node.notices import Split, Suspicion
 from p2pgame.node.playing.admission import Admission
+from p2pgame.node.playing.clock import GameClock
 from p2pgame.node.playing.forks import Fork, Forks, Rival
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
@@ -39,6 +40,7 @@ class Review:
         forks: Forks,
         seat: OwnSeat,
         admission: Admission,
+        clock: GameClock,
         switch: Callable[[int, Sequence[Round]], None],
     ) -> None:
         """`switch` makes the log go back to a height, and on from there with other rounds."""
@@ -50,6 +52,7 @@ class Review:
         self._forks = forks
         self._seat = seat
         self._admission = admission
+        self._clock = clock
         self._switch = switch
         self._others: frozenset[bytes] = frozenset()
         self._gives_way = False
@@ -83,7 +86,9 @@ class Review:
         """Joins the other fork, as far as the player has been shown it."""
         if not (self.preview and self.split):
             raise TableError(TableCode.NO_OTHER_FORK)
+        time_left = self.split.time_left
         self._join(self.preview, self.split.summary.height)
+        self._clock.set_left(time_left)
 
     def decline(self) -> None:
         """Stays on this fork. The other is still offered, but the player is no longer asked."""
@@ -207,6 +212,7 @@ class Review:
             was_declined=bool(self._declined) and self._others <= self._declined,
             summary=summary,
             suspicions=self._suspicions(preview),
+            time_left=self._clock.reported(preview.history),
         )
         self._context.outbox.notify(self.split)
 

@@ -44,7 +44,7 @@ class Signer:
     def sign(self) -> Message | None:
         """Signs the message that is due now, if one is."""
         log, replica = self._log, self._log.replica
-        if log.chain.is_over or not log.stands_behind:
+        if log.chain.is_over or not log.stands_behind or log.awaits_first_answer:
             return None
         if (terms := self._drop_vote.drop()) and (message := replica.next_round.drop(*terms)):
             return message

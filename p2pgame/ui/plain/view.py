@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from p2pgame.client.guidance import Bell, enter_line, guidance
+from p2pgame.client.guidance import Bell, enter_line, guidance, vote_advice
 from p2pgame.client.lobby import lobby_facts, lobby_rules
 from p2pgame.client.queries import counter_line, final_standings, how_to_verify, log_lines
 from p2pgame.client.session import Session
-from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Update
+from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Shortage, Update
 from p2pgame.engine.events import Offered, Rolled, TurnStarted
 from p2pgame.invocation import has_terminal
 from p2pgame.node import GameStatus
 from p2pgame.node import notices as n
+from p2pgame.record.table_moves import LimitAsked, UndoAsked
 from p2pgame.text import prompts
 from p2pgame.text.absence import split_advice
 from p2pgame.text.amounts import money
@@ -22,6 +23,7 @@ from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell, tell_table
 from p2pgame.text.offers import offer_effects
 from p2pgame.text.overview import fortune_lines, status_lines
+from p2pgame.text.votes import time_left
 from p2pgame.ui.stdin import feed
 
 RECAP_LINES = 8
@@ -73,13 +75,13 @@ class PlainView:
             before, self._lobby = self._lobby, [*lobby_rules(session), *lobby_facts(session, with_tips=True)]
             lines = [line for line in self._lobby if line not in before] + lines
         self._console.write(lines, ring=self._bell.rings(updates))
-        if session.is_done:
+        if session.is_done and isinstance(self._console, Pipe):  # A person may want to play again.
             self._done.set()
 
     def _lines(self, update: Update) -> Iterator[str]:
         playing = self._session.status.playing
         match update:
-            case Refusal(message=text) | Reply(text):
+            case Refusal(message=text) | Reply(text) | Shortage(text=text):
                 yield text
             case Question():
                 if isinstance(self._console, Pipe):  # On a terminal the question stays in sight, in the prompt.
@@ -94,6 +96,8 @@ class PlainView:
                 yield from fortune_lines(history.fortunes, history.names, history.game.rules.currency)
                 yield from final_standings(history)
                 yield from how_to_verify(history, record)
+                if not isinstance(self._console, Pipe):
+                    yield _('Type "rematch" to play again, "menu" for the menu, or "quit".')
             case _ if playing:
                 yield from _notice_lines(update, playing)
             case _ if sentence := tell_table(update):
@@ -106,6 +110,8 @@ class PlainView:
         if playing and seat is not None:
             cash = money(playing.game.players[seat].cash, playing.game.rules.currency)
             parts.append(f"{playing.names[seat]}, {cash}")
+        if playing and playing.time_left and not (playing.is_over or playing.game.last_round):
+            parts.append(f"({time_left(playing.time_left).removesuffix('.')})")
         if enter := enter_line(self._session):
             parts.append(f"[{enter}]")
         prompt = " ".join(parts) + "> "
@@ -113,6 +119,8 @@ class PlainView:
             return f"{_with_answers(question)}\n{prompt}"
         if playing and playing.split and playing.is_asked:
             return f"{split_advice(playing.split)}\n{prompt}"
+        if playing and playing.vote:
+            return f"{vote_advice(playing)}\n{prompt}"
         if playing is None or self._guidance or playing.game.winners:
             return prompt
         return f"{prompts.waiting_for(playing.game, playing.names, seat)}\n{prompt}"
@@ -148,6 +156,8 @@ def _notice_lines(notice: n.Notice, playing: GameStatus) -> Iterator[str]:
         yield ""
     if sentence := tell(notice, names, game.rules):
         yield from sentence.splitlines()
+    if isinstance(event, UndoAsked | LimitAsked) and playing.vote:
+        yield vote_advice(playing)
     if isinstance(notice, n.SaidNo) and playing.split and playing.is_asked:
         yield _('You can still type "rejoin" to carry on with them, or "continue" to go on without them.')
     if isinstance(notice, n.Started) and notice.resumed:

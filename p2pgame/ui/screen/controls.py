@@ -41,7 +41,7 @@ class Controls:
         state.message = None
         if self._session.note_key() and not prompt.text:
             return  # The key has said "I am here", and must not also make a move.
-        if key in ("fast", "quit", "help", "status"):
+        if key in ("fast", "quit", "help", "status", "rematch", "menu"):
             self._session.choose(Command(key))
         elif key == "trade":
             self._act("offer")
@@ -98,8 +98,8 @@ class Controls:
         if line.strip():
             state.close_overlay()
             self._act(line)
-        elif session.question and state.says_yes:
-            session.choose(Command("yes"))
+        elif session.question and state.says_yes != session.question.default:
+            session.choose(Command("yes" if state.says_yes else "no"))
         elif session.question:
             session.enter()
         elif state.has_overlay and not isinstance(state.dialog, GameOverDialog):

@@ -13,10 +13,14 @@ ALWAYS = ("enter", "escape", "tab", "s-tab", "up", "down", "pageup", "pagedown")
 ON_AN_EMPTY_LINE = ("left", "right", "home", "end", "backspace")
 # Laptops hide their function keys, so each has a twin.
 SHORTCUTS = {"help": ("f1", "c-g"), "trade": ("f2", "c-t"), "status": ("f3", "c-o"), "fast": ("f4", "c-f")}
+AT_THE_END = {"1": "rematch", "2": "menu"}
 
 
 def bindings(
-    press: Callable[[str], object], is_line_empty: Callable[[], bool], captures_keys: Callable[[], bool]
+    press: Callable[[str], object],
+    is_line_empty: Callable[[], bool],
+    captures_keys: Callable[[], bool],
+    has_ended: Callable[[], bool] = lambda: False,
 ) -> KeyBindings:
     """Binds the screen's keys to `press`, which is given the name of the key or of its shortcut.
 
@@ -34,6 +38,8 @@ def bindings(
     for name, twins in SHORTCUTS.items():
         for key in twins:
             bind(key, name)
+    for key, name in AT_THE_END.items():
+        bind(key, name, lambda: has_ended() and is_line_empty())
     bind("c-j", "enter")
     bind("c-d", "quit", is_line_empty)
     keys.add("<any>", filter=Condition(captures_keys))(lambda event: press(event.data))

@@ -2,16 +2,19 @@
 
 from math import ceil
 
-from p2pgame.client.guidance import enter_line, enter_move
+from p2pgame.client import conditions
+from p2pgame.client.guidance import enter_line, enter_move, vote_advice
 from p2pgame.client.session import Session
 from p2pgame.names import Names
-from p2pgame.node import GameStatus, SeatState
+from p2pgame.node import TICK, GameStatus, SeatState
+from p2pgame.record.table_moves import UndoAsked
 from p2pgame.text import absence, prompts
 from p2pgame.text import notices as words
 from p2pgame.text.events import victory
 from p2pgame.text.i18n import _, pgettext
 from p2pgame.text.parser import Command
 from p2pgame.text.vocabulary import word
+from p2pgame.text.votes import describe_vote, slow_clocks
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import StyledLine, fit, paragraphs, wrap
 from p2pgame.ui.screen.panels import Panel, PanelRow, heading
@@ -33,6 +36,7 @@ def scene_of(session: Session, playing: GameStatus, selected: int | None) -> Sce
         own=playing.own_seats,
         notes=notes,
         watchers=playing.spectators,
+        time_left=playing.time_left,
         selected=selected,
     )
 
@@ -47,7 +51,11 @@ def seconds_to_next_count(session: Session, playing: GameStatus) -> float | None
     left = list(seconds_to_claim(session, playing).values())
     if playing.goes_away_at is not None:
         left.append(playing.goes_away_at - session.clock.time())
-    return min((seconds % 1 for seconds in left), default=None)
+    changes = [seconds % 1 for seconds in left]
+    if playing.time_left and not (playing.is_over or playing.game.last_round):
+        step = 60 if playing.time_left > 60 else 1
+        changes.append(playing.time_left % step + TICK)  # The node counts at each tick.
+    return min(changes, default=None)
 
 
 def countdowns(session: Session, playing: GameStatus) -> list[str]:
@@ -63,6 +71,12 @@ def requests(session: Session, playing: GameStatus) -> list[Panel]:
         asked.append((absence.split_title(playing.split), absence.split_in_brief(playing.split)))
     if playing.proposal:
         asked.append((_("Go on?"), words.tell_table(playing.proposal)))
+    if playing.vote:
+        request = playing.history.adapter.votes.request_event(playing.vote)
+        text = f"{describe_vote(request, playing.names, playing.game.rules)} {vote_advice(playing)}"
+        asked.append((_("Take it back?") if isinstance(request, UndoAsked) else _("A time limit?"), text))
+    if playing.time_left == 0 and (slow := playing.history.slow_clocks()):
+        asked.append((_("Time is up"), slow_clocks(slow)))
     if session.suggestion and session.suggestion.what == Command("back"):
         asked.append(
             (_("A stand-in is playing"), _('Your computer plays for you, until you type "back" or make a move.'))
@@ -94,6 +108,8 @@ def state_line(session: Session, width: int) -> list[StyledLine]:
     game, names, seat = playing.game, playing.names, session.seat
     if playing.is_over:
         return wrap(f"{victory(game.winners, names)} {absence.not_confirmed(playing.history)}", width, style.STRONG)
+    if playing.history.adapter.votes.holds_game:
+        return wrap(vote_advice(playing), width, style.ACCENT)
     look = style.ACCENT if seat in game.awaited() else style.STRONG
     if game.auction and not game.chance:  # The auction's panel has the rest.
         bidders = ", ".join(names[seat] for seat in game.awaited())
@@ -106,8 +122,10 @@ def advice(session: Session, *, has_enter: bool) -> str:
     playing, seat = session.status.playing, session.seat
     if has_enter and session.suggestion and isinstance(session.suggestion.what, Command):
         return _("Enter: {move}.").format(move=enter_line(session))
-    if has_enter and playing and playing.is_over and session.is_done:
-        return _("Enter: {move}.").format(move=word("quit"))
+    if playing and session.record:
+        return _choices_at_the_end(session, has_enter=has_enter)
+    if playing and playing.history.adapter.votes.holds_game:
+        return ""
     if playing and (playing.is_asked or playing.rewind_request or playing.goes_away_at is not None):
         return ""
     if playing and playing.split and playing.rewind_waits_for:
@@ -124,3 +142,12 @@ def advice(session: Session, *, has_enter: bool) -> str:
     if has_enter:
         move = enter_move(session, seat)
     return prompts.can_do(playing.game, playing.names, seat, move)
+
+
+def _choices_at_the_end(session: Session, *, has_enter: bool) -> str:
+    choices = [_("2: back to the menu.")]
+    if conditions.can_play_again(session.dialogue):
+        choices.insert(0, _("1: play again."))
+    if has_enter and session.is_done:
+        choices.append(_("Enter: {move}.").format(move=word("quit")))
+    return "  ".join(choices)

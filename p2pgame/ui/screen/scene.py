@@ -26,6 +26,7 @@ class Scene:
     own: Sequence[int] = ()  # every seat at this keyboard
     notes: Mapping[int, str] = field(default_factory=dict)  # a word about a seat, such as "away"
     watchers: Sequence[str] = ()
+    time_left: float | None = None  # seconds, if there is a time limit
     selected: int | None = None  # the square whose card is being looked at
 
     @cached_property

@@ -5,7 +5,7 @@ from math import inf
 
 from p2pgame.client.queries import counter_line, final_standings, how_to_verify
 from p2pgame.client.session import Session
-from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Update
+from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Shortage, Update
 from p2pgame.engine import Leg, Offer
 from p2pgame.errors import TableCode
 from p2pgame.node import GameStatus
@@ -27,7 +27,7 @@ from p2pgame.ui.screen.trade import TradeBuilder
 
 SHORT_ANSWER = 2  # lines that need no page of their own
 READING_TIME = 8.0  # seconds after which an answer goes when the table moves on
-WARNINGS = (n.Cheated, n.BadPeer, n.Mismatch, n.StaleFolder, n.DropPlan, n.Rewound, n.SaidNo)
+WARNINGS = (n.Cheated, n.BadPeer, n.Mismatch, n.StaleFolder, n.DropPlan, n.Rewound, n.SaidNo, n.SlowClocks)
 
 
 class ScreenState:
@@ -75,8 +75,11 @@ class ScreenState:
                 self.answer(text)
             case Reply(text):
                 self.log.entries.append(LogNote(text, style.STRONG))
-            case Question():
-                self.says_yes = False
+            case Question(default=default):
+                self.says_yes = default
+            case Shortage():
+                self.message, self._message_until = LogNote(update.text, style.ACCENT), inf
+                self.log.entries.append(self.message)
             case Query():
                 self._open(update)
             case Ended():

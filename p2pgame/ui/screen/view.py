@@ -24,7 +24,9 @@ class ScreenView:
         self._session = session
         self._state = state = ScreenState(session)
         self._controls = Controls(state, lambda: self._terminal.close())
-        keys = bindings(self._press, lambda: not state.prompt.text, self._controls.captures_keys)
+        keys = bindings(
+            self._press, lambda: not state.prompt.text, self._controls.captures_keys, lambda: bool(session.record)
+        )
         self._terminal = Terminal(self._draw, state.prompt.editor, keys)
         self._bell = Bell(session)
         self._late_redraw: asyncio.TimerHandle | None = None

@@ -1,0 +1,81 @@
+"""`p2pgame rematch`: plays a finished game's people again, at a new table."""
+
+import asyncio
+import os
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import suppress
+
+from p2pgame.address import Address
+from p2pgame.cli.launcher import Launcher, run_to_end
+from p2pgame.cli.offering import offering
+from p2pgame.cli.storage import find_saves
+from p2pgame.errors import TableError, UserError
+from p2pgame.net import connections
+from p2pgame.net.finder import Finder, Listing, fetch_listing
+from p2pgame.net.interfaces import Interfaces
+from p2pgame.node import Node, Sighting
+from p2pgame.store.home import Home, SavedGame
+from p2pgame.text.i18n import _
+from p2pgame.text.notices import table_error
+
+LOOK_EVERY = 0.5  # seconds
+
+
+def run(args: Namespace) -> int:
+    return run_to_end(_rematch_named(Launcher(args), args.game))
+
+
+async def rematch(launcher: Launcher, seats: list[SavedGame]) -> None:
+    with launcher.reading(seats) as finished:
+        try:
+            terms = finished.rematch()
+        except TableError as error:
+            raise UserError(table_error(error.code)) from None
+        addresses = [address for known in finished.addresses().values() for address in known]
+    node = launcher.new_node(os.urandom(16))
+    node.open_rematch(terms)
+    async with offering(launcher.home, launcher.interfaces, launcher.home.saved_games()):
+        await launcher.play(node, beside=lambda: _look_for_tables(node, launcher.interfaces, addresses))
+
+
+async def _rematch_named(launcher: Launcher, wanted: str | None) -> None:
+    game = wanted or _latest_finished(launcher.home)
+    await rematch(launcher, find_saves(launcher.home, game, unfinished=False))
+
+
+def _latest_finished(home: Home) -> str:
+    finished = [save for save in home.saved_games() if save.is_finished]
+    if not finished:
+        raise UserError(_("There is no finished game in {folder}.").format(folder=home.path))
+    return max(finished, key=lambda save: save.ended_at).game
+
+
+async def _look_for_tables(node: Node, interfaces: Interfaces, addresses: Iterable[Address]) -> None:
+    """Shows the node every table that is announced, or is where a player last was, until the game starts."""
+    if node.status.playing:
+        return
+    async with Finder(interfaces).running() as finder, asyncio.TaskGroup() as group:
+        for address in addresses:
+            group.create_task(_keep_asking(node, interfaces, address))
+        while not node.status.playing:
+            for listing in finder.tables():
+                _show(node, listing)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(finder.change(), LOOK_EVERY)
+
+
+async def _keep_asking(node: Node, interfaces: Interfaces, address: Address) -> None:
+    """A rematch listens on the finished game's port, so it is found even on a network with no multicast."""
+    while not node.status.playing:
+        try:
+            listing = await fetch_listing(interfaces, [address])
+        except (connections.OtherVersion, *connections.FAILURES):
+            pass
+        else:
+            _show(node, listing)
+        await asyncio.sleep(LOOK_EVERY)
+
+
+def _show(node: Node, listing: Listing) -> None:
+    node.see_table(Sighting(listing.table, listing.key, listing.address, listing.setup, listing.game))

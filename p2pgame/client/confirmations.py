@@ -1,0 +1,78 @@
+"""The moves that a person is asked about first: those that cannot be undone, and those that look like a slip."""
+
+from collections.abc import Iterable
+
+from p2pgame.engine import Accept, Action, Bankrupt, Bid, Finish, Game, Leg, Offer, Resign
+from p2pgame.node import GameStatus
+from p2pgame.record.table_moves import Stop
+from p2pgame.text.amounts import money
+from p2pgame.text.i18n import _, all_of
+
+# A bid is far out of line when it is both this many times the list price, and this many times what would have done.
+TIMES_PRICE = 2
+TIMES_LOWEST_BID = 3
+LOPSIDED = 4  # A trade is, when a player gives this many times what they get, at list prices.
+
+
+def confirmation(playing: GameStatus, seat: int, action: Action) -> str:
+    """Returns the question to ask before a move, or "" if it needs none."""
+    game, name = playing.game, playing.names[seat]
+    if isinstance(action, Finish):
+        return _about_finishing(playing, seat)
+    if game.refusal(seat, action):
+        return ""
+    match action:
+        case Bankrupt():
+            return _("{name}, go bankrupt and leave the game?").format(name=name)
+        case Resign():
+            return _("{name}, give up and leave the game?").format(name=name)
+        case Bid(amount):
+            return _about_bid(game, seat, amount)
+        case Offer(legs):
+            return _about_trade(game, seat, legs)
+        case Accept(maker):
+            return _about_trade(game, seat, game.offers[maker].legs)
+    return ""
+
+
+def _about_finishing(playing: GameStatus, seat: int) -> str:
+    adapter = playing.history.adapter
+    if not adapter.refusal_of(seat, Stop()):
+        message = _("This stops the game now, without {players}, and the largest fortune wins. Stop the game?")
+        return message.format(players=all_of(playing.names[absent] for absent in adapter.absent()))
+    if not playing.game.refusal(seat, Finish()) and adapter.has_last_vote(seat):
+        return _("This ends the game now, and the largest fortune wins. End the game?")
+    return ""
+
+
+def _about_bid(game: Game, seat: int, amount: int) -> str:
+    assert game.auction  # The bid is legal.
+    square, currency = game.auction.square, game.rules.currency
+    price = game.board.price[square]
+    if amount < TIMES_PRICE * price or amount < TIMES_LOWEST_BID * game.lowest_bid(seat):
+        return ""
+    message = _("The list price of {deed} is {price}. Do you really bid {amount}?")
+    deed = game.rules.squares[square].name
+    return message.format(deed=deed, price=money(price, currency), amount=money(amount, currency))
+
+
+def _about_trade(game: Game, seat: int, legs: tuple[Leg, ...]) -> str:
+    given = _worth(game, (leg for leg in legs if leg.giver == seat))
+    got = _worth(game, (leg for leg in legs if leg.taker == seat))
+    cheapest = min(game.board.price[deed] for deed in game.board.deeds)
+    if given < LOPSIDED * got or given - got < cheapest:
+        return ""
+    message = _("At list prices you give {given} and get {got}. Do you really want this trade?")
+    return message.format(given=money(given, game.rules.currency), got=money(got, game.rules.currency))
+
+
+def _worth(game: Game, legs: Iterable[Leg]) -> int:
+    total = 0
+    for leg in legs:
+        if leg.item == "cash":
+            total += leg.value
+        elif leg.item == "deed":
+            total += game.board.price[leg.value]
+        else:
+            total += game.switches.bail
+    return total
