@@ -186,8 +186,11 @@ class Launcher:
         finally:
             self._put_away(node, session)
         if command := session.dialogue.sequel:
-            game = self._save.path.stem if self._save else None
-            raise Sequel(command, Namespace(**vars(self._args) | {"game": game}))
+            raise self.sequel(command, game=self._save.path.stem if self._save else None)
+
+    def sequel(self, command: str, **arguments: object) -> Sequel:
+        """Returns the exception that leads on to another subcommand, with the same options."""
+        return Sequel(command, Namespace(**vars(self._args) | arguments))
 
     def _open_save(self, seats: list[SavedGame]) -> Save:
         """Opens the first save that no other process has open. A seat comes before watching, and `--name`'s first."""

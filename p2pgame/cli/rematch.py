@@ -3,8 +3,6 @@
 import asyncio
 import os
 from argparse import Namespace
-from collections.abc import Iterable
-from contextlib import suppress
 
 from p2pgame.address import Address
 from p2pgame.cli.launcher import Launcher, run_to_end
@@ -14,12 +12,13 @@ from p2pgame.errors import TableError, UserError
 from p2pgame.net import connections
 from p2pgame.net.finder import Finder, Listing, fetch_listing
 from p2pgame.net.interfaces import Interfaces
-from p2pgame.node import Node, Sighting
+from p2pgame.node import TICK, Node, Sighting
 from p2pgame.store.home import Home, SavedGame
+from p2pgame.store.pending import tables_with_pending_seats
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import table_error
 
-LOOK_EVERY = 0.5  # seconds
+ASK_EVERY = 0.5  # seconds
 
 
 def run(args: Namespace) -> int:
@@ -33,10 +32,11 @@ async def rematch(launcher: Launcher, seats: list[SavedGame]) -> None:
         except TableError as error:
             raise UserError(table_error(error.code)) from None
         addresses = [address for known in finished.addresses().values() for address in known]
+    own_tables = _tables_since(launcher.home, seats[0].ended_at)
     node = launcher.new_node(os.urandom(16))
     node.open_rematch(terms)
     async with offering(launcher.home, launcher.interfaces, launcher.home.saved_games()):
-        await launcher.play(node, beside=lambda: _look_for_tables(node, launcher.interfaces, addresses))
+        await launcher.play(node, beside=lambda: _look_for_tables(node, launcher, addresses, own_tables))
 
 
 async def _rematch_named(launcher: Launcher, wanted: str | None) -> None:
@@ -51,31 +51,36 @@ def _latest_finished(home: Home) -> str:
     return max(finished, key=lambda save: save.ended_at).game
 
 
-async def _look_for_tables(node: Node, interfaces: Interfaces, addresses: Iterable[Address]) -> None:
+async def _look_for_tables(node: Node, launcher: Launcher, addresses: list[Address], own_tables: set[str]) -> None:
     """Shows the node every table that is announced, or is where a player last was, until the game starts."""
     if node.status.playing:
         return
-    async with Finder(interfaces).running() as finder, asyncio.TaskGroup() as group:
-        for address in addresses:
-            group.create_task(_keep_asking(node, interfaces, address))
-        while not node.status.playing:
-            for listing in finder.tables():
-                _show(node, listing)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(finder.change(), LOOK_EVERY)
+    answers: dict[Address, Listing] = {}
+    asking = [asyncio.create_task(_keep_asking(launcher.interfaces, address, answers)) for address in addresses]
+    try:
+        async with Finder(launcher.interfaces).running() as finder:
+            while not node.status.playing:
+                for listing in [*finder.tables(), *answers.values()]:
+                    if listing.game and not listing.is_over and listing.table.hex() in own_tables:
+                        raise launcher.sequel("join", table=str(listing.address), watch=False)
+                    node.see_table(Sighting(listing.table, listing.key, listing.address, listing.setup, listing.game))
+                await asyncio.sleep(TICK)
+    finally:
+        for task in asking:
+            task.cancel()
 
 
-async def _keep_asking(node: Node, interfaces: Interfaces, address: Address) -> None:
+async def _keep_asking(interfaces: Interfaces, address: Address, answers: dict[Address, Listing]) -> None:
     """A rematch listens on the finished game's port, so it is found even on a network with no multicast."""
-    while not node.status.playing:
+    while True:
         try:
-            listing = await fetch_listing(interfaces, [address])
+            answers[address] = await fetch_listing(interfaces, [address])
         except (connections.OtherVersion, *connections.FAILURES):
-            pass
-        else:
-            _show(node, listing)
-        await asyncio.sleep(LOOK_EVERY)
+            answers.pop(address, None)
+        await asyncio.sleep(ASK_EVERY)
 
 
-def _show(node: Node, listing: Listing) -> None:
-    node.see_table(Sighting(listing.table, listing.key, listing.address, listing.setup, listing.game))
+def _tables_since(home: Home, ended_at: float) -> set[str]:
+    """Returns the tables at which this rematch may already have begun, before the program was last stopped."""
+    later = {save.table.hex() for save in home.saved_games() if not save.is_finished and save.played_at > ended_at}
+    return later | tables_with_pending_seats(home.lobbies)

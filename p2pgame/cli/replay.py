@@ -10,7 +10,7 @@ from p2pgame.engine.events import TurnStarted
 from p2pgame.invocation import has_terminal
 from p2pgame.node.notices import Started
 from p2pgame.record.audit import Audit
-from p2pgame.text.absence import not_confirmed
+from p2pgame.text.absence import audit_verdict
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell
 from p2pgame.text.overview import standings_lines
@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
         history = audit.history
         snapshots = [Snapshot.of(history)]
         snapshots += (Snapshot.of(history) for events in audit if events)
-    asyncio.run(Replay(history, snapshots).run())
+    asyncio.run(Replay(history, snapshots, audit_verdict(audit)).run())
     return 0
 
 
@@ -45,7 +45,7 @@ def _turns(audit: Audit) -> Iterator[list[str]]:
     standings = standings_lines(history.game, history.names)
     if not history.chain.is_over:
         standings.insert(0, _("The game is not finished."))
-    yield [*standings, *filter(None, [not_confirmed(history)])]
+    yield [*standings, *audit_verdict(audit)]
 
 
 def _read_out(turns: list[list[str]]) -> None:

@@ -18,6 +18,7 @@ from p2pgame.text.i18n import _, all_of, one_of
 from p2pgame.text.lookup import find_player
 from p2pgame.text.matching import fold
 from p2pgame.text.parser import Command
+from p2pgame.text.vocabulary import word
 
 USUAL_BOT = "expert"
 SHORT_GAME = ("dealt-deeds=2", "turn-limit=20")
@@ -211,7 +212,9 @@ def rejoin(call: Call) -> None:
     """The side that need not give way has not been shown what it would accept, so it is shown that first."""
     playing = call.dialogue.playing
     split = playing.split
-    if playing.rewind_request:
+    if call.argument:
+        call.node.rejoin(_read_head(call.argument))
+    elif playing.rewind_request:
         call.node.rejoin()
         call.dialogue.reply(_("You have agreed to go back."))
     elif split and not split.advised:
@@ -219,6 +222,13 @@ def rejoin(call: Call) -> None:
         call.dialogue.confirm(question, partial(call.node.rejoin, split.summary.head))
     else:
         call.node.rejoin()
+
+
+def _read_head(text: str) -> bytes:
+    try:
+        return bytes.fromhex(text)
+    except ValueError:
+        raise Unreadable(_("Type: {usage}").format(usage=word("rejoin"))) from None
 
 
 def rewind(call: Call) -> None:

@@ -1,38 +1,19 @@
 """A typed line, from when it is read until it is carried out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from p2pgame.client import handlers
 from p2pgame.client.commands import VOCABULARY, TableCommand
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.seats import current_seat, who_moves
+from p2pgame.client.seen import Seen
 from p2pgame.engine import Accept, Action
 from p2pgame.errors import TableCode, UserError
 from p2pgame.node import GameStatus, Status
 from p2pgame.text.errors import NotOnOffer
 from p2pgame.text.i18n import _
 from p2pgame.text.parser import Command, read_command, split_speaker, to_action
-
-
-@dataclass(frozen=True)
-class Seen:
-    """What a player had been shown when they began to type. A line can agree only to that."""
-
-    offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
-    rejoin_means: object = None  # The summary or the request that `rejoin` would answer.
-    vote: int | None = None  # The number of the open request to undo, or to set a time limit.
-
-    @classmethod
-    def of(cls, status: Status) -> "Seen":
-        playing = status.playing
-        if playing is None:
-            return cls()
-        offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
-        vote = playing.vote.number if playing.vote else None
-        if request := playing.rewind_request:
-            return cls(offers, (request.by, request.round), vote)
-        return cls(offers, playing.split and playing.split.summary.head, vote)
 
 
 @dataclass(frozen=True)
@@ -91,10 +72,8 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     if not isinstance(meaning, Command):
         handlers.play(dialogue, seat, meaning)
     elif command := line.table_command:
-        if command.english == "rejoin" and line.seen:
-            _check_question_was_seen(line.seen, dialogue.status)
-        if command.english in ("yes", "undo") and line.seen and not dialogue.question:
-            _check_vote_was_seen(line.seen, dialogue.status)
+        if line.seen and not dialogue.question and not line.seen.covers(command.english, dialogue.status):
+            raise question_has_changed()
         command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
         playing = dialogue.playing
@@ -112,13 +91,5 @@ def _check_offer_was_seen(action: Action, playing: GameStatus, seen: Mapping[int
         raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)
 
 
-def _check_question_was_seen(seen: Seen, status: Status) -> None:
-    if Seen.of(status).rejoin_means not in (None, seen.rejoin_means):
-        raise NotOnOffer(_("The question changed while you were typing. Read it first."), TableCode.CHANGED)
-
-
-def _check_vote_was_seen(seen: Seen, status: Status) -> None:
-    """Keeps an `undo` that was meant as a request from agreeing to someone else's, which came meanwhile."""
-    playing = status.playing
-    if playing and playing.vote and playing.vote.by not in playing.own_seats and playing.vote.number != seen.vote:
-        raise NotOnOffer(_("The question changed while you were typing. Read it first."), TableCode.CHANGED)
+def question_has_changed() -> NotOnOffer:
+    return NotOnOffer(_("The question changed while you were typing. Read it first."), TableCode.CHANGED)

@@ -7,6 +7,7 @@ from p2pgame.data import differences
 from p2pgame.engine import Code, Offer, Rules
 from p2pgame.errors import TableCode, TableError
 from p2pgame.invocation import command_line
+from p2pgame.node import GameStatus
 from p2pgame.record.history import History
 from p2pgame.text import overview, prompts, votes
 from p2pgame.text.absence import verdict
@@ -113,8 +114,9 @@ def final_standings(history: History) -> list[str]:
     return [_("The final standings:"), *(f"  {line}" for line in overview.standings_lines(history.game, history.names))]
 
 
-def how_to_verify(history: History, record: Path) -> list[str]:
-    sentences = [*verdict(history), _("Anyone can check the record again:")]
+def how_to_verify(playing: GameStatus, record: Path) -> list[str]:
+    sentences = verdict(playing.history, playing.cheats, has_failed_check=playing.has_failed_check)
+    sentences.append(_("Anyone can check the record again:"))
     return [" ".join(sentences), f"  {command_line('verify', str(record))}"]
 
 

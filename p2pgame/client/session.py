@@ -9,8 +9,9 @@ from typing import Protocol
 
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.enter import Default, EnterGuard, Suggestion, suggest
-from p2pgame.client.line import Seen, TypedLine, carry_out, read_line, seat_of
+from p2pgame.client.line import TypedLine, carry_out, question_has_changed, read_line, seat_of
 from p2pgame.client.seats import current_seat
+from p2pgame.client.seen import Seen, SwapGuard
 from p2pgame.client.updates import Ended, Question, Refusal, Shortage, Update
 from p2pgame.engine import Action, Refused, is_building_over
 from p2pgame.errors import CheckFailed, TableError, UserError
@@ -70,6 +71,7 @@ class Session:
         self._node = node
         self._keep_record = keep_record
         self._enter_guard = EnterGuard(clock.time)
+        self._swap_guard = SwapGuard(clock.time, is_human=is_human)
         self._waiting: deque[tuple[TypedLine, float]] = deque()  # Lines typed ahead, each with its time.
         self._notices: list[Notice] = []
         self._is_running_line = False
@@ -194,6 +196,9 @@ class Session:
         seat = None
         self._is_running_line = True
         try:
+            self._swap_guard.line_was_typed()
+            if (command := line.table_command) and not (self.question or self._swap_guard.allows(command.english)):
+                raise question_has_changed()
             seat = seat_of(line, self.status)
             carry_out(line, seat, self.dialogue)
         except (Refused, TableError, UserError) as error:
@@ -224,6 +229,7 @@ class Session:
         if self.suggestion and suggestion != self.suggestion:
             self._enter_guard.changed_by_others()
         self.suggestion = suggestion
+        self._swap_guard.shown(self.status, self.question)
         updates, self.dialogue.updates = self.dialogue.updates, []
         self.show(updates)
         if self._waiting:
@@ -249,7 +255,7 @@ class Session:
             case notices.Over():
                 self.record = self._keep_record()
                 updates += [notice, Ended(self.record)]
-            case notices.Confirmed():
+            case notices.Confirmed() | notices.Cheated() if self.record:
                 self.record = self._keep_record()
                 updates.append(notice)
             case notices.Rewound():

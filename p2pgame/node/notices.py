@@ -154,6 +154,7 @@ class RewindAsked:
     round: int
     events_lost: int
     draw_lost: bool
+    is_where_they_left: bool = True  # Otherwise it is a later round, which they may have picked.
 
 
 @dataclass(frozen=True)

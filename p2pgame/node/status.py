@@ -52,7 +52,8 @@ class GameStatus:
     countdowns: Mapping[Names, float]  # When the time for each rent claim ends, by the node's clock.
     spectators: Names
     time_left: float | None  # The seconds that are left on this node's clock, if there is a time limit.
-    clock_runs: bool
+    cheats: Names  # There is a proof against each of these players.
+    has_failed_check: bool  # The game is over, and the player has accepted automatic moves that did not check out.
 
     @property
     def game(self) -> Game:

@@ -39,6 +39,7 @@ class Audit:
         self.cheats: list[Cheated] = []
         self.moves_check = Check.PASSED
         self.first_bad_move: int | None = None  # The round in which the check of the automatic moves first failed.
+        self._convicted: set[bytes] = set()
         offset = 0
         try:
             _, offset, raw = next(self._entries)
@@ -78,16 +79,16 @@ class Audit:
         return self.history.add_round(chain.apply(messages))
 
     def _check_proof(self, entry: Entry) -> None:
-        where = f"proof {len(self.cheats) + 1}"
+        where = f"proof {len(self._convicted) + 1}"
         try:
             key, number, proof = judge(self.history.chain.game, read_proof(entry.data))
         except Malformed as error:
             raise BadRecord(where, entry.offset, str(error)) from None
-        # A key has no name here if it was seated only on a fork that was given up.
-        names = self.history.names_of([key]) or (key.hex()[:8],)
-        if any(cheat.names == names for cheat in self.cheats):
+        if key in self._convicted:
             raise BadRecord(where, entry.offset, "a second proof against one key")
-        self.cheats.append(Cheated(names, proof.offence, number))
+        self._convicted.add(key)
+        if names := self.history.names_of([key]):  # A key that sat only on another fork says nothing about this one.
+            self.cheats.append(Cheated(names, proof.offence, number))
 
     def _check_acceptance(self, entry: Entry) -> None:
         chain, standing = self.history.chain, self.history.standing

@@ -65,9 +65,9 @@ def check_round(history: History, messages: Round) -> Check:
     if acts[0].bots == automatic_moves(history.adapter) and not _may_seat_newcomer_unseen(history, acts):
         return Check.PASSED
     version = min(act.bots_version for act in acts)
-    # Those who play on alone could claim any version. So the claim is believed only if the absent had signed a round
+    # Those who play on alone could claim any version. So the claim is believed only if each of the absent last signed
     # under that version too.
-    is_believed = not history.absent or version == history.agreed_bots_version
+    is_believed = all(history.bots_versions.get(key) == version for key in history.absent)
     if version != versions.BOTS and is_believed:
         return Check.NOT_CHECKED
     return Check.FAILED

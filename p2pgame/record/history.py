@@ -14,6 +14,8 @@ from p2pgame_protocol.messages import Act, Drop, Reveal
 from p2pgame_protocol.seating import Change, SeatChange
 from p2pgame_protocol.standing import Standing
 
+FIRST_RELEASE_BOTS = 1  # The version of the bots in release 0.1.0.
+
 
 @dataclass(frozen=True, slots=True)
 class Happened:
@@ -40,8 +42,7 @@ class History:
         self.redraws: Counter[bytes] = Counter()  # How often a draw has been made again without each key.
         self.standing = Standing()
         self.absent: tuple[bytes, ...] = ()  # The owners who are in the game and do not sign.
-        self.latest_bots_version: int | None = None  # The highest in the last action round.
-        self.agreed_bots_version: int | None = None  # The same, for the last one that nobody was absent from.
+        self.bots_versions: dict[bytes, int] = {}  # The version in each key's latest action.
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -53,7 +54,26 @@ class History:
         """Returns the players who do not stand behind this fork."""
         if self.chain.height == 0:  # Nobody has signed even the charter.
             return self.names_of(self.seating.owners)
-        return self.names_of(self.standing.unconfirmed)
+        return self.names_of(self.unconfirmed_keys())
+
+    def unconfirmed_keys(self) -> set[bytes]:
+        return {*self.standing.unconfirmed, *self.yet_to_accept_ending()}
+
+    def yet_to_accept_ending(self) -> list[bytes]:
+        """Returns those who signed the last round of a finished game, and have not accepted how it came out.
+
+        A message vouches only for the rounds before its own. Someone could keep one, and finish that round with it
+        long after its signer had gone on in another way. Release 0.1.0 signed no acceptances, so none is asked of it.
+        """
+        if not self.chain.is_over:
+            return []
+        accepted = {key for key, (_, body) in self.standing.acceptances.items() if body.head == self.chain.head}
+        signers = [body.signer for _, body in self.chain.last]
+        return [key for key in signers if key not in accepted and not self.plays_first_release(key)]
+
+    def plays_first_release(self, key: bytes) -> bool:
+        """Only a key's own signature shows this, so that nobody can claim it for another."""
+        return self.bots_versions.get(key) == FIRST_RELEASE_BOTS
 
     def slow_clocks(self) -> Names:
         """Returns the players whose nodes have not said that the time is up, if another has."""
@@ -97,9 +117,7 @@ class History:
             elif absent:
                 self.draws_without_someone += 1
         elif isinstance(first, Act):
-            self.latest_bots_version = max([body.bots_version for _, body in messages if isinstance(body, Act)])
-            if not absent:
-                self.agreed_bots_version = self.latest_bots_version
+            self.bots_versions |= {body.signer: body.bots_version for _, body in messages if isinstance(body, Act)}
 
     def _sample_fortunes(self) -> None:
         game = self.game

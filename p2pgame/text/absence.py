@@ -6,6 +6,7 @@ from p2pgame.engine import Rules
 from p2pgame.engine import events as e
 from p2pgame.node import notices as n
 from p2pgame.record.absence import StandInEvent, Summary
+from p2pgame.record.audit import Audit
 from p2pgame.record.automatic import Check
 from p2pgame.record.history import History
 from p2pgame.text import votes
@@ -82,6 +83,11 @@ def split_in_brief(split: n.Split) -> str:
 
 def rewind_request(request: n.RewindAsked) -> str:
     message = _("{players} would like to go back to where they left the game. They have seen how it went since.")
+    if not request.is_where_they_left:
+        message = _(
+            "{players} would like to go back, but not as far as to where they left the game. "
+            "Careful: they have seen how it went, and may have picked a moment that suits them."
+        )
     lost = ngettext(
         "That undoes the last thing that happened.",
         "That undoes the last {count} things that happened.",
@@ -95,9 +101,19 @@ def rewind_wait(names: Sequence[str]) -> str:
     return _("The game goes back as soon as that is agreed with {players}.").format(players=all_of(names))
 
 
-def verdict(history: History) -> list[str]:
+def verdict(history: History, cheats: Sequence[str], *, has_failed_check: bool) -> list[str]:
     """Says who stands behind a game, and how its dice were made. It claims no more than the signatures show."""
-    return [*filter(None, [not_confirmed(history)]), _dice_verdict(history)]
+    sentences = [not_confirmed(history)]
+    if cheats:
+        sentences.append(_("The record holds a proof that {players} cheated.").format(players=all_of(cheats)))
+    if has_failed_check:
+        sentences.append(_(CHECKS[Check.FAILED]))
+    return [*filter(None, sentences), _dice_verdict(history)]
+
+
+def audit_verdict(audit: Audit) -> list[str]:
+    cheats = [name for cheat in audit.cheats for name in cheat.names]
+    return verdict(audit.history, cheats, has_failed_check=audit.moves_check is Check.FAILED)
 
 
 def not_confirmed(history: History) -> str:

@@ -172,9 +172,10 @@ def _as_json(update: Update, status: Status) -> Json | None:
             return {"type": "proposal", "by": [], **_plan_fields(update)}
         case n.Split() if playing:
             return {"type": "split", **_split_fields(update, playing)}
-        case n.RewindAsked(by, number, events_lost, draw_lost):
+        case n.RewindAsked(by, number, events_lost, draw_lost, is_where_they_left):
             losses = {"events_lost": events_lost, "draw_lost": draw_lost, "seat_closed": False}
-            return {"type": "split", "asked_by": by, "others": by, "round": number, **losses, "advised": False}
+            asked = {"asked_by": by, "others": by, "round": number, "where_they_left": is_where_they_left}
+            return {"type": "split", **asked, **losses, "advised": False}
         case n.Rewound(number):
             return {"type": "rewound", "round": number}
         case n.Cheated(names, offence, number):
@@ -187,6 +188,8 @@ def _as_json(update: Update, status: Status) -> Json | None:
                 "head": playing.history.chain.head.hex(),
                 "record": str(record),
                 "unconfirmed": playing.history.unconfirmed(),
+                "cheats": playing.cheats,
+                "check_failed": playing.has_failed_check,
             }
         case Query(lines=lines):
             return {"type": "text", "lines": lines()}
@@ -245,6 +248,7 @@ def _split_fields(split: n.Split, playing: GameStatus) -> Json:
     summary = split.summary
     return {
         "others": split.others,
+        "head": summary.head.hex(),
         "round": split.round,
         "events_lost": split.events_lost,
         "draw_lost": split.draw_lost,

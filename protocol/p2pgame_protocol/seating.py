@@ -34,7 +34,7 @@ class Seating:
         self.away: dict[bytes, bytes] = {}  # key: the ticket for coming back
         self.closed: set[bytes] = set()
         self.welcomes: dict[bytes, bytes] = {}  # signer: the newcomer that they consent to
-        self._changes: Counter[bytes] = Counter()
+        self.changes: Counter[bytes] = Counter()
         self._game = game
         self._in_game = in_game
         self._changed()
@@ -66,7 +66,7 @@ class Seating:
     def ticket(self, key: bytes) -> bytes | None:
         """What the key's request must name, if it has a seat to ask for."""
         if key in self.away:
-            return self.away[key] if self.plays(key) and self._changes[key] < MAX_CHANGES else None
+            return self.away[key] if self.plays(key) and self.changes[key] < MAX_CHANGES else None
         return self._game if key not in self.owners and self.free_seat() is not None else None
 
     def would_act_on(self, request: Request, carrier: bytes) -> bool:
@@ -75,7 +75,7 @@ class Seating:
         if request.signer in self.away:
             return True
         is_news = self.welcomes.get(carrier) != request.signer or self._all_welcome(request.signer)
-        return is_news and self._changes[carrier] < MAX_CHANGES
+        return is_news and self.changes[carrier] < MAX_CHANGES
 
     def ask(self, request: Request, carrier: bytes) -> list[SeatChange]:
         """An owner comes back on anyone's word. A newcomer needs every signer's."""
@@ -83,9 +83,9 @@ class Seating:
             return []
         key = request.signer
         if self.away.pop(key, None):
-            self._changes[key] += 1
+            self.changes[key] += 1
             return self._sit(key, Change.RETURNED)
-        self._changes[carrier] += 1
+        self.changes[carrier] += 1
         self.welcomes[carrier] = key
         if self._all_welcome(key) and (seat := self.free_seat()) is not None:
             self.seats[seat] = Seat(request.name, key, None)
@@ -148,7 +148,7 @@ class Seating:
 
     def _changed(self) -> None:
         standing = [
-            (key in self.signers, self.away.get(key), key in self.closed, self.welcomes.get(key), self._changes[key])
+            (key in self.signers, self.away.get(key), key in self.closed, self.welcomes.get(key), self.changes[key])
             for key in self.owners
         ]
         self.encoded = pack((self.seats, standing))

@@ -84,20 +84,21 @@ class Client:
 class Table:
     """Makes the clients of one table. The seed decides the dice."""
 
-    def __init__(self, folder, seed=0):
+    def __init__(self, folder, seed=0, **options):
         self.world = World(seed)
         self.opener = None
         self._folder = folder
+        self._options = options
 
     def open(self, name, *settings, base="classic", bots=(), is_open=True, is_human=True):
-        laptop = self.world.add(name)
+        laptop = self.world.add(name, **self._options)
         laptop.boot().open([name], Setup(rules(base, settings), is_open, 0), bots)
         self.opener = Client(laptop, self._folder / name, is_human=is_human)
         self.opener.settle()
         return self.opener
 
     def join(self, name, *, wants_seat=True):
-        laptop, contact = self.world.add(name), self.opener.laptop
+        laptop, contact = self.world.add(name, **self._options), self.opener.laptop
         game = contact.node.table_info().game
         laptop.boot().join([name], contact.key, NOWHERE, game, wants_seat=wants_seat)
         client = Client(laptop, self._folder / name)

@@ -8,7 +8,7 @@ from p2pgame.errors import TableCode
 from p2pgame.text.notices import table_error
 from tests.client.harness import Table
 
-ARGUMENTS = {"set": "salary=300", "standin": "60", "deed": "#1", "autoclaim": "on", "say": "hello"}
+ARGUMENTS = {"set": "salary=300", "standin": "60", "deed": "#1", "autoclaim": "on", "say": "hello", "minutes": "5"}
 TABLE_ERRORS = {table_error(code) for code in TableCode}
 
 
@@ -59,7 +59,28 @@ def away_player(table):
     return second
 
 
+def player_who_has_moved(table):
+    first, second = table.start()
+    first.type(f"offer 10 to {second.name}")
+    return first
+
+
+def player_asked_to_undo(table):
+    first, second = table.start()
+    first.type(f"offer 10 to {second.name}", "undo")
+    return second
+
+
+def winner(table):
+    first, second = table.start()
+    second.type("resign", "yes")
+    return first
+
+
 SITUATIONS = [
+    player_who_has_moved,
+    player_asked_to_undo,
+    winner,
     returning_player,
     away_player,
     opener,

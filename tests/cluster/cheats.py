@@ -9,6 +9,7 @@ from p2pgame.engine import Finish, Mortgage, Refused, Resign
 from p2pgame.errors import TableError
 from p2pgame.node.frames import MessageFrame, Rounds, StatusFrame, read_frame
 from p2pgame.record.automatic import automatic_moves
+from p2pgame.record.table_moves import Agree, Limit, TimeUp, Undo
 from p2pgame_protocol.chance import draw
 from p2pgame_protocol.messages import Act, Drop, Move, Request, Reveal, recall_round
 from p2pgame_protocol.wire import pack
@@ -258,6 +259,19 @@ def play_nonsense(laptop, rng):
         shout(laptop, Act(*heading(laptop), (Move(laptop.seat, rng.randbytes(5)),), (), (rng.randbytes(80),), False))
 
 
+def vote_wildly(laptop, rng):
+    """Says that the time is up, or asks and agrees in the name of whatever seat."""
+    log = laptop.playing.log
+    if not log.replica.is_signer or log.replica.has_answered or log.chain.is_drawing or log.chain.is_over:
+        return
+    adapter = log.history.adapter
+    vote = adapter.votes.open.number if adapter.votes.open else 1
+    wishes = [TimeUp(adapter.votes.limit_number), Undo(rng.randrange(30)), Limit(1), Agree(vote), Agree(vote + 1)]
+    seats = [rng.choice([laptop.seat, laptop.seat, rng.randrange(len(log.seating.seats))]) for _ in range(4)]
+    laptop.is_honest = False
+    laptop.sign_action([adapter.move(seat, rng.choice(wishes)) for seat in seats], automatic_moves(adapter))
+
+
 def behave(laptop, _rng):
     laptop.tamper = None
 
@@ -266,5 +280,5 @@ CHEATS = [
     sign_twice, reveal_falsely, withhold, withhold, withhold, puppet, lie_about_state, forge, replay,
     visit_from_another_game, change_the_roster, change_the_roster, walk_off, rewrite_history, babble, play_nonsense,
     ask_for_a_redo, boast, keep_the_door_shut, behave, behave, close_their_seats, choose_the_dice, play_the_absent,
-    seat_a_second_key, go_back, rewrite_the_ending, finish_and_continue,
+    seat_a_second_key, go_back, rewrite_the_ending, finish_and_continue, vote_wildly,
 ]  # fmt: skip

@@ -1,18 +1,25 @@
 """The referee's checks of A1 to A5. They read the stored rounds, and do not rely on the node's own bookkeeping."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 from p2pgame.engine import Accept, Finish, Offer, Resign
 from p2pgame.engine.events import GameEnded, WentBankrupt
 from p2pgame.node import notices
 from p2pgame.record.adapter import read_move
 from p2pgame.record.automatic import Check
-from p2pgame.record.table_moves import GameStopped, Stop
+from p2pgame.record.table_moves import Agree, GameStopped, LastRound, Limit, LimitSet, Stop, TimeUp, Undo, Undone
 from p2pgame_protocol.messages import Act, Drop, Reveal, recall_round
 from p2pgame_protocol.seating import Change
+from p2pgame_protocol.wire import Malformed
 from tests.cluster.promises import require
 
 STEADY = 12  # seconds after which a link that is still whole has carried everything that was sent over it
+
+
+def _action(move):
+    with suppress(Malformed):
+        return read_move(move)[1]
 
 
 class Consent:
@@ -42,12 +49,14 @@ class Consent:
                 require(was_voted_out or not self._answers(laptop, key), "A2: a node that answers was dropped")
         if isinstance(body, Act) and not laptop.options.autoplay:
             for move in set(body.moves) - set(laptop.playing.moves.queued.values()):
-                is_weighty = isinstance(read_move(move)[1], Offer | Accept | Resign | Finish | Stop)
+                is_weighty = isinstance(read_move(move)[1], Offer | Accept | Resign | Finish | Stop | Agree)
                 require(not is_weighty, "A2: a node's own stand-in traded, resigned or voted")
 
     def shown(self, laptop, news):
         for split in (notice for notice in news if isinstance(notice, notices.Split)):
             self._check_summary(laptop, split)
+        for happened in (notice for notice in news if isinstance(notice, notices.Happened)):
+            self._check_vote(laptop, happened)
         height, head = self._checked.get(laptop, (0, b""))
         start = height if laptop.chain.has(height, head) else 0
         for number in self.missed(laptop, laptop.key, start):
@@ -106,6 +115,21 @@ class Consent:
             is_puppeted = (body.parent, body.bots) in self.puppeted
             return is_ending or is_puppeted or any(move.seat in seats for move in body.bots)
         return isinstance(body, Reveal)
+
+    def _check_vote(self, laptop, happened):
+        """What needs everyone's vote has had that of each key that signs the round. An undo's came after any draw."""
+        votes = {Undone: Undo | Agree, LimitSet: Limit | Agree, LastRound: TimeUp}.get(type(happened.event))
+        if votes is None or happened not in laptop.playing.log.history.log:
+            return
+        rounds = [[body for _, body in recall_round(raws)] for raws in laptop.disk.log[: happened.round + 1]]
+        awaited = {body.signer for body in rounds[-1] if laptop.chain.seating.plays(body.signer)}
+        for bodies in reversed(rounds):
+            if isinstance(happened.event, Undone) and not isinstance(bodies[0], Act):
+                break
+            for body in (body for body in bodies if isinstance(body, Act)):
+                if any(isinstance(_action(move), votes) for move in body.moves):
+                    awaited.discard(body.signer)
+        require(not awaited, "V: a move was taken back, or the time changed, without everyone's vote")
 
     def _has_said_yes(self, laptop, chain, number):
         return chain.heads[number + 1] in self.yeses[laptop]

@@ -11,19 +11,23 @@ from itertools import combinations
 from multiprocessing import Pool
 from unittest.mock import patch
 
+from p2pgame.engine import Refused
 from p2pgame.engine.events import Rolled
 from p2pgame.errors import TableError
 from p2pgame.node import SeatState, notices
 from p2pgame.node.lobby import joiner
 from p2pgame.node.notices import WaitReason
 from p2pgame.record import genesis
+from p2pgame.record.table_moves import Agree, Disagree, LastRound, Limit, LimitSet, Undo, Undone
 from p2pgame_protocol import keys
 from tests.cluster.cheats import CHEATS
 from tests.cluster.moments import audited, record_of
 from tests.cluster.promises import require
+from tests.cluster.rematch import rematch_storm
 from tests.cluster.world import World
 
 RECOVERY = 150  # seconds in which a healed table must be whole and playing again
+REMATCH_EVERY = 10  # seeds
 PATIENCE = 6  # seconds that a player waits for an answer to `rewind`
 
 
@@ -65,6 +69,7 @@ class Storm:
             base=rng.choice(["classic", "electrowind", "millionaer"]),
             bots=["random"] * (rng.random() < 0.4),
             stand_in_after=rng.choice([0, 0, 2]),
+            time_limit=rng.choice([0, 0, 10]),
             pace=0.5,
             claim_seconds=1,
         )
@@ -97,7 +102,7 @@ class Storm:
         playing = status.playing
         if not self.is_calm and self.world.now < self.idle_until.get(laptop, 0):
             return
-        with suppress(TableError):
+        with suppress(TableError, Refused):
             if playing.rewind_request:
                 rng.choice([laptop.rejoin, partial(laptop.call, laptop.node.refuse), nothing])()
             elif playing.split and playing.split.advised:
@@ -108,12 +113,33 @@ class Storm:
                 laptop.go_on()
             elif playing.seat_state is SeatState.LEFT:
                 laptop.crash()
+            elif playing.vote and playing.history.adapter.votes.holds_game | (rng.random() < 0.5):
+                self.vote(laptop, playing)
+            elif not self.is_calm and playing.own_seats and rng.random() < 0.15:
+                self.ask_for_a_vote(laptop, playing)
             elif status.applicants:
                 laptop.call(laptop.node.admit, status.applicants[0].key)
             elif not playing.away_seats.isdisjoint(playing.own_seats):
                 laptop.call(laptop.node.come_back)
             elif not laptop.options.autoplay:
                 laptop.play_as("random")
+
+    def vote(self, laptop, playing):
+        """Those who are asked mostly agree. The others may get tired of waiting, or just play on."""
+        rng, number = self.rng, playing.vote.number
+        if seats := playing.seats_asked_to_vote:
+            laptop.play(rng.choice([Agree, Agree, Agree, Disagree])(number), seats[0])
+        elif playing.own_seats and rng.random() < 0.1:
+            laptop.play(Disagree(number), rng.choice(playing.own_seats))
+        elif rng.random() < 0.1:
+            laptop.play_as("random")
+
+    def ask_for_a_vote(self, laptop, playing):
+        seat = self.rng.choice(playing.own_seats)
+        if move := playing.history.adapter.votes.latest_move(seat):
+            laptop.play(Undo(move.number), seat)
+        elif self.rng.random() < 0.1:
+            laptop.play(Limit(self.rng.choice([0, 3, 20])), seat)
 
     def answer(self, laptop, playing):
         """Says `rejoin` or `rewind`. After a `rewind` that is refused or goes unanswered, it gives in or goes on."""
@@ -275,6 +301,7 @@ class Storm:
             self.world.referee.consent.check_result(laptop, history)
         require(events == laptop.playing.log.history.log, "P1: the record tells another story than the screen")
         seen = Counter(str(h.event.kind) for h in events if isinstance(h.event, notices.SeatsChanged))
+        seen += Counter(type(h.event).__name__ for h in events if isinstance(h.event, Undone | LimitSet | LastRound))
         told = Counter(type(notice).__name__ for each in self.laptops for notice in each.notices)
         return Counter(
             set(seen)
@@ -297,7 +324,10 @@ class Storm:
 def weather(seed, tricks=CHEATS):
     """Runs one seed, and counts the kinds of thing that happened in it."""
     with shortcuts():
-        return Storm(seed, tricks).run()
+        seen = Storm(seed, tricks).run()
+        if seed % REMATCH_EVERY == 0:
+            seen += Counter(rematches=1, rematches_begun=rematch_storm(seed))
+        return seen
 
 
 def _report(seed):

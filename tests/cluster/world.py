@@ -96,15 +96,16 @@ class Laptop:
     def told(self, kind):
         return [notice for notice in self.notices if isinstance(notice, kind)]
 
-    def boot(self):
+    def boot(self, table_id=None):
         world = self.world
         around = Environment(lambda: world.now, next(world.serials) << 20, self._new_disk)
-        self.node = WatchedNode(self.identity, world.table_id, self.options, around)
+        self.node = WatchedNode(self.identity, table_id or world.table_id, self.options, around)
         self.node.transport, self.node.show = self, self._show
         return self.node
 
     def restart(self):
-        self.boot().resume(Genesis(self.disk.charter), self.disk)
+        genesis = Genesis(self.disk.charter)
+        self.boot(genesis.charter.table).resume(genesis, self.disk)
         self.world.referee.restarted(self)
 
     def crash(self, *, quietly=False):
@@ -246,10 +247,10 @@ class World:
         self.later(self.rng.random() * TICK, laptop.tick)
         return laptop
 
-    def seat(self, people, *settings, base="classic", bots=(), is_open=True, stand_in_after=0, **options):
+    def seat(self, people, *settings, base="classic", bots=(), is_open=True, stand_in_after=0, time_limit=0, **options):
         """Starts a game through the lobby. Each of `people` is a string of the initials at one keyboard."""
         host, *others = laptops = [self.add(initials, **options) for initials in people]
-        setup = Setup(rules(base, settings), is_open, stand_in_after)
+        setup = Setup(rules(base, settings), is_open, stand_in_after, time_limit)
         host.boot().open(list(host.name), setup, bots, len("".join(people)) + len(bots))
         for laptop in others:
             self.visit(laptop, host)

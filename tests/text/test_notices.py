@@ -4,11 +4,12 @@ from typing import get_args
 import pytest
 
 from p2pgame.data import load_rules
-from p2pgame.engine import Code, Refused, Roll
+from p2pgame.engine import Bid, Build, Code, Refused, Roll
 from p2pgame.engine.events import AuctionWon, Bought, Built, Mortgaged, TurnStarted
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node import notices as n
 from p2pgame.node.frames import Applicant, RejectReason
+from p2pgame.record import table_moves as t
 from p2pgame.record.absence import Summary
 from p2pgame.record.automatic import Check
 from p2pgame.record.table_moves import CameBack, GameStopped, WentAway
@@ -43,6 +44,11 @@ EXAMPLES = [
     *(n.SaidNo(("Per",), to) for to in (Meaning.NO_DROP, Meaning.NO_FINISH, Meaning.NO_REWIND)),
     *(n.StillHere(("Per",)), n.Confirmed(("Per",)), n.OpenerMissing("Per", True), n.OpenerMissing("", True)),
     *(n.Happened(1, event) for event in (WentAway(1), CameBack(1), GameStopped((0,), (1,)))),
+    *(n.TimeLeft(300), n.SlowClocks(("Per",)), n.RewindAsked(("Per",), 7, 3, False, False)),
+    *(n.Happened(1, t.UndoAsked(0, move)) for move in (Bid(10), Build(1), Roll())),
+    *(n.Happened(1, event) for event in (t.LimitAsked(0, 0), t.LimitAsked(0, 90), t.Agreed(1), t.Undone(0, Roll()))),
+    *(n.Happened(1, event) for event in (t.VoteFailed(0), t.VoteFailed(None), t.LimitSet(0), t.LimitSet(1))),
+    n.Happened(1, t.LastRound()),
     *(n.Started(resumed) for resumed in (False, True)),
     *(n.Said("Per", "{hei}"), n.ClaimCountdown(("Per",), 5), PLAN, n.Proposed(("Ola",), PLAN)),
     *(n.Rewound(7), n.StaleFolder(), n.BadPeer("Per", "too long"), n.Mismatch(OLD, NEW)),

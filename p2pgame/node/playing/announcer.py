@@ -6,6 +6,8 @@ from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.shutdown import Shutdown
 
+ACCEPTANCE_TIME = 4.0  # seconds
+
 
 class Announcer:
     def __init__(self, context: Context, log: Log, peers: Peers, shutdown: Shutdown) -> None:
@@ -31,9 +33,12 @@ class Announcer:
             self._tell_once(notices.StaleFolder())
         if not log.stands_behind:
             return
+        is_done = self._shutdown.is_done()
+        if log.chain.is_over and self._awaits_acceptances():
+            return
         if log.chain.is_over:
             self._announce_ending()
-        if self._shutdown.is_done():
+        if is_done:
             self._tell_once(notices.Done())
 
     def blame(self, peer: bytes, why: str) -> None:
@@ -44,9 +49,16 @@ class Announcer:
         self._told -= {notices.Over(), notices.Done()}
         self._unconfirmed = set()
 
+    def _awaits_acceptances(self) -> bool:
+        """The others accept an ending at once. The result is held back for that, so that it is told as confirmed."""
+        log = self._log
+        awaited = set(log.history.yet_to_accept_ending()) - log.replica.convictions.keys()
+        is_early = self._context.now < log.advanced_at + ACCEPTANCE_TIME
+        return is_early and notices.Over() not in self._told and any(map(self._peers.is_reachable, awaited))
+
     def _announce_ending(self) -> None:
         self._tell_once(notices.Over())
-        before, self._unconfirmed = self._unconfirmed, set(self._log.history.standing.unconfirmed)
+        before, self._unconfirmed = self._unconfirmed, self._log.history.unconfirmed_keys()
         if confirmed := before - self._unconfirmed:
             self._context.outbox.notify(notices.Confirmed(self._log.history.names_of(confirmed)))
 

@@ -18,7 +18,6 @@ _read = reader(tuple[int, int, int])
 
 class GameClock:
     def __init__(self, context: Context, log: Log, peers: Peers) -> None:
-        self.is_running = False
         self._context = context
         self._log = log
         self._peers = peers
@@ -42,14 +41,13 @@ class GameClock:
         log, passed = self._log, self._context.awake - self._counted_to
         self._counted_to = self._context.awake
         if self.left is None or log.chain.is_over:
-            self.is_running = False
             return
         if not log.replica.is_signer:  # A spectator, who may yet get a seat, goes by the players' clocks.
             self.set_left(self.reported(log.history))
         adapter = log.history.adapter
         is_everyone_here = all(map(self._peers.is_reachable, log.other_signers)) and not table_is_waiting
-        self.is_running = is_everyone_here and log.chain.height > 0 and not adapter.away.issuperset(adapter.people())
-        if self.is_running:
+        is_running = is_everyone_here and log.chain.height > 0 and not adapter.away.issuperset(adapter.people())
+        if is_running:
             self._count(passed)
         self._peers.clock = self._limit[0], ceil(max(self._left, 0))
         if self._left > -PATIENCE and abs(self._saved - self._left) >= SAVE_EVERY:

@@ -8,8 +8,6 @@ from p2pgame.node.playing.peers import Peers
 from p2pgame.record.history import History
 from p2pgame_protocol.messages import Drop, Round, recall_round, round_hash
 
-FIRST_RELEASE_BOTS = 1  # The version of the bots in release 0.1.0, which closed seats without a proof.
-
 
 class Fork(NamedTuple):
     """The first round of a peer's log that this node has not taken. It has been checked, and is sound.
@@ -59,9 +57,10 @@ class Forks:
     def closed_without_proof(self, history: History, messages: Round) -> set[bytes]:
         """Returns the keys whose seats the history's next round closes for no cheating that this node knows of."""
         first = messages[0].body
-        if not isinstance(first, Drop) or history.agreed_bots_version == FIRST_RELEASE_BOTS:
+        if not isinstance(first, Drop):
             return set()
-        return set(first.closed) - self._log.replica.convictions.keys()
+        closed = {key for key in first.closed if not history.plays_first_release(key)}  # That release needed no proof.
+        return closed - self._log.replica.convictions.keys()
 
     def add(self, peer: bytes, number: int, messages: Round, following: Round) -> None:
         """Notes a peer's first round that this node has not taken. Raises Unsound if it could not have been played."""

@@ -46,7 +46,19 @@ class Log:
     @property
     def stands_behind(self) -> bool:
         """Says whether this node has signed or accepted its whole log. Only a save of release 0.1.0 may not have."""
-        return self._context.me not in self.history.standing.unconfirmed
+        me, standing = self._context.me, self.history.standing
+        if me in self.seating.closed and me in standing.acceptances:
+            return True  # Its player has been told that the seat is closed, and only watches from there on.
+        return me not in standing.unconfirmed
+
+    @property
+    def has_failed_check(self) -> bool:
+        """Says whether the player has accepted rounds of this log whose automatic moves did not check out."""
+        return self.journal.get("failed check") in self.chain.heads
+
+    def note_failed_check(self) -> None:
+        if not self.has_failed_check:
+            self.journal.put("failed check", self.chain.head)
 
     @property
     def awaits_first_answer(self) -> bool:

@@ -184,8 +184,8 @@ class MoveQueue:
         return action
 
     def _action_of_older_bots(self) -> Act | None:
-        """Finds an action for this round that was signed before an upgrade. Its `bots` cannot be signed anew."""
-        version = self._log.history.latest_bots_version
+        """Finds an action for this round that was signed before this node's upgrade. Its `bots` cannot be changed."""
+        version = self._log.history.bots_versions.get(self._context.me)
         if version is None or version >= versions.BOTS:
             return None
         held = (body for _, body in self._log.replica.pool.answers.values())

@@ -129,8 +129,9 @@ class Playing:
             goes_away_at=self.idle.goes_away_at,
             countdowns=self.presence.countdowns(),
             spectators=self.peers.spectators(),
+            cheats=history.names_of(self.log.replica.convictions),
+            has_failed_check=history.chain.is_over and self.log.has_failed_check,
             time_left=self.clock.left,
-            clock_runs=self.clock.is_running,
         )
 
     # What players ask for.
@@ -225,7 +226,7 @@ class Playing:
         return self.peers.is_member(key)
 
     def is_seeking(self) -> bool:
-        wanted = [*self.log.other_signers, *self.log.history.standing.unconfirmed]
+        wanted = [*self.log.other_signers, *self.log.history.unconfirmed_keys()]
         return any(key not in self._context.links for key in wanted)
 
     def addresses(self) -> dict[bytes, list[Address]]:
@@ -311,6 +312,8 @@ class Playing:
         if not self.log.replica.is_signer:
             self.moves.clear(TableCode.AWAY)
         self.moves.save_unsigned()
+        if self.log.stands_behind and self._context.me in self.log.history.yet_to_accept_ending():
+            self.peers.publish(frames.AcceptanceFrame(self.log.accept_head().raw))
         self._announcer.announce(is_paused=self.must_answer or self.rewinding.is_asking or self.rewinding.has_agreed)
 
     def _check_answered(self) -> None:

@@ -21,11 +21,13 @@ from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.preview import Preview
 from p2pgame.node.playing.seat import OwnSeat
+from p2pgame.record.automatic import Check
 from p2pgame_protocol.messages import Reveal, Round, recall_round
 
 SEAT_TIMEOUT = 10.0  # seconds to wait for the seat, before the player is asked anyway
 TELL_AFTER = 2.0  # seconds before the side that plays on is told of a split, which the other side may be mending
 RESTART_GAP = 2.0  # seconds between previews, since each costs a replay
+UNASKED_RETURNS = 100  # The protocol allows ten times as many, so nobody can use them up behind a player's back.
 
 logger = logging.getLogger(__name__)
 
@@ -86,9 +88,11 @@ class Review:
         """Joins the other fork, as far as the player has been shown it."""
         if not (self.preview and self.split):
             raise TableError(TableCode.NO_OTHER_FORK)
-        time_left = self.split.time_left
-        self._join(self.preview, self.split.summary.height)
-        self._clock.set_left(time_left)
+        split = self.split
+        self._join(self.preview, split.summary.height)
+        self._clock.set_left(split.time_left)
+        if split.summary.check is Check.FAILED:
+            self._log.note_failed_check()
 
     def decline(self) -> None:
         """Stays on this fork. The other is still offered, but the player is no longer asked."""
@@ -106,7 +110,7 @@ class Review:
         """Release 0.1.0 followed others unasked, so its saves can hold rounds that their player never accepted."""
         log = self._log
         stretch = log.history.standing.unconfirmed.get(self._context.me)
-        if stretch is None:
+        if stretch is None or log.stands_behind:
             return
         rounds = [recall_round(raws) for raws in log.journal.rounds(stretch.first)]
         self._open(Fork(stretch.first, log.chain.heads[stretch.first + 1], rounds[0]))
@@ -181,7 +185,8 @@ class Review:
             return False
         if not absence.has_missed_rounds:
             return True
-        return absence.is_harmless and self._context.me in preview.history.seating.signers
+        me, seating = self._context.me, preview.history.seating
+        return absence.is_harmless and me in seating.signers and seating.changes[me] <= UNASKED_RETURNS
 
     def _was_playing_at(self, number: int) -> bool:
         """Says whether this node has signed a round of its own fork from that number on."""
@@ -219,11 +224,12 @@ class Review:
     def _suspicions(self, preview: Preview) -> tuple[Suspicion, ...]:
         log, fork = self._log, preview.fork
         droppers = [body.signer for _, body in fork.messages]
-        if self._context.me in droppers or not log.stands_behind or preview.absence.summary().had_left:
+        if not log.stands_behind:
             return ()
         found = []
         links = [self._context.links[key] for key in droppers if key in self._context.links]
-        if any(link.since <= log.advanced_at for link in links):
+        was_dropped = self._context.me not in droppers and not preview.absence.summary().had_left
+        if was_dropped and any(link.since <= log.advanced_at for link in links):
             found.append(Suspicion.LINK_HELD)
         # Only the first draw after the fork is one that they can have walked away from.
         own = (message for number in range(fork.number, fork.number + 2) for message in log.journal.signed(number))

@@ -34,6 +34,8 @@ class RewindRequest:
     asker: bytes
     height: int
     heard_at: float
+    is_where_they_left: bool
+    is_shown: bool = False
     agreed: set[bytes] = field(default_factory=set)
 
 
@@ -130,12 +132,15 @@ class Rewinding:
         return self._log.history.names_of(self._round.awaited() or others) or ("?",)
 
     def question(self) -> RewindAsked | None:
-        """Returns someone else's request, until this node's player has answered it."""
+        """Returns someone else's request, until this node's player has answered it.
+
+        It waits while the player is asked about another fork, since `rejoin` answers both.
+        """
         log, request = self._log, self._request
-        if request is None or self._round:
+        if request is None or self._round or self._review.is_asking_player:
             return None
-        names = log.history.names_of([request.asker])
-        return RewindAsked(names, request.height, log.events_since(request.height), log.chain.is_drawing)
+        names, events_lost = log.history.names_of([request.asker]), log.events_since(request.height)
+        return RewindAsked(names, request.height, events_lost, log.chain.is_drawing, request.is_where_they_left)
 
     def ask(self) -> None:
         preview = self._review.preview
@@ -166,9 +171,8 @@ class Rewinding:
         elif request and (request.asker, request.height) == (note.signer, note.number):
             request.heard_at = now
         elif not request and not self._own and self._concerns_me(note):
-            self._request = RewindRequest(note.signer, note.number, now)
-            if question := self.question():
-                self._context.outbox.notify(question)
+            self._request = RewindRequest(note.signer, note.number, now, self._is_where_they_left(note))
+            self._show_request()
             if self._context.options.autoplay:
                 self.refuse()
 
@@ -193,6 +197,7 @@ class Rewinding:
             self.cancel()  # The others have come back, or have gone yet another way.
         if self._request and now > self._request.heard_at + LIFETIME:
             self.cancel()
+        self._show_request()
         if self._round and now >= self._sent_at + REPEAT:
             self._send()
 
@@ -215,6 +220,18 @@ class Rewinding:
                 self._review.close()
             self._switch(common.height, [messages])
             self._peers.send_status()
+
+    def _show_request(self) -> None:
+        if self._request and not self._request.is_shown and (question := self.question()):
+            self._request.is_shown = True
+            self._context.outbox.notify(question)
+
+    def _is_where_they_left(self, note: Rewind) -> bool:
+        """An asker who has accepted a part of their absence names a later head. So may one who likes it better."""
+        if note.number == 0:
+            return True
+        before = recall_round(next(self._log.journal.rounds(note.number - 1)))
+        return any(body.signer == note.signer for _, body in before)
 
     def _concerns_me(self, note: Rewind) -> bool:
         """Says whether the asker was absent from that head on, and this node signed the round after it."""

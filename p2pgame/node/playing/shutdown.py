@@ -44,7 +44,7 @@ class Shutdown:
         has_seen = {key for key in others if log.journal.get(_seen_fact(key)) == log.chain.head}
         standing = log.history.standing
         has_seen |= {key for key, (_, accepted) in standing.acceptances.items() if accepted.head == log.chain.head}
-        return [key for key in others if key not in has_seen or key in standing.unconfirmed]
+        return [key for key in others if key not in has_seen or key in log.history.unconfirmed_keys()]
 
     def cancel(self) -> None:
         self._began_at = None
@@ -54,7 +54,7 @@ class Shutdown:
         log = self._log
         if not log.chain.is_over or self._seat.state.is_leaving:
             return False
-        unconfirmed = log.history.standing.unconfirmed.keys() - log.replica.convictions.keys() - log.seating.closed
+        unconfirmed = log.history.unconfirmed_keys() - log.replica.convictions.keys() - log.seating.closed
         if self._was_over_at_start:
             return bool(unconfirmed)
         is_early = self._began_at is not None and self._context.now < self._began_at + READING_TIME

@@ -95,7 +95,7 @@ class PlainView:
                 history = self._session.dialogue.playing.history
                 yield from fortune_lines(history.fortunes, history.names, history.game.rules.currency)
                 yield from final_standings(history)
-                yield from how_to_verify(history, record)
+                yield from how_to_verify(self._session.dialogue.playing, record)
                 if not isinstance(self._console, Pipe):
                     yield _('Type "rematch" to play again, "menu" for the menu, or "quit".')
             case _ if playing:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from p2pgame.client.line import Seen
+from p2pgame.client.seen import Seen
 from p2pgame.engine import SQUARES, Game
 from p2pgame.text.parser import Command
 from p2pgame.ui.screen.dialogs import GameOverDialog, LogDialog

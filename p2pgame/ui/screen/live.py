@@ -107,7 +107,8 @@ def state_line(session: Session, width: int) -> list[StyledLine]:
         return wrap(words.missing(playing.waiting), width, style.TROUBLE)
     game, names, seat = playing.game, playing.names, session.seat
     if playing.is_over:
-        return wrap(f"{victory(game.winners, names)} {absence.not_confirmed(playing.history)}", width, style.STRONG)
+        doubt = absence.not_confirmed(playing.history) if session.record else ""  # Acceptances may be on their way.
+        return wrap(f"{victory(game.winners, names)} {doubt}", width, style.STRONG)
     if playing.history.adapter.votes.holds_game:
         return wrap(vote_advice(playing), width, style.ACCENT)
     look = style.ACCENT if seat in game.awaited() else style.STRONG

@@ -9,7 +9,6 @@ from prompt_toolkit.buffer import Buffer
 
 from p2pgame.engine import Game
 from p2pgame.record.history import History
-from p2pgame.text.absence import verdict
 from p2pgame.text.amounts import read_amount
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
@@ -42,7 +41,8 @@ class Snapshot(NamedTuple):
 
 
 class Replay:
-    def __init__(self, history: History, snapshots: Sequence[Snapshot]) -> None:
+    def __init__(self, history: History, snapshots: Sequence[Snapshot], verdict: list[str]) -> None:
+        self._verdict = verdict
         self._history = history
         self._snapshots = snapshots
         self._place = 0
@@ -120,7 +120,7 @@ class Replay:
         ]
         body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
         if snapshot is self._snapshots[-1] and history.chain.is_over and self._shows_ending:
-            ending = GameOverDialog(verdict(history))
+            ending = GameOverDialog(self._verdict)
             body = layout.overlay_centred(body, ending.render(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
         return ScreenContent([*body, *footer], [(style.ACCENT, "> ")], keys)

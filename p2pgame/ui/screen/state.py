@@ -84,7 +84,7 @@ class ScreenState:
                 self._open(update)
             case Ended():
                 self._open_ending()
-            case n.Confirmed():
+            case n.Confirmed() | n.Cheated():
                 self._note(update, playing)
                 self._open_ending()
             case n.Done() if playing and playing.seat_state.is_leaving and not self.exit_lines:
@@ -126,7 +126,7 @@ class ScreenState:
     def _open_ending(self) -> None:
         if record := self.session.record:
             history = self.session.dialogue.playing.history
-            verdict = how_to_verify(history, record)
+            verdict = how_to_verify(self.session.dialogue.playing, record)
             self.exit_lines = [*final_standings(history), *verdict]
             self.dialog, self.selected = GameOverDialog(verdict), None
 

@@ -1,4 +1,4 @@
-"""Ways in which a guard can be got round. Each test asserts what should hold."""
+"""Ways round the guards of A1 to A5 that a modified node could try."""
 
 import io
 
@@ -10,10 +10,10 @@ from p2pgame.engine import Finish, Phase, Resign
 from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
 from p2pgame.node.notices import Suspicion
+from p2pgame.node.playing import review
 from p2pgame.record.audit import Audit
 from p2pgame.record.automatic import Check
 from p2pgame.text.absence import CHECKS
-from p2pgame_protocol import seating
 from p2pgame_protocol.messages import Act, Drop, Reveal, recall_round
 from p2pgame_protocol.proofs import Offence, Proof
 from p2pgame_protocol.record import write_record
@@ -124,7 +124,7 @@ def test_a_newcomer_is_not_offered_a_fork_that_closes_their_seat_without_a_proof
     assert not newcomer.split
 
 
-def test_a_request_to_go_back_is_only_put_for_the_head_at_which_the_asker_left(world):
+def test_a_request_to_go_back_says_if_it_is_not_to_where_the_asker_left(world):
     stays, cheat = in_turn_order(world.seat("AB"))
     left_at = stays.chain.height
     world.block([stays], [cheat])
@@ -135,7 +135,7 @@ def test_a_request_to_go_back_is_only_put_for_the_head_at_which_the_asker_left(w
     cheat.is_honest, chosen = False, left_at + 15
     cheat.do(lambda playing: playing._send_note(playing._notes.rewind(chosen, stays.chain.heads[chosen])))
     world.run(1)
-    assert stays.playing.rewinding.question() is None
+    assert stays.playing.rewinding.question().is_where_they_left is False
 
 
 def test_a_player_whose_seat_was_closed_can_watch(world):
@@ -164,12 +164,12 @@ def test_replay_says_that_the_automatic_moves_do_not_check_out(world):
 
 
 def test_being_dropped_again_and_again_does_not_cost_the_right_to_come_back(world, monkeypatch):
-    monkeypatch.setattr(seating, "MAX_CHANGES", 3)
+    monkeypatch.setattr(review, "UNASKED_RETURNS", 3)
     cheat, victim = in_turn_order(world.seat("AB"))
     for _ in range(3):
         drop_and_let_back(world, cheat, victim)
     cheats.walk_off(cheat, world.rng)
-    assert cheat.chain.seating.ticket(victim.key)
+    assert is_asked(world, victim)
 
 
 def test_a_redo_through_ones_own_old_drop_is_warned_of(world):

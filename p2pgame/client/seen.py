@@ -1,0 +1,85 @@
+"""A line can agree only to what its player had been shown. Others can change a question while it is being answered."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from p2pgame.client.updates import Question
+from p2pgame.node import GameStatus, Status
+from p2pgame.record.automatic import Check
+
+READING_TIME = 3.0  # seconds for which a question that has replaced an unanswered one cannot be agreed to
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a player had been shown when they began to type."""
+
+    offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
+    questions: Mapping[str, object] = field(default_factory=dict)  # What `yes`, `rejoin` and `undo` would agree to.
+
+    @classmethod
+    def of(cls, status: Status) -> "Seen":
+        playing = status.playing
+        if playing is None:
+            return cls()
+        offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
+        return cls(offers, _open_questions(playing))
+
+    def covers(self, verb: str, status: Status) -> bool:
+        """Says whether a word would still agree to what it would have, or else to nothing that others have asked."""
+        return Seen.of(status).questions.get(verb) in (None, self.questions.get(verb))
+
+
+def _open_questions(playing: GameStatus) -> dict[str, object]:
+    """A later entry replaces an earlier one, in the order in which the commands look for something to answer."""
+    questions: dict[str, object] = {}
+    if playing.seats_asked_to_finish:
+        players = playing.game.players
+        if any(player.votes_finish and seat not in playing.own_seats for seat, player in enumerate(players)):
+            questions["yes"] = "finish"
+    if playing.vote and playing.seats_asked_to_vote and playing.vote.by not in playing.own_seats:
+        questions["yes"] = playing.vote.number
+        if playing.history.adapter.votes.holds_game:
+            questions["undo"] = playing.vote.number
+    if playing.proposal:
+        questions["yes"] = playing.proposal.plan.keys
+    if playing.split:
+        questions["rejoin"] = playing.split.summary.head
+    if request := playing.rewind_request:
+        questions["yes"] = questions["rejoin"] = request.by, request.round
+    return questions
+
+
+class SwapGuard:
+    """Lines from a pipe or a line editor do not say when typing began. So a swapped question must first be read.
+
+    A program reads at once, and can name the summary that it means. It is held back only from one that fails the check.
+    """
+
+    def __init__(self, clock: Callable[[], float], *, is_human: bool) -> None:
+        self._clock = clock
+        self._is_human = is_human
+        self._unanswered: dict[str, object] = {}
+        self._ready_at: dict[str, float] = {}
+
+    def shown(self, status: Status, question: Question | None) -> None:
+        """Call this whenever the view is told of a change."""
+        if status.playing is None:
+            return
+        questions = _open_questions(status.playing)
+        if question:  # This keyboard's own question is no surprise, but what replaces it may be.
+            questions.pop("yes", None)
+            self._unanswered["yes"] = question
+        split = status.playing.split
+        is_guarded = self._is_human or (split is not None and split.summary.check is not Check.PASSED)
+        for verb, asked in questions.items():
+            if is_guarded and self._unanswered.get(verb, asked) != asked:
+                self._ready_at[verb] = self._clock() + READING_TIME
+            self._unanswered[verb] = asked
+
+    def allows(self, verb: str) -> bool:
+        return self._clock() >= self._ready_at.get(verb, 0.0)
+
+    def line_was_typed(self) -> None:
+        """A player who has typed another line since is no longer in the middle of answering an earlier question."""
+        self._unanswered.clear()
