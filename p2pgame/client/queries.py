@@ -13,6 +13,7 @@ from p2pgame.text.absence import verdict
 from p2pgame.text.choices import trade_words
 from p2pgame.text.errors import NotOnOffer
 from p2pgame.text.hints import describe_hint
+from p2pgame.text.how_to_play import how_to_play
 from p2pgame.text.i18n import _
 from p2pgame.text.lookup import find_deed
 from p2pgame.text.notices import tell
@@ -68,7 +69,7 @@ def rules(call: Call) -> list[str]:
     setup = call.dialogue.status.setup
     if setup is None:
         raise TableError(TableCode.NOT_STARTED)
-    return [*rules_lines(setup.rules), *switch_lines(setup.rules)]
+    return [*how_to_play(setup.rules), "", *rules_lines(setup.rules), "", *switch_lines(setup.rules)]
 
 
 def rules_lines(rules: Rules) -> list[str]:

@@ -22,14 +22,14 @@ def switch_lines(rules: Rules) -> list[str]:
 
 
 def sheet(rules: Rules) -> list[str]:
-    lines = [*switch_lines(rules), "", _("Squares")]
+    lines = [_("Squares")]
     for place, square in enumerate(rules.squares):
         label = f"  {f'#{place}':>3} {square.name}"
         lines.append(labelled(label, square_facts(place, rules)) + _income(square))
     for deck in rules.decks:
         lines += ["", _("The deck {name}").format(name=deck.name)]
         lines += [f"  {card.id}: {card_text(card, rules)}" for card in deck.cards]
-    return lines
+    return [*lines, "", *switch_lines(rules)]
 
 
 def difference_lines(rules: Rules, differences: Sequence[Difference]) -> list[str]:
