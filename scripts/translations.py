@@ -12,7 +12,8 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 SOURCE = Path(__file__).resolve().parent.parent / "p2pgame"
-MARKERS = ("_", "N_", "ngettext", "pgettext", "command_word", "doc")  # The engine describes its switches with doc().
+# The engine cannot import `_`. It describes its switches with doc(), and gives BadRules a template.
+MARKERS = ("_", "N_", "ngettext", "pgettext", "command_word", "doc", "BadRules")
 
 
 def extract() -> Catalog:

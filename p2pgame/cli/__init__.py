@@ -5,23 +5,25 @@ import os
 import sys
 from importlib import import_module
 
+from p2pgame.cli.argparse_language import choose_language
 from p2pgame.cli.arguments import build_parser
 from p2pgame.errors import UserError
 from p2pgame.invocation import is_closed_pipe
-from p2pgame.text.i18n import use_language
 
 
 def main(argv: list[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
-    use_language(args.lang)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # On Windows, a pipe is not UTF-8 by default.
             stream.reconfigure(encoding="utf-8", errors="replace")
+    choose_language(argv)
+    args = build_parser().parse_args(argv)
     try:
         status: int = import_module(f"p2pgame.cli.{args.command or 'menu'}").run(args)
         sys.stdout.flush()
     except UserError as error:
-        print(f"p2pgame: {error}", file=sys.stderr)
+        from p2pgame.text.bad_rules import error_text  # It imports the engine, which `--help` has no time for.
+
+        print(f"p2pgame: {error_text(error)}", file=sys.stderr)
         return error.status
     except KeyboardInterrupt:
         return 130

@@ -1,13 +1,16 @@
 """Every subcommand's arguments. Nothing slow is imported here, so that `--help` is quick."""
 
+import re
 from argparse import SUPPRESS, ArgumentError, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from contextlib import suppress
 
 from p2pgame import __version__
-from p2pgame.text.i18n import LANGUAGES
+from p2pgame.invocation import command_line
+from p2pgame.text.i18n import LANGUAGES, N_, _
 
-BOTS = "random, buyer, steady or expert"
+BOTS = N_("easy, medium or hard (also buyer, steady, expert and random)")
+MAX_MINUTES = 1440
 
 # Options that may stand before or after the subcommand.
 SHARED: dict[str, object] = {
@@ -27,24 +30,40 @@ def whole(low: int, high: int) -> Callable[[str], int]:
     def read(text: str) -> int:
         digits = text.strip().replace("_", "").replace(" ", "")
         if not (digits.isdecimal() and len(digits) < 25 and low <= int(digits) <= high):
-            raise ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
+            message = _("{text!r} is not a whole number from {low} to {high}")
+            raise ArgumentTypeError(message.format(text=text, low=low, high=high))
         return int(digits)
 
     return read
 
 
+def minutes(text: str) -> float:
+    """Reads a number of minutes, with a point or a comma before any fraction."""
+    digits = "".join(text.split()).replace(",", ".")
+    if re.fullmatch(r"1,\d{3}", text.strip()) and float(digits) * 1000 <= MAX_MINUTES:
+        message = _("{text!r} could be {low} or {high} minutes. Write the one that you mean")
+        raise ArgumentTypeError(message.format(text=text, low=f"{float(digits):g}", high=digits.replace(".", "")))
+    if not (re.fullmatch(r"\d+\.?\d*|\.\d+", digits) and float(digits) <= MAX_MINUTES):
+        message = _("{text!r} is not a number of minutes from 0 to {most}")
+        raise ArgumentTypeError(message.format(text=text, most=MAX_MINUTES))
+    return float(digits)
+
+
 def build_parser() -> ArgumentParser:
+    """The help is in the language that is in use when this is called."""
     parser = ArgumentParser(
-        prog="p2pgame",
-        description="A property-trading board game for your LAN, with no server and no banker. "
-        "With no command, a menu offers the tables nearby, your saved games and a game against bots.",
+        prog=command_line(),
+        description=_(
+            "A property-trading board game for your LAN, with no server and no banker. With no command, a menu "
+            "offers the tables nearby, your saved games and a game against bots."
+        ),
         argument_default=SUPPRESS,
     )
-    parser.add_argument("--version", action="version", version=f"p2pgame {__version__}")
+    parser.add_argument("--version", action="version", version=f"p2pgame {__version__}", help=_("show the version"))
     _playing(parser)
     _language(parser)
     parser.set_defaults(**SHARED)
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", metavar=_("COMMAND"))
     parser.set_defaults(command=None)
 
     def command(name: str, summary: str, *groups: Callable[[ArgumentParser], None]) -> ArgumentParser:
@@ -56,100 +75,127 @@ def build_parser() -> ArgumentParser:
                 sub.add_argument(option, action=action, help=SUPPRESS)
         return sub
 
-    host = command("host", "open a table", _rule_set, _playing)
-    host.add_argument("--bots", default="0", metavar="N", help=f"how many bots, or their levels: {BOTS}, with commas")
-    host.add_argument("--seats", type=whole(2, 8), default=None, metavar="N", help="start when N seats are filled")
-    host.add_argument("--open", action="store_true", default=False, help="admit anyone without asking")
+    host = command("host", _("open a table"), _rule_set, _playing)
+    host.add_argument(
+        "--bots",
+        default="0",
+        metavar="N",
+        help=_("how many bots, or their levels with commas between: {levels}").format(levels=_(BOTS)),
+    )
+    host.add_argument("--minutes", type=minutes, default=0.0, metavar="N", help=_("a time limit; 0 is none"))
+    host.add_argument("--seats", type=whole(2, 8), default=None, metavar="N", help=_("start when N seats are filled"))
+    host.add_argument("--open", action="store_true", default=False, help=_("admit anyone without asking"))
     host.add_argument(
         "--stand-in-after",
         type=whole(0, 86400),
         default=0,
-        metavar="SECONDS",
-        help="let a stand-in play for someone who has been missing this long",
+        metavar=_("SECONDS"),
+        help=_("let a stand-in play for someone who has been missing this long"),
     )
 
-    join = command("join", "join a table", _playing)
-    join.add_argument("table", nargs="?", default=None, metavar="TABLE|HOST:PORT", help="default: the only lobby")
-    join.add_argument("--watch", action="store_true", default=False, help="join as a spectator")
+    join = command("join", _("join a table"), _playing)
+    join.add_argument("table", nargs="?", default=None, metavar=_("TABLE|HOST:PORT"), help=_("default: the only lobby"))
+    join.add_argument("--watch", action="store_true", default=False, help=_("join as a spectator"))
 
-    command("resume", "go on with a saved game", _game, _playing)
-    command("tables", "list the tables on the LAN", _interfaces, _home, _json)
+    command("resume", _("resume a saved game"), _game, _playing)
+    command("rematch", _("play a finished game's people again, with the same rules"), _game, _playing)
+    command("results", _("list the finished games, and the standings over them"), _home, _json)
+    command("tables", _("list the tables on the LAN"), _interfaces, _home, _json)
 
-    export = command("export", "write a game's record, without secrets", _game, _home)
-    export.add_argument("--out", required=True, metavar="FILE")
+    export = command("export", _("write a game's record, without secrets"), _game, _home)
+    export.add_argument("--out", required=True, metavar=_("FILE"))
 
-    command("verify", "check every signature, commitment and move of a record").add_argument("file", metavar="FILE")
-    command("replay", "step through a record", _plain).add_argument("file", metavar="FILE")
+    command("verify", _("check every signature, commitment and move of a record")).add_argument(
+        "file", metavar=_("FILE")
+    )
+    command("replay", _("step through a record"), _plain).add_argument("file", metavar=_("FILE"))
 
-    rules = command("rules", "show a rule set", _switches)
-    rules.add_argument("rules", nargs="?", default="millionaer", metavar="NAME|FILE")
-    rules.add_argument("--toml", action="store_true", default=False, help="print it as a rule file to edit")
-    rules.add_argument("--out", default=None, metavar="FILE", help="write the rule file here instead, as UTF-8")
+    rules = command("rules", _("teach a rule set, and list its squares, cards and switches"), _switches)
+    rules.add_argument("rules", nargs="?", default="millionaer", metavar=_("NAME|FILE"))
+    rules.add_argument("--toml", action="store_true", default=False, help=_("print it as a rule file to edit"))
+    rules.add_argument("--out", default=None, metavar=_("FILE"), help=_("write the rule file here instead, as UTF-8"))
 
-    command("scenario", "run scenario files").add_argument("files", nargs="+", metavar="FILE")
+    command("scenario", _("run scenario files")).add_argument("files", nargs="+", metavar=_("FILE"))
 
-    simulate = command("simulate", "play bots against bots, with no network", _rule_set, _json)
-    simulate.add_argument("--players", default="steady,steady,steady,steady", metavar="BOT,BOT,...", help=BOTS)
-    simulate.add_argument("--games", type=whole(1, 10**9), default=1000, metavar="N", help="default: 1000")
-    simulate.add_argument("--seed", type=whole(0, 2**64), default=None, metavar="N", help="default: a new one")
+    simulate = command("simulate", _("play bots against bots, with no network"), _rule_set, _json)
+    simulate.add_argument(
+        "--players", default="steady,steady,steady,steady", metavar=_("BOT,BOT,..."), help=_bots_or_file()
+    )
+    simulate.add_argument("--games", type=whole(1, 10**9), default=1000, metavar="N", help=_("default: 1000"))
+    simulate.add_argument("--seed", type=whole(0, 2**64), default=None, metavar="N", help=_("default: a new one"))
     simulate.add_argument(
         "--versus",
         action="append",
         default=[],
-        metavar="SWITCH=VALUE|NAME|FILE",
-        help="compare with a variant that has this switch, or this rule set; repeatable",
+        metavar=_("SWITCH=VALUE|NAME|FILE"),
+        help=_("compare with a variant that has this switch, or this rule set; repeatable"),
     )
-    simulate.add_argument("--jobs", type=whole(1, 256), default=None, metavar="N", help="default: one for each core")
+    simulate.add_argument("--jobs", type=whole(1, 256), default=None, metavar="N", help=_("default: one for each core"))
 
-    command("doctor", "say why tables cannot be found or reached", _interfaces, _port, _home)
+    command("doctor", _("say why tables cannot be found or reached"), _interfaces, _port, _home)
     return parser
 
 
 def _playing(parser: ArgumentParser) -> None:
-    parser.add_argument("--name", action="append", help="your name; repeat it for players who share the keyboard")
+    parser.add_argument(
+        "--name", action="append", metavar=_("NAME"), help=_("your name; repeat it for players who share the keyboard")
+    )
     for group in (_home, _interfaces, _port, _plain, _json):
         group(parser)
-    parser.add_argument("--auto-claim", action="store_true", help="claim rent without being asked")
-    parser.add_argument("--autoplay", type=str.lower, metavar="BOT", help=f"let a bot decide for you: {BOTS}")
+    parser.add_argument("--auto-claim", action="store_true", help=_("claim rent without being asked"))
+    parser.add_argument(
+        "--autoplay",
+        type=str.lower,
+        metavar=_("BOT"),
+        help=_("let a bot decide for you: {bots}").format(bots=_bots_or_file()),
+    )
+
+
+def _bots_or_file() -> str:
+    return _("{levels}, or the path of a Python file with a bot of your own").format(levels=_(BOTS))
 
 
 def _rule_set(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rules",
         default="millionaer",
-        metavar="NAME|FILE",
-        help="millionaer (default), electrowind, classic or a file",
+        metavar=_("NAME|FILE"),
+        help=_("millionaer (default), electrowind, classic or a file"),
     )
     _switches(parser)
 
 
 def _switches(parser: ArgumentParser) -> None:
-    parser.add_argument("--set", action="append", default=[], metavar="SWITCH=VALUE", help="change a rule; repeatable")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar=_("SWITCH=VALUE"), help=_("change a rule; repeatable")
+    )
 
 
 def _game(parser: ArgumentParser) -> None:
-    parser.add_argument("game", nargs="?", default=None, metavar="GAME", help="default: the latest")
+    parser.add_argument("game", nargs="?", default=None, metavar=_("GAME"), help=_("default: the latest"))
 
 
 def _home(parser: ArgumentParser) -> None:
-    parser.add_argument("--home", metavar="DIR", help="the folder of keys and saved games")
+    parser.add_argument("--home", metavar=_("DIR"), help=_("the folder of keys and saved games"))
 
 
 def _interfaces(parser: ArgumentParser) -> None:
-    parser.add_argument("--interface", action="append", metavar="ADDRESS", help="use only this address; repeatable")
+    parser.add_argument(
+        "--interface", action="append", metavar=_("ADDRESS"), help=_("use only this address; repeatable")
+    )
 
 
 def _port(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=whole(0, 65535), metavar="N", help="the TCP port to listen on")
+    parser.add_argument("--port", type=whole(0, 65535), metavar="N", help=_("the TCP port to listen on"))
 
 
 def _language(parser: ArgumentParser) -> None:
-    parser.add_argument("--lang", type=str.lower, choices=LANGUAGES, help="default: from the locale")
+    parser.add_argument("--lang", type=str.lower, choices=LANGUAGES, help=_("default: from the locale"))
 
 
 def _plain(parser: ArgumentParser) -> None:
-    parser.add_argument("--plain", action="store_true", help="plain lines instead of the full screen")
+    parser.add_argument("--plain", action="store_true", help=_("plain lines instead of the full screen"))
 
 
 def _json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, one object a line")
+    parser.add_argument("--json", action="store_true", help=_("print JSON, one object a line"))

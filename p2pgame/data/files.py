@@ -4,35 +4,51 @@ import os
 from pathlib import Path
 
 from p2pgame.errors import UserError
+from p2pgame.text.amounts import number
+from p2pgame.text.i18n import _
 
 MAX_LINE = 2000
 
 
 def read_lines(path: Path, limit: int) -> list[str]:
+    name = str(path)
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(limit + 1)
     except OSError as error:
-        raise UserError(f"cannot read {str(path)!r}: {error.strerror}{_added_extension(path)}") from None
+        message = _("cannot read {path!r}: {why}")
+        raise UserError(message.format(path=name, why=_why(error)) + _added_extension(path)) from None
     except ValueError:
-        raise UserError(f"{str(path)!r} is not UTF-8 text: save it again with the encoding UTF-8") from None
+        message = _("{path!r} is not UTF-8 text: save it again with the encoding UTF-8")
+        raise UserError(message.format(path=name)) from None
     if text.startswith("{\\rtf"):
-        raise UserError(
-            f"{str(path)!r} was saved as rich text (RTF): save it again as plain text. "
-            "In TextEdit, first choose Format > Make Plain Text"
+        message = _(
+            "{path!r} was saved as rich text (RTF): save it again as plain text. In TextEdit, first choose Format > "
+            "Make Plain Text"
         )
+        raise UserError(message.format(path=name))
     if len(text) > limit:
-        raise UserError(f"{str(path)!r} is too large: the limit is {limit:,} characters")
+        message = _("{path!r} is too large: the limit is {limit} characters")
+        raise UserError(message.format(path=name, limit=number(limit)))
     lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
+    for place, line in enumerate(lines, 1):
         if len(line) > MAX_LINE:
-            raise UserError(f"{str(path)!r}, line {number}: the limit is {MAX_LINE:,} characters a line")
+            message = _("{path!r}, line {line}: the limit is {limit} characters a line")
+            raise UserError(message.format(path=name, line=place, limit=number(MAX_LINE)))
     return lines
+
+
+def _why(error: OSError) -> str | None:
+    """The system words its errors in English, so the commonest one is worded here."""
+    if isinstance(error, FileNotFoundError):
+        return _("No such file or directory")
+    return error.strerror
 
 
 def _added_extension(path: Path) -> str:
     """Notepad and TextEdit add an extension to a file's name, and the file manager then hides it."""
     for extension in (".txt", ".rtf", ".toml"):
         if os.path.isfile(saved := f"{path}{extension}"):
-            return f". There is a file {saved!r}: give that name, or rename it to {path.name!r}"
+            message = _("There is a file {saved!r}: give that name, or rename it to {wanted!r}")
+            return ". " + message.format(saved=saved, wanted=path.name)
     return ""

@@ -18,6 +18,8 @@ from p2pgame.engine import LATEST_REVISION, BadRules, Difference, Rules, Switche
 from p2pgame.engine.differences import compare
 from p2pgame.engine.validation import is_plain
 from p2pgame.store.files import typed_path
+from p2pgame.text.bad_rules import error_text
+from p2pgame.text.i18n import _
 
 BUILT_IN = ("millionaer", "electrowind", "classic")
 DEFAULT = BUILT_IN[0]
@@ -42,11 +44,14 @@ def with_settings(rules: Rules, settings: Sequence[str]) -> Rules:
         name, equals, value = setting.partition("=")
         name = choose(name, fields_of(Switches), "switch")
         if not equals:
-            raise BadRules(f"{shown(setting)} needs a value: write {name}=VALUE")
+            raise BadRules(_("{setting} needs a value: write {name}=VALUE").format(setting=shown(setting), name=name))
         changes[name] = value
     draft = msgspec.to_builtins(rules)
     draft["switches"] |= read_fields(changes, Switches, "", rules.currency)
-    return read_rules(draft)
+    try:
+        return read_rules(draft)
+    except BadRules as error:
+        raise BadRules(error_text(error)) from None
 
 
 def standard(rules: Rules) -> Rules:
@@ -77,12 +82,11 @@ def _load_file(path: Path) -> Rules:
         table = read_table(read_toml(lines), "")
         check_keys(table)
         if "base" not in table:
-            raise BadRules(
-                f'name the set to start from in the first line: base = "{DEFAULT}", "electrowind" or "classic"'
-            )
+            message = _('name the set to start from in the first line: base = "{usual}", "electrowind" or "classic"')
+            raise BadRules(message.format(usual=DEFAULT))
         base = choose(_set_name(table["base"]), BUILT_IN, "rule set", "base")
         draft = overlay(_built_in(base), {"name": name, "title": name} | table | {"base": base})
         check_amount_lists(draft, "\n".join(lines))
         return read_rules(draft)
     except BadRules as error:
-        raise BadRules(f"{str(path)!r}: {error}") from None
+        raise BadRules(f"{str(path)!r}: {error_text(error)}") from None

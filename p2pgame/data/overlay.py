@@ -8,6 +8,7 @@ from p2pgame.data.values import choose, fault, fields_of, inside, read_fields, r
 from p2pgame.engine import SQUARES, Card, Group, Rules, Square, Switches
 from p2pgame.engine.rules import MAX_CARDS
 from p2pgame.engine.validation import SQUARE_KEYS
+from p2pgame.text.i18n import _
 
 EFFECTS = {effect.__struct_config__.tag: effect for effect in get_args(Card)}
 LABELS = ("name", "title", "currency")
@@ -41,7 +42,8 @@ def overlay(base: Rules | None, changes: Table) -> Table:
             choose(name, cards, "deck", "decks")
         cards[name] = _deck(cards.get(name, []), deck, inside("decks", name), currency)
         if len(cards[name]) > MAX_CARDS:
-            raise fault(inside("decks", name), f"a deck holds at most {MAX_CARDS} cards, not {len(cards[name])}")
+            message = _("a deck holds at most {most} cards, not {count}")
+            raise fault(inside("decks", name), message, most=MAX_CARDS, count=len(cards[name]))
     draft["groups"] = [{"name": n, "colour": colours[n]} for n in _in_use(draft["squares"], "group", colours, groups)]
     draft["decks"] = [{"name": n, "cards": cards[n]} for n in _in_use(draft["squares"], "deck", cards, decks)]
     return draft
@@ -52,7 +54,7 @@ def _with_switches_lifted(changes: Table) -> Table:
     changes = dict(changes)
     for key, value in read_table(changes.pop("switches", {}), "switches").items():
         if choose(key, fields_of(Switches), "switch") in changes:
-            raise fault(key, "this switch is set twice")
+            raise fault(key, _("this switch is set twice"))
         changes[key] = value
     return changes
 
@@ -62,7 +64,7 @@ def _read_part(raw: object, where: str) -> Table:
     table = read_table(raw, where)
     for key, value in table.items():
         if key in fields_of(Switches) and not isinstance(value, dict):
-            raise fault(inside(where, key), "a switch must stand above the file's first [heading]")
+            raise fault(inside(where, key), _("a switch must stand above the file's first [heading]"))
     return table
 
 
@@ -79,12 +81,12 @@ def _squares(squares: list[Table], changes: Table, currency: str) -> list[Table]
     for key, raw in changes.items():
         where = inside("squares", key)
         if key.lstrip("#-").isdecimal() and key.removeprefix("#") not in numbers:
-            raise fault(where, f"the squares are numbered 0 to {SQUARES - 1}")
+            raise fault(where, _("the squares are numbered 0 to {last}"), last=SQUARES - 1)
         if names.count(key) > 1:
-            raise fault(where, "several squares have this name, so give the square's number")
+            raise fault(where, _("several squares have this name, so give the square's number"))
         number = numbers[choose(key.removeprefix("#"), numbers, "square", "squares")]
         if number in changed:
-            raise fault(where, f"square {number} stands twice")
+            raise fault(where, _("square {number} stands twice"), number=number)
         changed.add(number)
         squares[number] = _square(squares[number], raw, where, currency)
     return squares
@@ -99,14 +101,17 @@ def _square(old: Table, raw: object, where: str, currency: str) -> Table:
         return old | new
     for key in ("name", *SQUARE_KEYS.get(new["kind"], ())):
         if key not in new and new["kind"] != "tax":
-            raise fault(where, f"{key} is missing; a square that states its kind takes nothing from the base")
+            raise fault(
+                where, _("{key} is missing; a square that states its kind takes nothing from the base"), key=key
+            )
     return {"name": old.get("name")} | new
 
 
 def _deck(old: list[Table], raw: object, where: str, currency: str) -> list[Table]:
     """A list is the whole deck. A table changes, adds or (with `false`) removes cards by id."""
     if isinstance(raw, list):
-        return [_card({}, card, f"{where}, card {place}", currency) for place, card in enumerate(raw, 1)]
+        label = _("{deck}, card {number}")
+        return [_card({}, card, label.format(deck=where, number=place), currency) for place, card in enumerate(raw, 1)]
     cards = {card["id"]: card for card in old}
     for name, change in _read_part(raw, where).items():
         place = inside(where, name)
@@ -126,10 +131,10 @@ def _deck(old: list[Table], raw: object, where: str, currency: str) -> list[Tabl
 def _card(old: Table, raw: object, where: str, currency: str) -> Table:
     table = _read_part(raw, where)
     if "effect" not in old | table:
-        raise fault(where, f"effect is missing; choose among {', '.join(EFFECTS)}")
+        raise fault(where, _("effect is missing; choose among {known}"), known=", ".join(EFFECTS))
     effect = choose(table.pop("effect", old.get("effect")), EFFECTS, "effect", where)
     card = old | {"effect": effect} | read_fields(table, EFFECTS[effect], where, currency)
     for key, field in fields_of(EFFECTS[effect]).items():
         if field.required and key not in card:
-            raise fault(where, f"{key} is missing")
+            raise fault(where, _("{key} is missing"), key=key)
     return card | {"id": tidy_key(card["id"])}

@@ -12,6 +12,7 @@ from typing import Any
 from p2pgame.data.files import MAX_LINE
 from p2pgame.data.values import shown
 from p2pgame.engine import BadRules
+from p2pgame.text.i18n import _
 
 MAX_TABLE_LINES = 30
 
@@ -32,7 +33,7 @@ def read_toml(lines: list[str]) -> dict[str, Any]:
         # A number with a dot stays text, to be read as an amount: 20.000 is not twenty.
         return tomllib.loads("\n".join([*lines, ""]), parse_float=str)
     except RecursionError:
-        raise BadRules("its lists or tables are nested too deeply") from None
+        raise BadRules(_("its lists or tables are nested too deeply")) from None
     except tomllib.TOMLDecodeError as error:
         raise BadRules(_explain(error, lines)) from None
 
@@ -46,14 +47,15 @@ def _check_square_comments(lines: list[str]) -> None:
         comment = SQUARE_AS_COMMENT.match(line)
         if comment and (under_squares or _is_toml(comment["entry"])):
             entry = _correct(comment["entry"])
-            raise BadRules(
-                f'line {number} does nothing, because "#" begins a comment. If it is meant as one, put a space after '
-                f'the "#". To change the square, write this under [squares]: {_printable(entry)}'
+            message = _(
+                'line {number} does nothing, because "#" begins a comment. If it is meant as one, put a space after the '
+                '"#". To change the square, write this under [squares]: {line}'
             )
+            raise BadRules(message.format(number=number, line=_printable(entry)))
 
 
 def _explain(error: tomllib.TOMLDecodeError, lines: list[str]) -> str:
-    message = f"this is not TOML: {error}"
+    message = _("this is not TOML: {why}").format(why=error)
     if place := re.search(r"at line (\d+)", str(error)):
         number = int(place[1])
         line = lines[number - 1]
@@ -61,17 +63,17 @@ def _explain(error: tomllib.TOMLDecodeError, lines: list[str]) -> str:
         corrected = _correct(entry)
         is_corrected = corrected != _without_comment(line) and len(corrected) <= MAX_LINE
         if is_corrected and (_is_toml(corrected) or _is_toml(f"cards = [{corrected}]")):
-            how = "it like this"
+            advice = _("line {number} is not TOML. Write it like this: {line}")
             if entry != _without_comment(line):
-                how = "the table on one line"
+                advice = _("line {number} is not TOML. Write the table on one line: {line}")
             elif "\u00a0" in line:
-                how = "it with ordinary spaces, not no-break ones"
-            return f"line {number} is not TOML. Write {how}: {_printable(corrected)}"
-        message += f" in {shown(line.strip())}"
-    return (
-        f"{message}. A key may be given only once. Put text, and any amount with spaces or commas, in straight "
-        'quotes: "20 000"'
+                advice = _("line {number} is not TOML. Write it with ordinary spaces, not no-break ones: {line}")
+            return advice.format(number=number, line=_printable(corrected))
+        message = _("{fault} in {line}").format(fault=message, line=shown(line.strip()))
+    advice = _(
+        'A key may be given only once. Put text, and any amount with spaces or commas, in straight quotes: "20 000"'
     )
+    return f"{message}. {advice}"
 
 
 def _join_table(lines: list[str]) -> str:
@@ -91,19 +93,19 @@ def _join_table(lines: list[str]) -> str:
 
 
 def _without_comment(line: str) -> str:
-    return _replace(COMMENT, lambda _: "", line).strip(" \t")
+    return _replace(COMMENT, lambda _match: "", line).strip(" \t")
 
 
 def _correct(line: str) -> str:
     """Corrects the mistakes that people commonly make. The result may still not be TOML."""
     line = _replace(CURLY_STRING, lambda match: _quote(match[0][1:-1]), line)
-    line = _replace(r"\s+", lambda _: " ", line).strip()  # TOML does not allow a no-break space.
+    line = _replace(r"\s+", lambda _match: " ", line).strip()  # TOML does not allow a no-break space.
     if heading := HEADING.fullmatch(line):
         return f"[{_correct_key(heading['key'])}]"
     line = _replace(BARE_VALUE, lambda match: f"= {_correct_value(match['value'])}", line)
     line = _replace(KEY, lambda match: f" {_correct_key(match['key'])} =", line).strip()
     line = _replace(NUMBER_LIST, lambda match: _correct_numbers(match[0]), line)
-    line = _replace(r",\s*\}", lambda _: " }", line)
+    line = _replace(r",\s*\}", lambda _match: " }", line)
     if line.startswith("{"):  # A card in a list needs the comma after it.
         return line
     return line.rstrip(",; ")

@@ -9,9 +9,10 @@ from itertools import pairwise
 
 from p2pgame.data.overlay import Table
 from p2pgame.data.values import fault
+from p2pgame.text.i18n import N_, _
 
 WIDEST_TAX_CHOICE = 20  # Nobody offers a choice between two taxes where one is more than this many times the other.
-ADVICE = "In a list, a comma always begins a new amount, so write 1500 and not 1,500"
+ADVICE = N_("In a list, a comma always begins a new amount, so write 1500 and not 1,500")
 
 
 def check_amount_lists(draft: Table, text: str) -> None:
@@ -20,14 +21,15 @@ def check_amount_lists(draft: Table, text: str) -> None:
     for number, square in enumerate(draft["squares"]):
         for earlier, later in pairwise(square.get("rents", ())):
             if later < earlier:
-                raise fault(f"squares.{number}.rents", f"the rent falls from {earlier} to {later}. {ADVICE}")
+                message = _("the rent falls from {earlier} to {later}. {advice}")
+                raise fault(f"squares.{number}.rents", message, earlier=earlier, later=later, advice=_(ADVICE))
         where, taxes = f"squares.{number}.amounts", square.get("amounts", ())
         for tax in taxes:
             if 0 < tax < note:
-                raise fault(where, f"a tax of {tax} is below the smallest note, which is {note}. {ADVICE}")
+                message = _("a tax of {tax} is below the smallest note, which is {note}. {advice}")
+                raise fault(where, message, tax=tax, note=note, advice=_(ADVICE))
         for first, second in pairwise(taxes):
             looks_like_thousands = 100 <= second <= 999 and re.search(rf"\b{first},{second}\b", text)
             if looks_like_thousands and 0 < first * WIDEST_TAX_CHOICE < second:
-                raise fault(
-                    where, f"write [{first}{second}] for one tax, or [{first}, {second}] for a choice between two"
-                )
+                message = _("write [{first}{second}] for one tax, or [{first}, {second}] for a choice between two")
+                raise fault(where, message, first=first, second=second)

@@ -12,7 +12,21 @@ from msgspec import Struct, inspect
 from p2pgame.engine import BadRules
 from p2pgame.text.amounts import read_amount
 from p2pgame.text.errors import CommandError
+from p2pgame.text.i18n import N_, _
 
+# What a name may fail to be. Each is a whole phrase, because the word for "unknown" goes by the noun's gender.
+UNKNOWN = {
+    "rule set": N_("unknown rule set {name}"),
+    "switch": N_("unknown switch {name}"),
+    "key": N_("unknown key {name}"),
+    "value": N_("unknown value {name}"),
+    "square": N_("unknown square {name}"),
+    "group": N_("unknown group {name}"),
+    "deck": N_("unknown deck {name}"),
+    "card": N_("unknown card {name}"),
+    "effect": N_("unknown effect {name}"),
+    "bot": N_("unknown bot {name}"),
+}
 BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "ja", "1"), True),
     **dict.fromkeys(("false", "no", "off", "nej", "nei", "0"), False),
@@ -24,17 +38,20 @@ def tidy_key(text: str) -> str:
 
 
 def choose(text: object, known: Collection[str], what: str, where: str = "") -> str:
-    """Returns the name in `known` that `text` spells. If there is none, the error suggests the nearest."""
+    """Returns the name in `known` that `text` spells, or else suggests the nearest. `what` is a key of UNKNOWN."""
     key = tidy_key(str(text))
     if key in known:
         return key
     near = difflib.get_close_matches(key, known, n=1, cutoff=0.5) or [name for name in known if key and key in name]
+    unknown = _(UNKNOWN[what]).format(name=shown(text))
     if near:
-        raise fault(where, f"unknown {what} {shown(text)}; did you mean {near[0]}?")
-    raise fault(where, f"unknown {what} {shown(text)}; choose among {', '.join(known)}")
+        raise fault(where, _("{unknown}; did you mean {name}?"), unknown=unknown, name=near[0])
+    raise fault(where, _("{unknown}; choose among {known}"), unknown=unknown, known=", ".join(known))
 
 
-def fault(where: str, message: str) -> BadRules:
+def fault(where: str, template: str, **fields: object) -> BadRules:
+    """Makes an error of a translated template."""
+    message = template.format_map(fields)
     return BadRules(f"{where}: {message}" if where else message)
 
 
@@ -42,9 +59,9 @@ def shown(value: object) -> str:
     """Describes a value from the user for a message, briefly and with any control character spelled out."""
     match value:
         case dict():
-            return "a table"
+            return _("a table")
         case list():
-            return "a list"
+            return _("a list")
         case bool():
             return str(value).lower()
     return repr(str(value)[:60])
@@ -57,11 +74,11 @@ def inside(where: str, key: str) -> str:
 
 def read_table(raw: object, where: str) -> dict[str, Any]:
     if not isinstance(raw, dict):
-        raise fault(where, f"expected a table of keys and values, not {shown(raw)}")
+        raise fault(where, _("expected a table of keys and values, not {value}"), value=shown(raw))
     table = {}
     for key, value in raw.items():
         if tidy_key(key) in table:
-            raise fault(where, f"the key {shown(key)} stands twice")
+            raise fault(where, _("the key {key} stands twice"), key=shown(key))
         table[tidy_key(key)] = value
     return table
 
@@ -86,10 +103,10 @@ def read_value(raw: object, kind: inspect.Type, where: str, currency: str = "") 
     if isinstance(kind, inspect.VarTupleType):
         items = raw if isinstance(raw, list) else [raw]
         if kind.max_length is not None and len(items) > kind.max_length:
-            raise fault(where, f"the limit is {kind.max_length} values, not {len(items)}")
+            raise fault(where, _("the limit is {most} values, not {count}"), most=kind.max_length, count=len(items))
         return [read_value(item, kind.item_type, where, currency) for item in items]
     if isinstance(raw, dict | list):
-        raise fault(where, f"expected a single value, not {shown(raw)}")
+        raise fault(where, _("expected a single value, not {value}"), value=shown(raw))
     if isinstance(kind, inspect.BoolType):
         if (truth := BOOLEANS.get(tidy_key(str(raw)))) is None:
             return choose(raw, ("true", "false"), "value", where)
@@ -103,7 +120,8 @@ def read_value(raw: object, kind: inspect.Type, where: str, currency: str = "") 
 
 def _read_number(raw: object, kind: Any, where: str, currency: str) -> int:
     low, high = kind.ge, kind.le or kind.lt - 1
-    expected = f"expected a whole number from {low} to {high}, not {shown(raw)}"
+    expected = _("expected a whole number from {low} to {high}, not {value}")
+    facts = {"low": low, "high": high, "value": shown(raw)}
     if isinstance(raw, str) and raw.replace("\xa0", " ").replace("\u202f", " ").isprintable():
         if "percent" in where:
             digits = raw.strip().removesuffix("%")
@@ -112,19 +130,20 @@ def _read_number(raw: object, kind: Any, where: str, currency: str) -> int:
         try:
             raw = read_amount(digits, currency)
         except CommandError as error:
-            raise fault(where, f"{expected}. {error}") from None
+            raise fault(where, expected + ". {why}", why=error, **facts) from None
     if type(raw) is not int or not low <= raw <= high:
-        raise fault(where, expected)
+        raise fault(where, expected, **facts)
     return raw
 
 
 def _read_text(raw: object, kind: Any, where: str) -> str:
     if not isinstance(raw, str):
-        raise fault(where, f"expected text in quotes, not {shown(raw)}")
+        raise fault(where, _("expected text in quotes, not {value}"), value=shown(raw))
     text = " ".join(unicodedata.normalize("NFC", raw).split())
     if kind.pattern:
         if not re.match(kind.pattern, text):
-            raise fault(where, f'expected a colour such as "#ff8800", not {shown(raw)}')
+            raise fault(where, _('expected a colour such as "#ff8800", not {value}'), value=shown(raw))
     elif not (kind.min_length or 0) <= len(text) <= kind.max_length:
-        raise fault(where, f"expected {kind.min_length or 0} to {kind.max_length} characters, not {len(text)}")
+        message = _("expected {fewest} to {most} characters, not {count}")
+        raise fault(where, message, fewest=kind.min_length or 0, most=kind.max_length, count=len(text))
     return text

@@ -26,7 +26,22 @@ Kind = Literal["start", "street", "station", "utility", "card", "tax", "jail", "
 
 
 class BadRules(UserError):
-    """A rule set that is malformed, over a limit, or could not be played."""
+    """A rule set that is malformed, over a limit, or could not be played.
+
+    With fields, the message is a `str.format` template in English, which `text.bad_rules` can translate.
+    """
+
+    def __init__(self, template: str, **fields: object) -> None:
+        super().__init__(template)
+        self.template = template
+        self.fields = fields
+
+    def __str__(self) -> str:
+        return self.worded(self.template)
+
+    def worded(self, template: str) -> str:
+        """A message with no fields is finished text, and any braces in it are the player's own."""
+        return template.format_map(self.fields) if self.fields else template
 
 
 class Part(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True, omit_defaults=True):
@@ -177,10 +192,20 @@ class Rules(Part, frozen=True, cache_hash=True):
 
     def check_players(self, count: int) -> None:
         if not self.min_players <= count <= self.max_players:
-            raise BadRules(f"{self.title} is for {self.min_players} to {self.max_players} players, not {count}")
+            raise BadRules(
+                "{title} is for {fewest} to {most} players, not {count}",
+                title=self.title,
+                fewest=self.min_players,
+                most=self.max_players,
+                count=count,
+            )
         deeds = sum(square.kind in DEED_KINDS for square in self.squares)
         if count * self.switches.dealt_deeds > deeds:
             raise BadRules(
-                f"dealt-deeds={self.switches.dealt_deeds} is too many for {count} players: "
-                f"the board has {deeds} deeds, so at most {deeds // count} each"
+                "dealt-deeds={dealt} is too many for {count} players: the board has {deeds} deeds, so at most {most} "
+                "each",
+                dealt=self.switches.dealt_deeds,
+                count=count,
+                deeds=deeds,
+                most=deeds // count,
             )

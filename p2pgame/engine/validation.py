@@ -30,12 +30,11 @@ def read_rules(builtins: object) -> Rules:
     try:
         rules = msgspec.convert(builtins, Rules)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise BadRules(f"the rule set is malformed: {str(error)[:200]!a}") from None
+        raise BadRules("the rule set is malformed: {why!a}", why=str(error)[:200]) from None
     _check_text(rules)
     _check_switches(rules)
     for number, square in enumerate(rules.squares):
-        if fault := _square_fault(rules, square):
-            raise BadRules(f"square {number} ({square.name}): {fault}")
+        _check_square(rules, number, square)
     _check_board(rules)
     for deck in rules.decks:
         _check_deck(rules, deck)
@@ -54,8 +53,10 @@ def _check_revision(builtins: object) -> None:
     match builtins:
         case {"revision": int(revision)} if revision > LATEST_REVISION:
             raise BadRules(
-                f"they are of revision {revision}, and this release of p2pgame only knows the rules up to revision "
-                f"{LATEST_REVISION}; install a newer release"
+                "they are of revision {revision}, and this release of p2pgame only knows the rules up to revision "
+                "{latest}; install a newer release",
+                revision=revision,
+                latest=LATEST_REVISION,
             )
 
 
@@ -67,7 +68,7 @@ def _check_text(rules: Rules) -> None:
     others += [square.group + square.deck for square in rules.squares]
     for text in names + others:
         if not all(map(is_plain, text)):
-            raise BadRules(f"the text {text!r} holds a line break or another control character")
+            raise BadRules("the text {text!r} holds a line break or another control character", text=text)
     if not all(name.strip() for name in names):
         raise BadRules("a name is blank")
 
@@ -75,41 +76,64 @@ def _check_text(rules: Rules) -> None:
 def _check_switches(rules: Rules) -> None:
     switches = rules.switches
     if switches.min_players > switches.max_players:
-        raise BadRules(f"min-players={switches.min_players} is above max-players={switches.max_players}")
+        raise BadRules(
+            "min-players={fewest} is above max-players={most}", fewest=switches.min_players, most=switches.max_players
+        )
     if 0 < switches.target <= switches.start_cash:
         raise BadRules(
-            f"target={switches.target} must be above start-cash={switches.start_cash}, or everyone has won "
-            "before the first roll; target=0 has no winning fortune"
+            "target={target} must be above start-cash={cash}, or everyone has won before the first roll; target=0 "
+            "has no winning fortune",
+            target=switches.target,
+            cash=switches.start_cash,
         )
 
 
-def _square_fault(rules: Rules, square: Square) -> str | None:
+def _check_square(rules: Rules, number: int, square: Square) -> None:
     keys = SQUARE_KEYS.get(square.kind, ())
+    facts = {"square": f"{number} ({square.name})", "kind": square.kind}
     for key in Square.__struct_fields__:
         if key not in ("name", "kind", *keys) and getattr(square, key):
-            return f"a {square.kind} square has no {key}"
+            raise BadRules("square {square}: a {kind} square has no {key}", key=key, **facts)
     # Selling or mortgaging must lose something after rounding, or it could be repeated for nothing.
     least = 2 * rules.switches.smallest_note
     for key in ("price", "house"):
         if key in keys and getattr(square, key) < least:
-            return f"{key} must be at least {least}, twice the smallest note"
+            raise BadRules(
+                "square {square}: {key} must be at least {least}, twice the smallest note",
+                key=key,
+                least=least,
+                **facts,
+            )
     if square.kind == "street":
         if len(square.rents) != HOTEL + 1:
-            return f"rents needs {HOTEL + 1} amounts (unbuilt, one to four houses, hotel), not {len(square.rents)}"
-        return _unknown("group", square.group, [group.name for group in rules.groups])
-    if "rents" in keys and len(square.rents) < (count := sum(other.kind == square.kind for other in rules.squares)):
-        return f"rents needs {count} amounts, one for each {square.kind} that an owner can have"
+            raise BadRules(
+                "square {square}: rents needs {needed} amounts (unbuilt, one to four houses, hotel), not {count}",
+                needed=HOTEL + 1,
+                count=len(square.rents),
+                **facts,
+            )
+        if square.group not in (groups := [group.name for group in rules.groups]):
+            raise BadRules(
+                "square {square}: there is no group {name!r}; the groups are {known}",
+                name=square.group,
+                known=", ".join(groups),
+                **facts,
+            )
+    elif "rents" in keys and len(square.rents) < (count := sum(other.kind == square.kind for other in rules.squares)):
+        raise BadRules(
+            "square {square}: rents needs {count} amounts, one for each {kind} that an owner can have",
+            count=count,
+            **facts,
+        )
     if square.kind == "tax" and not (square.amounts or square.percent):
-        return "a tax needs amounts or a percent"
-    if square.kind == "card":
-        return _unknown("deck", square.deck, [deck.name for deck in rules.decks])
-    return None
-
-
-def _unknown(what: str, name: str, known: list[str]) -> str | None:
-    if name in known:
-        return None
-    return f"there is no {what} {name!r}; the {what}s are {', '.join(known)}"
+        raise BadRules("square {square}: a tax needs amounts or a percent", **facts)
+    if square.kind == "card" and square.deck not in (decks := [deck.name for deck in rules.decks]):
+        raise BadRules(
+            "square {square}: there is no deck {name!r}; the decks are {known}",
+            name=square.deck,
+            known=", ".join(decks),
+            **facts,
+        )
 
 
 def _check_board(rules: Rules) -> None:
@@ -117,31 +141,37 @@ def _check_board(rules: Rules) -> None:
     if kinds[0] != "start" or kinds.count("start") > 1:
         raise BadRules("square 0, and no other, must be of the kind start")
     if kinds.count("jail") != 1:
-        raise BadRules(f"the board needs one jail, not {kinds.count('jail')}")
+        raise BadRules("the board needs one jail, not {count}", count=kinds.count("jail"))
     if not rules.groups:
         raise BadRules("the board has no street")
-    _check_distinct("groups", (group.name for group in rules.groups))
-    _check_distinct("decks", (deck.name for deck in rules.decks))
+    if name := _repeated(group.name for group in rules.groups):
+        raise BadRules("two groups are called {name}", name=name)
+    if name := _repeated(deck.name for deck in rules.decks):
+        raise BadRules("two decks are called {name}", name=name)
     for group in rules.groups:
         if not any(square.group == group.name for square in rules.squares):
-            raise BadRules(f"the group {group.name} has no street")
+            raise BadRules("the group {name} has no street", name=group.name)
 
 
 def _check_deck(rules: Rules, deck: Deck) -> None:
-    _check_distinct(f"cards in the deck {deck.name}", (card.id for card in deck.cards))
+    if name := _repeated(card.id for card in deck.cards):
+        raise BadRules("two cards in the deck {deck} are called {name}", deck=deck.name, name=name)
     if all(isinstance(card, JailFree) for card in deck.cards):
-        raise BadRules(f"the deck {deck.name} could run empty: it needs a card that is not a jail card")
+        raise BadRules("the deck {deck} could run empty: it needs a card that is not a jail card", deck=deck.name)
     for card in deck.cards:
         if isinstance(card, MoveToNext) and not any(square.kind == card.to for square in rules.squares):
-            raise BadRules(f"the card {card.id} moves to the next {card.to}, and the board has none")
+            raise BadRules(
+                "the card {card} moves to the next {kind}, and the board has none", card=card.id, kind=card.to
+            )
 
 
-def _check_distinct(what: str, names: Iterable[str]) -> None:
+def _repeated(names: Iterable[str]) -> str | None:
     seen = set()
     for name in names:
         if name in seen:
-            raise BadRules(f"two {what} are called {name}")
+            return name
         seen.add(name)
+    return None
 
 
 def _check_card_loops(rules: Rules) -> None:
@@ -156,5 +186,5 @@ def _check_card_loops(rules: Rules) -> None:
         TopologicalSorter(moves).prepare()
     except CycleError as error:
         loop = error.args[1][::-1]
-        steps = ", ".join(f"{moves[a][b]} leads from square {a} to {b}" for a, b in itertools.pairwise(loop))
-        raise BadRules(f"the cards make a loop that could go on for ever: {steps}") from None
+        steps = ", ".join(f"{moves[a][b]} (#{a} → #{b})" for a, b in itertools.pairwise(loop))
+        raise BadRules("the cards make a loop that could go on for ever: {steps}", steps=steps) from None

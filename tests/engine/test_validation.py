@@ -55,7 +55,7 @@ def test_a_set_arrives_as_it_was_sent(name):
         (("decks", 0, "cards"), [], "could run empty"),
         (("decks", 0, "cards", 1, "id"), "to-start", "two cards"),
         (("decks", 0, "cards", 0, "square"), 7, "loop"),
-        (("decks", 1, "cards", 0, "square"), 36, "back-three leads from square 36 to 33"),
+        (("decks", 1, "cards", 0, "square"), 36, "back-three .#36 → #33"),
         (("switches", "target"), 1500, "above start-cash"),
         (("switches", "dealt-deeds"), 15, "too many"),
     ],
