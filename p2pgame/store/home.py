@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -35,7 +36,17 @@ class Aftermath(Packed, frozen=True):
     unconfirmed: Names = ()
 
 
+class Standings(Packed, frozen=True):
+    """How an unfinished game stood when it was put away."""
+
+    rounds: int
+    names: Names
+    mine: Names  # The charter does not know of a player who has taken a bot's seat.
+    places: tuple[tuple[int, int, int | None], ...]  # Each is a place, a seat and its fortune, or None if it is out.
+
+
 _read_aftermath = reader(Aftermath)
+_read_standings = reader(Standings)
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,8 @@ class SavedGame:
     is_solo: bool = False  # Every seat is this keyboard's or a bot's.
     aftermath: Aftermath = field(default_factory=Aftermath)
     ended_at: float = 0.0
+    setup: bytes = field(default=b"", repr=False)  # It is left packed, since checking the rules takes time.
+    standings: Standings | None = None
 
 
 class Home:
@@ -66,6 +79,14 @@ class Home:
     def lobbies(self) -> Path:
         """Returns the folder of the keys that have asked for a seat in a game that is not saved yet."""
         return self.path / "lobbies"
+
+    @property
+    def records(self) -> Path:
+        return self.path / "records"
+
+    @property
+    def results_index(self) -> Path:
+        return self.path / "results.cache"
 
     def new_pending_seat(self, seat: PendingSeat, key: bytes) -> PendingFile:
         return PendingFile.create(self._folder(self.lobbies.name), seat, key)
@@ -89,7 +110,7 @@ class Home:
         return sorted(games, key=lambda game: game.played_at, reverse=True)
 
     def keep_record(self, save: Save) -> Path:
-        path = self._folder("records") / f"{save.path.stem}.p2pgame"
+        path = self._folder(self.records.name) / f"{save.path.stem}.p2pgame"
         export(save, path)
         if not save.get("ended at"):
             save.put("ended at", str(time.time()).encode())
@@ -131,6 +152,12 @@ def _start_of(path: Path) -> bytes:
         return file.read(len(MAGIC))
 
 
+def _is_current(standings: Standings, save: Save) -> bool:
+    """The stored standings are out of date if the game was played on, and then ended without being put away."""
+    from_the_last = islice(save.rounds(max(standings.rounds - 1, 0)), 2)
+    return len(list(from_the_last)) == min(standings.rounds, 1)
+
+
 def _describe(path: Path) -> SavedGame | None:
     game = path.name.partition("-")[0]
     try:
@@ -144,6 +171,11 @@ def _describe(path: Path) -> SavedGame | None:
             charter, me = read_charter(save.need("charter")), Identity(save.need("seed")).key
             names = distinct(seat.name for seat in charter.seats)
             mine = [name for name, seat in zip(names, charter.seats, strict=True) if seat.key == me]
+            standings = None
+            if packed := save.get("standings"):
+                stored: Standings = _read_standings(packed)
+                mine = mine or list(stored.mine)
+                standings = stored if _is_current(stored, save) else None
             return SavedGame(
                 path,
                 game,
@@ -155,6 +187,8 @@ def _describe(path: Path) -> SavedGame | None:
                 is_solo=all(seat.key in (me, None) for seat in charter.seats),
                 aftermath=_read_aftermath(save.get("aftermath") or pack(Aftermath())),
                 ended_at=float(save.get("ended at") or played_at),
+                setup=charter.setup,
+                standings=standings,
             )
     except (StoreError, Malformed):
         return SavedGame(path, game, played_at)

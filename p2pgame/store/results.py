@@ -1,0 +1,140 @@
+"""The results of the games in a home's records.
+
+Checking a record means replaying it, so what each one showed is kept in an index. The index is only a cache. An entry
+is used while its file is unchanged, and an index that is missing, damaged or from another release is built again.
+"""
+
+import gzip
+import os
+import zlib
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from p2pgame import __version__
+from p2pgame.names import Names, short_id
+from p2pgame.record.audit import Audit, BadRecord
+from p2pgame.store.errors import StoreError
+from p2pgame.store.files import replacing
+from p2pgame.store.home import Home
+
+INDEX_VERSION = f"1 {__version__}"  # Another release may be able to check more of a record, or less.
+
+
+class Result(msgspec.Struct, frozen=True):
+    """What a sound record shows."""
+
+    game: str
+    rules: str  # The rule set's name.
+    title: str
+    players: Names
+    bots: Names  # These are among the players.
+    winners: Names
+    unconfirmed: Names
+    is_confirmed: bool  # This is False also if the record shows cheating.
+    is_over: bool
+    rounds: int
+    written_at: float  # A record holds no time, so this is its file's.
+
+
+@dataclass(frozen=True)
+class Results:
+    games: list[Result]  # The finished games, once each, and the oldest first.
+    skipped: dict[Path, str]  # The files that could not be used, each with the reason in technical English.
+
+
+class _Entry(msgspec.Struct, frozen=True):
+    stamp: tuple[int, int, int]  # The file's size, and the times when it was last modified and last changed.
+    found: Result | str  # This is why, if the record is not sound.
+
+
+class _Index(msgspec.Struct):
+    version: str
+    entries: dict[bytes, _Entry]  # By the file's name, which need not be valid text.
+
+
+def read_results(home: Home, on_check: Callable[[], None] = lambda: None) -> Results:
+    """`on_check` is called before each record that must be replayed, which takes a moment."""
+    known = _read_index(home.results_index)
+    entries: dict[bytes, _Entry] = {}
+    results, skipped = [], {}
+    try:
+        for path in sorted(home.records.glob("[!.]*.p2pgame")):
+            name = os.fsencode(path.name)
+            try:
+                entries[name] = _entry(path, known.get(name), on_check)
+            except OSError as error:
+                skipped[path] = str(error.strerror)
+                continue
+            if isinstance(found := entries[name].found, Result):
+                results.append(found)
+            else:
+                skipped[path] = found
+    except KeyboardInterrupt:
+        _write_index(home.results_index, known | entries)  # The next run need not begin again.
+        raise
+    if entries != known:
+        _write_index(home.results_index, entries)
+    return Results(_one_for_each_game(results), skipped)
+
+
+def _entry(path: Path, known: _Entry | None, on_check: Callable[[], None]) -> _Entry:
+    status = path.stat()  # This comes first, so that a file which changes while it is read is read again next time.
+    stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    if known and known.stamp == stamp:
+        return known
+    on_check()
+    try:
+        return _Entry(stamp, _check(path, status.st_mtime))
+    except BadRecord as error:
+        return _Entry(stamp, str(error))
+
+
+def _check(path: Path, written_at: float) -> Result:
+    with path.open("rb") as file:
+        audit = Audit(file)
+        deque(audit, maxlen=0)
+    history = audit.history
+    names, rules = history.names, history.game.rules
+    return Result(
+        game=short_id(history.chain.game),
+        rules=rules.name,
+        title=rules.title,
+        players=tuple(names),
+        bots=tuple(name for name, seat in zip(names, history.seating.seats, strict=True) if seat.bot),
+        winners=tuple(names[seat] for seat in history.game.winners),
+        unconfirmed=history.unconfirmed(),
+        is_confirmed=audit.is_confirmed,
+        is_over=history.chain.is_over,
+        rounds=history.chain.height,
+        written_at=written_at,
+    )
+
+
+def _one_for_each_game(results: list[Result]) -> list[Result]:
+    """Each seat in a home keeps its own record. Of one game's, the one that most players stand behind is taken.
+
+    Among equals, one that shows cheating goes before one that does not.
+    """
+    finished = [result for result in results if result.is_over]
+    finished.sort(key=lambda result: (-len(result.unconfirmed), not result.is_confirmed, result.rounds))
+    best = {result.game: result for result in finished}  # The last one of each game stays.
+    return sorted(best.values(), key=lambda result: (result.written_at, result.game))
+
+
+def _read_index(path: Path) -> dict[bytes, _Entry]:
+    """The index is compressed with gzip for the sake of its checksum."""
+    with suppress(OSError, EOFError, zlib.error, msgspec.MsgspecError):
+        index = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()), type=_Index)
+        if index.version == INDEX_VERSION:
+            return index.entries
+    return {}
+
+
+def _write_index(path: Path, entries: dict[bytes, _Entry]) -> None:
+    with suppress(StoreError), replacing(path) as file:  # In a home that cannot be written, listing is only slower.
+        file.write(gzip.compress(msgspec.msgpack.encode(_Index(INDEX_VERSION, entries))))
