@@ -7,12 +7,13 @@ from contextlib import suppress
 
 from p2pgame.cli.address import ADDRESS, table_at
 from p2pgame.cli.launcher import Launcher, run_to_end
-from p2pgame.cli.tables import main_changes, table_line, troubles
+from p2pgame.cli.tables import main_changes, running_tables, table_line, troubles
 from p2pgame.errors import UserError
 from p2pgame.invocation import command_line, has_terminal
 from p2pgame.net.finder import Finder, Listing
 from p2pgame.node import Node
 from p2pgame.store.errors import StoreError, Trouble
+from p2pgame.store.home import Home
 from p2pgame.store.pending import PendingFile, tables_with_pending_seats
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
@@ -21,6 +22,20 @@ from p2pgame.ui.picker import Back, Option, new_picker
 SETTLE = 0.3  # seconds to listen for a second table after the first, which a busy laptop may need to answer
 SLOWER = 1.0  # seconds more for one that has been heard of to answer its call
 LONG_WAIT = 4.0  # seconds after which a player is told what may be wrong
+
+
+class _OwnTables:
+    """The tables where this home has a seat to come back to."""
+
+    def __init__(self, home: Home) -> None:
+        self._pending = tables_with_pending_seats(home.lobbies)
+        self._unfinished = {save.table for save in home.saved_games() if not save.is_finished}
+
+    def missed_start(self, table: Listing) -> bool:
+        return table.table.hex() in self._pending
+
+    def missed_end(self, table: Listing) -> bool:
+        return table.is_over and (table.table in self._unfinished or self.missed_start(table))
 
 
 def run(args: Namespace) -> int:
@@ -59,7 +74,7 @@ async def _find_and_join(launcher: Launcher, args: Namespace) -> None:
     if address := ADDRESS.fullmatch(wanted):
         found = [await table_at(launcher.interfaces, address)]
     else:
-        own_tables = tables_with_pending_seats(launcher.home.lobbies)
+        own_tables = _OwnTables(launcher.home)
         async with Finder(launcher.interfaces).running() as finder:
             found = await _wait_for(finder, fold(wanted), own_tables, watch=args.watch)
     with suppress(Back, EOFError):
@@ -74,7 +89,7 @@ async def _choose(found: list[Listing], args: Namespace) -> Listing:
     return await new_picker(plain=args.plain).pick(title, lambda: entries)
 
 
-async def _wait_for(finder: Finder, wanted: str, own_tables: set[str], *, watch: bool) -> list[Listing]:
+async def _wait_for(finder: Finder, wanted: str, own_tables: _OwnTables, *, watch: bool) -> list[Listing]:
     print(_("Looking for a table…"), file=sys.stderr)
     hint = asyncio.get_running_loop().call_later(LONG_WAIT, _explain_wait, finder)
     told: set[str] = set()
@@ -94,12 +109,12 @@ async def _wait_for(finder: Finder, wanted: str, own_tables: set[str], *, watch:
         hint.cancel()
 
 
-def _candidates(finder: Finder, wanted: str, own_tables: set[str], *, watch: bool) -> list[Listing]:
+def _candidates(finder: Finder, wanted: str, own_tables: _OwnTables, *, watch: bool) -> list[Listing]:
     """Of those that fit, a lobby is meant sooner than a game under way, unless this home missed that game's start."""
-    tables = finder.tables()
+    tables = [*running_tables(finder), *filter(own_tables.missed_end, finder.tables())]
     exact = [table for table in tables if wanted in (fold(table.title), table.code)]
     fitting = exact or [table for table in tables if fold(table.title).startswith(wanted)]
-    if likely := [table for table in fitting if table.setup or table.table.hex() in own_tables]:
+    if likely := [table for table in fitting if table.setup or own_tables.missed_start(table)]:
         return likely
     if wanted or watch:
         return fitting
@@ -108,7 +123,8 @@ def _candidates(finder: Finder, wanted: str, own_tables: set[str], *, watch: boo
 
 def _explain_wait(finder: Finder) -> None:
     message = _("Still looking. If the table is open, join by the address on the opener's screen, or try {command}.")
-    print(*map(_way_to, finder.tables()), message.format(command=command_line("doctor")), sep="\n", file=sys.stderr)
+    ways = map(_way_to, running_tables(finder))
+    print(*ways, message.format(command=command_line("doctor")), sep="\n", file=sys.stderr)
 
 
 def _way_to(table: Listing) -> str:

@@ -1,7 +1,6 @@
 """Bare `p2pgame`: the tables nearby, the unfinished games, and new ones. Enter alone always leads to a game."""
 
 import asyncio
-import time
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -12,9 +11,12 @@ from p2pgame.cli.address import ADDRESS, table_at
 from p2pgame.cli.host import host
 from p2pgame.cli.join import join
 from p2pgame.cli.launcher import Launcher, read_name, run_to_end
+from p2pgame.cli.menu_saves import one_for_each_game, resume_label, rules_and_standings
 from p2pgame.cli.offering import offering, worth_offering
+from p2pgame.cli.results import results_page
 from p2pgame.cli.resume import resume
-from p2pgame.cli.tables import main_changes, table_line, troubles
+from p2pgame.cli.rules import rules_page
+from p2pgame.cli.tables import main_changes, running_tables, table_line, troubles
 from p2pgame.client.handlers import SHORT_GAME
 from p2pgame.data import load_rules, with_settings
 from p2pgame.engine import Rules
@@ -29,20 +31,21 @@ from p2pgame.ui.picker import Back, Option, Picker, Value, new_picker
 FIRST_LOOK = 0.3  # seconds, in which most tables are found, so that the list holds still from the start
 MAX_SAVED = 5  # games listed; `resume` takes any by name
 USUAL_BOTS = 2
+USUAL_LEVEL = "steady"
 
 RULE_SETS = {
     "millionaer": N_("the Norwegian game: the first to a million wins"),
     "electrowind": N_("deeds can be bought from anywhere on the board"),
     "classic": N_("the last one who is not bankrupt wins"),
 }
-LEVELS = {"expert": N_("Hard"), "steady": N_("Medium"), "buyer": N_("Easy")}
+LEVELS = {"buyer": N_("Easy"), "steady": N_("Medium"), "expert": N_("Hard")}
 
 Choice: TypeAlias = Option[Callable[[], Awaitable[None]]]
 
 
 def run(args: Namespace) -> int:
     if args.json:
-        raise UserError(_("--json needs a command: host, join, resume, tables or simulate."))
+        raise UserError(_("--json needs a command: host, join, resume, rematch, results, tables or simulate."))
     return run_to_end(Menu(Launcher(args), new_picker(plain=args.plain), is_named=bool(args.name)).run())
 
 
@@ -70,28 +73,49 @@ class Menu:
                     return await chosen()
 
     def _all(self, finder: Finder) -> list[Choice]:
-        """What can be played at once comes first."""
-        tables = {table.table: table for table in finder.tables()}
-        saves = list({save.game: save for save in reversed(self._saves)}.values())[::-1][:MAX_SAVED]
+        """A game to resume comes first, then the ways to a new game, and then the rest."""
+        first_games, other_games = self._games_to_resume(finder)
         seated = {save.table for save in self._saves if save.mine}
-        others = [table for table in tables.values() if table.table not in seated and not table.is_over]
-        nearby = [] if tables else [_("Tables on this network are listed here as they open.")]
+        others = [table for table in running_tables(finder) if table.table not in seated]
+        nearby = [] if running_tables(finder) else [_("Tables on this network are listed here as they open.")]
         rename: Choice = Option(_("Change my name ({name})").format(name=self._names[0]), self._rename)
         return [
-            *(self._saved(save, tables[save.table]) for save in saves if save.mine and save.table in tables),
-            *(self._missed(table) for table in others if table.game and table.table.hex() in self._missed_starts),
+            *first_games,
             *(self._table(table, watch=False) for table in others if table.setup and table.free),
-            *(self._saved(save) for save in saves if save.is_solo and save.table not in tables),
             Option(_("Play against bots"), self._play_bots),
             Option(_("Open a table for others to join"), self._open_table),
-            *(self._saved(save) for save in saves if not save.is_solo and save.table not in tables),
-            *(self._unconfirmed(save) for save in self._offered if save.aftermath.unconfirmed),
+            *other_games,
+            *(self._unconfirmed(save) for save in one_for_each_game(self._offered) if save.aftermath.unconfirmed),
             *(self._table(table, watch=False) for table in others if not table.setup and table.free),
             *(self._table(table, watch=True) for table in others),
             Option(_("Join a table by its address"), self._join_address, [*nearby, *troubles(finder)]),
+            Option(_("How to play"), self._teach),
+            Option(_("Past games and standings"), self._show_results),
             *([] if self._is_named else [rename]),
             Option(_("Quit"), partial(asyncio.sleep, 0)),
         ]
+
+    def _games_to_resume(self, finder: Finder) -> tuple[list[Choice], list[Choice]]:
+        """Returns the games that head the menu, and the others.
+
+        A game heads it if its other players are there. If there is none such, the latest one that can be read does.
+        """
+        tables = {table.table: table for table in finder.tables()}
+        saves = one_for_each_game(self._saves)[:MAX_SAVED]
+        seated = {save.table for save in self._saves if save.mine}
+        first = [self._saved(save, tables[save.table]) for save in saves if save.table in seated & tables.keys()]
+        for table in tables.values():
+            if table.game and table.table.hex() in self._missed_starts and table.table not in seated:
+                first.append(self._missed(table))
+        others = []
+        for save in saves:
+            if save.table in tables:
+                continue
+            if save.mine and not first:
+                first.append(self._saved(save))
+            else:
+                others.append(self._saved(save))
+        return first, others
 
     def _table(self, table: Listing, *, watch: bool) -> Choice:
         label = _("Watch {table}") if watch else _("Join {table}") if table.setup else _("Take a bot's seat at {table}")
@@ -106,17 +130,23 @@ class Menu:
     def _unconfirmed(self, save: SavedGame) -> Choice:
         label = _("Open the finished game of {players}").format(players=all_of(save.players))
         note = _("This is not confirmed by {players}.").format(players=all_of(save.aftermath.unconfirmed))
-        return Option(label, partial(resume, self._launcher, [save]), [note], save.game)
+        return Option(label, partial(resume, self._launcher, [save]), [note], (save.game, "finished"))
 
     def _saved(self, save: SavedGame, table: Listing | None = None) -> Choice:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(save.played_at))
-        label = _("Go on with the game of {players} ({when})").format(players=all_of(save.players), when=when)
-        if not save.players:
-            label = _("Try a saved game that cannot be read ({when})").format(when=when)
+        label, notes = resume_label(save), rules_and_standings(save)
         if table:
-            return Option(label, partial(join, self._launcher, table, watch=False), [_("Others are there.")], save.game)
+            news = _("The others have finished it.") if table.is_over else _("Others are there.")
+            return Option(label, partial(join, self._launcher, table, watch=False), [*notes, news], save.game)
         seats = [seat for seat in self._saves if seat.game == save.game]
-        return Option(label, partial(resume, self._launcher, seats), about=save.game)
+        return Option(label, partial(resume, self._launcher, seats), notes, save.game)
+
+    async def _teach(self) -> None:
+        await self._picker.show(rules_page(await self._rules()))
+        raise Back
+
+    async def _show_results(self) -> None:
+        await self._picker.show(results_page(self._launcher.home))
+        raise Back
 
     async def _join(self, table: Listing, *, watch: bool) -> None:
         await self._introduce()
@@ -144,7 +174,7 @@ class Menu:
         usual = min(USUAL_BOTS, counts[-1])
         labels = {count: ngettext("{count} bot", "{count} bots", count).format(count=count) for count in counts}
         count = await self._one_of(_("How many bots?"), labels, usual)
-        level = await self._one_of(_("How well shall they play?"), {key: _(LEVELS[key]) for key in LEVELS})
+        level = await self._one_of(_("How well shall they play?"), {key: _(LEVELS[key]) for key in LEVELS}, USUAL_LEVEL)
         lengths = {rules: _("A whole game"), with_settings(rules, SHORT_GAME): _("A short game")}
         rules = await self._one_of(_("How long?"), lengths)
         await host(self._launcher, Setup(rules), [level] * count, people + count, is_offline=True)

@@ -25,14 +25,14 @@ def run(args: Namespace) -> int:
     if args.toml:
         print(to_toml(rules), end="")
         return 0
-    lines = page(rules)
+    lines = rules_page(rules)
     if sys.stdout.isatty():
         lines = wrapped(lines, shutil.get_terminal_size().columns)
     print(*lines, sep="\n")
     return 0
 
 
-def page(rules: Rules) -> list[str]:
+def rules_page(rules: Rules) -> list[str]:
     """How to play comes first. Then come the house rules, the squares and the cards, and last the switches."""
     lines = [*how_to_play(rules), ""]
     if changes := difference_lines(rules, differences(rules)):

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from p2pgame.node import Environment, Node, NodeOptions
+from p2pgame.node import Environment, GameStatus, Node, NodeOptions
 from p2pgame.record.genesis import Genesis
 from p2pgame.store.errors import StoreError, Trouble
-from p2pgame.store.home import Aftermath
+from p2pgame.store.home import Aftermath, Standings
 from p2pgame.store.save import Save
+from p2pgame.text.overview import standings
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.replay import Diverged
 from p2pgame_protocol.wire import Malformed, pack
@@ -44,4 +45,17 @@ def put_away(save: Save, node: Node, *, is_finished: bool) -> None:
     with suppress(StoreError):  # Without these the game is only listed as unfinished.
         save.put_alone("finished", bytes(is_finished))
         save.put_alone("aftermath", pack(aftermath))
+        if playing and not is_finished:
+            save.put_alone("standings", pack(_standings(playing)))
     save.close()
+
+
+def _standings(playing: GameStatus) -> Standings:
+    game, names = playing.game, playing.names
+    places = [
+        (place, seat, None if game.players[seat].out else game.fortune(seat))
+        for place, seat, _result in standings(game)
+    ]
+    return Standings(
+        playing.history.chain.height, tuple(names), tuple(names[seat] for seat in playing.own_seats), tuple(places)
+    )

@@ -10,7 +10,7 @@ from p2pgame.store.home import Home, SavedGame
 from p2pgame.text.i18n import N_, _, all_of
 
 TROUBLES = {
-    Trouble.IN_USE: N_("This seat is already open in another window. Go on there, or close it first. ({path})"),
+    Trouble.IN_USE: N_("This seat is already open in another window. Play there, or close it first. ({path})"),
     Trouble.DAMAGED: N_(
         "The saved game {path} is damaged: {detail}. Nothing was signed or changed. "
         'The others can go on with "continue", and any of them can export the record.'

@@ -21,16 +21,22 @@ MAX_CHANGES = 4  # A list to choose from has at most this many lines under each 
 def run(args: Namespace) -> int:
     with new_runner() as runner:
         finder = runner.run(_look(read_interfaces(args)))
-    for table in finder.tables():
+    tables = running_tables(finder)
+    for table in tables:
         if args.json:
             print(json.dumps(_facts(table), ensure_ascii=False))
         else:
             print(f"{table.code}  {table.address}  {table_line(table)}", *rule_changes(table), sep="\n    ")
     for trouble in troubles(finder):
         print(trouble, file=sys.stderr)
-    if not (args.json or finder.tables()):
+    if not (args.json or tables):
         print(_("No table was found. If one is open, try {command}.").format(command=command_line("doctor")))
     return 0
+
+
+def running_tables(finder: Finder) -> list[Listing]:
+    """A finished game still answers, for the sake of a player who missed its end. It is of no use to anyone else."""
+    return [table for table in finder.tables() if not table.is_over]
 
 
 def troubles(finder: Finder) -> list[str]:
@@ -46,6 +52,8 @@ def table_line(table: Listing) -> str:
     if table.setup:
         line = _("{name}'s table: {rules}, {players}, waiting to start")
         return line.format(name=table.title, rules=table.setup.rules.title, players=players)
+    if table.is_over:
+        return _("{name}'s table: {players}, finished").format(name=table.title, players=players)
     return _("{name}'s table: {players}, under way").format(name=table.title, players=players)
 
 

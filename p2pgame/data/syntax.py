@@ -48,8 +48,8 @@ def _check_square_comments(lines: list[str]) -> None:
         if comment and (under_squares or _is_toml(comment["entry"])):
             entry = _correct(comment["entry"])
             message = _(
-                'line {number} does nothing, because "#" begins a comment. If it is meant as one, put a space after the '
-                '"#". To change the square, write this under [squares]: {line}'
+                'line {number} does nothing, because "#" begins a comment. If it is meant as one, put a space after '
+                'the "#". To change the square, write this under [squares]: {line}'
             )
             raise BadRules(message.format(number=number, line=_printable(entry)))
 

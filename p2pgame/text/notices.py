@@ -226,8 +226,8 @@ def missing(waiting: n.Waiting) -> str:
         return _("The table waits for {players}.").format(players=who)
     if waiting.has_met_nobody:
         message = _(
-            "The table waits for {players}. Someone else must start p2pgame too, even if they have finished without "
-            'you. Or type "continue" to go on alone.'
+            "The others have not started yet: the table waits for {players}. They must start p2pgame too, even if "
+            'they have finished without you. Or type "continue" to go on alone.'
         )
         return message.format(players=all_of(name for name, _why in waiting.missing))
     if waiting.sees_nobody and any(why is not WaitReason.QUIT for _name, why in waiting.missing):

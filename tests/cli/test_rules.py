@@ -15,15 +15,13 @@ def test_the_sheet_shows_every_square_and_card(name, capsys):
     assert "differs" not in shown
 
 
-def test_a_printed_file_keeps_its_settings_and_shows_them_first(tmp_path, capsys):
+def test_a_printed_file_keeps_its_settings_and_shows_them_before_the_squares(tmp_path, capsys):
     main(["rules", "classic", "--set", "bail=75", "--toml"])
     (tmp_path / "ours.toml").write_text(capsys.readouterr().out, encoding="utf-8")
     main(["rules", str(tmp_path / "ours.toml"), "--lang", "en"])
-    assert capsys.readouterr().out.splitlines()[2:5] == [
-        "It differs from Classic:",
-        "  The price of leaving jail (bail): 75 instead of 50",
-        "",
-    ]
+    assert capsys.readouterr().out.count(
+        "It differs from Classic:\n  The price of leaving jail (bail): 75 instead of 50\n\nSquares"
+    )
 
 
 def test_out_writes_the_rule_file_as_utf_8(tmp_path, capsys):

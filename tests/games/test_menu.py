@@ -31,7 +31,8 @@ def test_enter_alone_leads_to_a_game_and_back_to_it(terminal_on):
     terminal.wait()
 
     terminal = terminal_on()
-    terminal.expect_match(r">  1\. Go on with the game of .*, Robo and Chip")
+    terminal.expect_match(r">  1\. Resume the game of .*, Robo and Chip")
+    terminal.expect("Rules: Millionær.", "Robo: ")
     terminal.send(UP)
     terminal.expect_match(r">  \d\. Quit")
     terminal.send(ENTER)
@@ -41,7 +42,7 @@ def test_enter_alone_leads_to_a_game_and_back_to_it(terminal_on):
 def test_tables_come_and_go_and_a_name_is_remembered(machine, terminal_on, players):
     terminal = terminal_on()
     terminal.expect(">  1. Play against bots")
-    terminal.send("4", ENTER)
+    terminal.send("6", ENTER)
     terminal.expect("What is your name?")
     terminal.type("x" * 30)
     terminal.expect("from 1 to 24")
@@ -49,10 +50,10 @@ def test_tables_come_and_go_and_a_name_is_remembered(machine, terminal_on, playe
     terminal.expect("Change my name (B&O <3)")
 
     gone = players.host(name="<b>\x1b[2J", on=machine)
-    terminal.expect_match(r">  \d\. Join <b>")
-    terminal.expect("   1. Play against bots")  # a table that opens changes no number
-    terminal.send("1", DOWN)
-    terminal.expect(">  2. Open a table")
+    terminal.expect_match(r">  1\. Join <b>")
+    terminal.expect("   2. Play against bots")  # The numbers run in order.
+    terminal.send("2", DOWN)
+    terminal.expect(">  3. Open a table")
     gone.kill()
     terminal.expect_gone("Join <b>")
     terminal.expect(">  2. Open a table")
@@ -89,5 +90,5 @@ def test_without_a_terminal(tmp_path):
 
     out = menu("\ufeff0\r\nplay against BOTS\r\nÅse\r\nclassic\r\n 3. \r\neasy\r\nshort\r\nsay hei\r\n")
     assert "not on the list" in out and "Classic begins, with Åse, Robo, Chip and Gizmo" in out and "says: hei" in out
-    assert "Classic goes on" in menu("go on with\n")
+    assert "Classic goes on" in menu("resume\n")
     assert "Change my name (Åse)" in menu("")

@@ -14,7 +14,8 @@ from prompt_toolkit.renderer import CPR_Support
 
 from p2pgame.text.i18n import _
 from p2pgame.ui.job_control import restoring_after_stop
-from p2pgame.ui.picker.options import REFRESH, Back, Numbering, Option, Value, usual_place
+from p2pgame.ui.picker.options import REFRESH, Back, Option, Value, usual_place
+from p2pgame.ui.picker.pager import Pager
 
 ESCAPE_WAIT = 0.05  # seconds to tell Escape from the start of an arrow key
 
@@ -46,14 +47,25 @@ class KeyPicker:
             answer = await editor.prompt_async(handle_sigint=False, set_exception_handler=False)
         return answer.strip() or usual
 
+    async def show(self, lines: Sequence[str]) -> None:
+        pager, keys = Pager(lines), _ways_out()
+        pager.add_keys(keys)
+        window = Window(FormattedTextControl(pager.text), always_hide_cursor=True)
+        app: Application[None] = Application(Layout(window), key_bindings=keys, full_screen=True)
+        _hurry(app)
+        with restoring_after_stop(app):
+            await app.run_async(handle_sigint=False, set_exception_handler=False)
+
 
 class _Cursor(Generic[Value]):
-    """The selection. It is on the usual entry until it is moved, and then follows its entry as the list changes."""
+    """The selection. It is on the usual entry until it is moved, and then follows its entry as the list changes.
+
+    The numbers run down the list, so they change with it. A number only moves the selection, and Enter chooses.
+    """
 
     def __init__(self, entries: Callable[[], Sequence[Option[Value]]]) -> None:
         self._entries = entries
         self._shown = entries()  # keys act on what is on the screen
-        self._numbering = Numbering()
         self._key: Hashable = None
         self._digits = ""
 
@@ -68,12 +80,13 @@ class _Cursor(Generic[Value]):
             await asyncio.sleep(REFRESH)
             before, self._shown = self._shown, self._entries()
             if self._shown != before:
+                self._digits = ""
                 redraw()
 
     def lines(self) -> StyleAndTextTuples:
         text: StyleAndTextTuples = []
-        for place, (number, entry) in enumerate(self._numbering.of(self._shown).items()):
-            if place == self.place:
+        for number, entry in enumerate(self._shown, 1):
+            if number == self.place + 1:
                 text += [("[SetCursorPosition]", ""), ("reverse", _wrapped(f">{number:>3}. ", entry.label))]
             else:
                 text.append(("", _wrapped(f"{number:>4}. ", entry.label)))
@@ -94,8 +107,8 @@ class _Cursor(Generic[Value]):
 
     def _number(self, event: KeyPressEvent) -> None:
         for digits in (self._digits + event.data, event.data):
-            if entry := self._numbering.of(self._shown).get(int(digits)):
-                self._key, self._digits = entry.key, digits
+            if 1 <= int(digits) <= len(self._shown):
+                self._key, self._digits = self._shown[int(digits) - 1].key, digits
                 return
 
 

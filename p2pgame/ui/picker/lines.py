@@ -1,12 +1,13 @@
 """The picker for `--plain` and for pipes: numbered lines."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from itertools import count
 from typing import Generic
 
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import matches
-from p2pgame.ui.picker.options import REFRESH, Numbering, Option, Value, usual_place
+from p2pgame.ui.picker.options import REFRESH, Option, Value, usual_place
 from p2pgame.ui.stdin import typed_line
 
 
@@ -34,19 +35,26 @@ class LinePicker:
         print(question, flush=True)
         return await _line() or usual
 
+    async def show(self, lines: Sequence[str]) -> None:
+        print(*lines, "", _("Press Enter to go back."), sep="\n", flush=True)
+        await _line()
+
 
 class _Numbered(Generic[Value]):
+    """Lines that are printed cannot be changed, so an entry keeps its number, and a new one gets the next."""
+
     def __init__(self) -> None:
-        self._numbering = Numbering()
+        self._new_numbers = count(1)
         self._shown: dict[int, Option[Value]] = {}
         self._usual = 0
 
     def show(self, entries: Sequence[Option[Value]]) -> None:
         """Prints what is new."""
         before = self._shown
-        self._shown = self._numbering.of(entries)
+        numbers: dict[Hashable, int] = {entry.key: number for number, entry in before.items()}
+        self._shown = {numbers.get(entry.key) or next(self._new_numbers): entry for entry in entries}
         lines = [_("Number {number} is gone.").format(number=number) for number in before if number not in self._shown]
-        for number, entry in self._shown.items():
+        for number, entry in sorted(self._shown.items()):
             if entry != before.get(number):
                 lines += [f"{number:>3}. {entry.label}", *(f"       {note}" for note in entry.notes)]
         usual = list(self._shown)[usual_place(entries)]

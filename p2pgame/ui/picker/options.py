@@ -1,4 +1,4 @@
-"""What both pickers share: an option in a list, its number, and the interface."""
+"""What both pickers share: an option in a list, and the interface."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -27,24 +27,17 @@ def usual_place(entries: Sequence[Option[Value]]) -> int:
     return next((place for place, entry in enumerate(entries) if entry.is_usual), 0)
 
 
-class Numbering:
-    """An entry keeps its number, so what comes or goes never changes what a number means."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[Hashable, int] = {}
-
-    def of(self, entries: Sequence[Option[Value]]) -> dict[int, Option[Value]]:
-        return {self._numbers.setdefault(entry.key, len(self._numbers) + 1): entry for entry in entries}
-
-
 class Back(Exception):
     """The player has pressed Esc, to go back without choosing."""
 
 
 class Picker(Protocol):
-    """Both methods raise Back, or EOFError where the player wants to quit."""
+    """The methods raise Back, or EOFError where the player wants to quit."""
 
     async def pick(self, title: str, entries: Callable[[], Sequence[Option[Value]]]) -> Value:
         """There is always at least one entry."""
 
     async def ask(self, question: str, usual: str = "") -> str: ...
+
+    async def show(self, lines: Sequence[str]) -> None:
+        """Shows a page of text until the player has read it."""
