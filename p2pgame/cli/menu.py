@@ -13,6 +13,7 @@ from p2pgame.cli.join import join
 from p2pgame.cli.launcher import Launcher, read_name, run_to_end
 from p2pgame.cli.menu_saves import one_for_each_game, resume_label, rules_and_standings
 from p2pgame.cli.offering import offering, worth_offering
+from p2pgame.cli.rematch import rematch
 from p2pgame.cli.results import results_page
 from p2pgame.cli.resume import resume
 from p2pgame.cli.rules import rules_page
@@ -57,6 +58,7 @@ class Menu:
         self._names = launcher.names()
         saves = launcher.home.saved_games()
         self._saves = [save for save in saves if not save.is_finished]
+        self._finished = [save for save in saves if save.is_finished and save.mine]
         self._offered = worth_offering(saves)
         self._missed_starts = tables_with_pending_seats(launcher.home.lobbies)
 
@@ -84,6 +86,7 @@ class Menu:
             *(self._table(table, watch=False) for table in others if table.setup and table.free),
             Option(_("Play against bots"), self._play_bots),
             Option(_("Open a table for others to join"), self._open_table),
+            *self._rematch(),
             *other_games,
             *(self._unconfirmed(save) for save in one_for_each_game(self._offered) if save.aftermath.unconfirmed),
             *(self._table(table, watch=False) for table in others if not table.setup and table.free),
@@ -116,6 +119,16 @@ class Menu:
             else:
                 others.append(self._saved(save))
         return first, others
+
+    def _rematch(self) -> list[Choice]:
+        """Offers to play the latest finished game's people again, if there is such a game."""
+        if not self._finished:
+            return []
+        latest = max(self._finished, key=lambda save: save.ended_at)
+        seats = [seat for seat in self._finished if seat.game == latest.game]
+        others = [name for name in latest.players if name not in latest.mine] or latest.players
+        label = _("Play again with {players}").format(players=all_of(others))
+        return [Option(label, partial(rematch, self._launcher, seats))]
 
     def _table(self, table: Listing, *, watch: bool) -> Choice:
         label = _("Watch {table}") if watch else _("Join {table}") if table.setup else _("Take a bot's seat at {table}")
