@@ -90,7 +90,7 @@ def test_the_commands_of_a_page_run_in_their_order(page, tmp_path, monkeypatch):
 def test_commands_in_the_running_text_are_understood():
     """They hold words such as FILE, and addresses that are not ours to call, so they are only read."""
     lines = {line for page in PAGES for line in re.findall(r"`p2pgame ([^`]+)`", prose(page))}
-    for line in lines - {"record 1"}:  # that is how a record begins
+    for line in lines - {"record 1", "record 2"}:  # that is how a record begins
         assert build_parser().parse_args(shlex.split(line)).command, line
 
 

@@ -15,9 +15,7 @@ from p2pgame_protocol.wire import MAX_SEATS
 
 
 def run(args: Namespace) -> int:
-    setup = Setup(
-        load_rules(args.rules, args.set), args.open, args.stand_in_after, in_seconds(getattr(args, "minutes", 0))
-    )
+    setup = Setup(load_rules(args.rules, args.set), args.open, args.stand_in_after, in_seconds(args.minutes))
     return run_to_end(host(Launcher(args), setup, read_bots(args.bots), args.seats or 0))
 
 

@@ -220,7 +220,7 @@ class Launcher:
             for line in unfinished_business(session):
                 print(line)
             command = self._resume_command(short_id(status.playing.history.chain.game))
-            print(_("The game is saved. To go on: {command}").format(command=command))
+            print(_("The game is saved. To resume it: {command}").format(command=command))
 
     def _keep_record(self) -> Path:
         assert self._save  # A game that is over has started.

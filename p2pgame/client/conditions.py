@@ -126,7 +126,9 @@ def can_undo(dialogue: Dialogue) -> bool:
 
 
 def can_set_minutes(dialogue: Dialogue) -> bool:
-    return is_opener(dialogue) or (is_signer(dialogue) and not dialogue.playing.is_over)
+    if not is_signer(dialogue):
+        return is_opener(dialogue)
+    return not (dialogue.playing.is_over or dialogue.playing.history.adapter.votes.holds_game)
 
 
 def can_play_again(dialogue: Dialogue) -> bool:

@@ -73,7 +73,7 @@ def unfinished_business(session: Session) -> list[str]:
     playing = session.status.playing
     lines = [_('"{move}" was not made.').format(move=clean(text, MAX_LINE)) for text in session.unused_lines]
     if playing and playing.queued_seats:
-        lines.insert(0, _("Your last move is saved, and is made when the game goes on."))
+        lines.insert(0, _("Your last move is saved, and is made when the game is resumed."))
     return lines
 
 

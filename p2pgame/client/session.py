@@ -19,6 +19,7 @@ from p2pgame.node import GameStatus, Node, Status, notices
 from p2pgame.node.notices import Notice
 from p2pgame.record.table_moves import Agree, Limit, Undo, VoteMove
 from p2pgame.store.home import Home
+from p2pgame.text.bad_rules import error_text
 from p2pgame.text.notices import table_error, tell_table
 from p2pgame.text.parser import Command, spell
 from p2pgame.text.refusals import explain
@@ -214,7 +215,7 @@ class Session:
             return Refusal(text, error.code, explain(error, playing.names, playing.game.rules, seat))
         if isinstance(error, TableError):
             return Refusal(text, error.code, table_error(error.code))
-        return Refusal(text, getattr(error, "code", "bad-input"), str(error))
+        return Refusal(text, getattr(error, "code", "bad-input"), error_text(error))
 
     def _take_notices(self, fresh: list[Notice]) -> None:
         self._notices += fresh

@@ -90,8 +90,10 @@ def check_size(rules: Rules) -> None:
     size = len(_pack(Setup(rules, stand_in_after=LONGEST_WAIT)))
     if size > MAX_RULES:
         raise BadRules(
-            f"the rule set has too much text to send: {size:,} bytes, where the limit is {MAX_RULES:,}. "
-            "Shorten the cards' texts, or remove some cards"
+            "the rule set has too much text to send: {size:,} bytes, where the limit is {most:,}. Shorten the "
+            "cards' texts, or remove some cards",
+            size=size,
+            most=MAX_RULES,
         )
 
 

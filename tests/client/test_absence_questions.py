@@ -118,7 +118,7 @@ def test_a_move_at_a_waiting_table_is_acknowledged_and_kept(table):
     table.world.run(5)
     first.type("finish")
     assert first.told(Reply)[-1].text == '"finish" is saved, and is made as soon as the table goes on.'
-    assert unfinished_business(first.session) == ["Your last move is saved, and is made when the game goes on."]
+    assert unfinished_business(first.session) == ["Your last move is saved, and is made when the game is resumed."]
 
 
 def test_a_line_that_was_typed_ahead_is_said_not_to_have_been_made(table):

@@ -34,6 +34,8 @@ def joiner(table):
 
 def player_with_a_question_and_an_offer(table):
     first, second = table.start("rent-claims=true")
+    first.laptop.set_options(auto_claim=None)
+    first.session.dialogue.ask_about_claims()
     second.type(f"offer 10 to {first.name}")
     return first
 

@@ -125,4 +125,5 @@ def test_an_offer_that_is_drawn_after_typing_began_is_not_accepted(table):
     screen.type("pt")
     assert "That offer came while you were typing." in screen.text and first.player.cash == 1500
     screen.type("accept")
+    screen.type("yes")
     assert first.player.cash == 600

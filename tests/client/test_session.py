@@ -8,6 +8,7 @@ from p2pgame.client.updates import Ended, Query, Topic
 from p2pgame.engine import Roll
 from p2pgame.engine.events import Accepted, Offered, Rolled, Withdrawn
 from p2pgame.node.notices import Happened
+from tests.client.harness import Table
 
 
 def test_lines_typed_ahead_run_in_order_each_after_the_move_before_it(table):
@@ -86,7 +87,7 @@ def test_accept_does_not_take_an_offer_that_was_replaced_after_it_was_read(table
     first.session.submit(line)
     first.settle()
     assert first.refusals == ["changed"] and not first.events(Accepted)
-    first.type("accept")
+    first.type("accept", "yes")
     assert first.player.cash == 600
 
 
@@ -115,11 +116,16 @@ def test_a_program_is_asked_nothing(table):
     assert program.player.out
 
 
-@pytest.mark.parametrize(("reply", "is_on"), [("yes", True), ("no", False)])
-def test_the_question_about_claims_is_asked_once(table, reply, is_on):
-    first, _ = table.start("rent-claims=true")
-    assert first.session.question.topic is Topic.AUTO_CLAIM
+@pytest.mark.parametrize(("reply", "is_on"), [("yes", True), ("no", False), ("", True), ("roll", True)])
+def test_the_question_about_claims_is_asked_once_and_nothing_moves_before_it_is_answered(tmp_path, reply, is_on):
+    table = Table(tmp_path, auto_claim=None)
+    first, second = table.open("Kari", "rent-claims=true"), table.join("Ola")
+    first.type("start", "status")
+    second.type("yes")
+    table.world.run(10)
+    assert first.session.question.topic is Topic.AUTO_CLAIM and not second.events(Rolled)
+    assert second.session.status.playing.waiting.missing == (("Kari", "choosing"),)
     first.type(reply)
-    assert first.session.status.options.auto_claim is is_on
+    assert first.session.status.options.auto_claim is is_on and second.events(Rolled)
     first.session.dialogue.ask_about_claims()
     assert first.session.question is None

@@ -4,7 +4,7 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from p2pgame.node import Sighting, notices
+from p2pgame.node import Sighting
 from p2pgame.node.frames import JoinRequest
 from p2pgame.record.setup import Extras, read_setup
 from p2pgame_protocol.charter import Seat
@@ -106,7 +106,7 @@ def rematch_storm(seed):
     rng = before.rng
     people = "ABCD"[: rng.choice([2, 3, 3, 4])]
     old = before.seat(people, "turn-limit=1", bots=["buyer"] * rng.randrange(2), autoplay="buyer", time_limit=600)
-    before.until(lambda: all(laptop.told(notices.Over) for laptop in old))
+    before.until(lambda: all(laptop.chain.is_over for laptop in old))
 
     world = RematchWorld(seed + 1)
     world.delay = rng.choice([0.005, 0.15])

@@ -16,12 +16,15 @@ from p2pgame.node.playing.signer import Signer
 from p2pgame.record import absence
 from p2pgame.record.automatic import Check
 from p2pgame.record.history import History
+from p2pgame.record.rematch import Rematch
+from p2pgame.record.votes import Votes
 from p2pgame_protocol import messages
 from p2pgame_protocol.keys import SIGNATURE_SIZE, Signed
 from p2pgame_protocol.messages import Reveal
 from p2pgame_protocol.replica import NextRound, Replica
 from tests.cluster.cheats import behave, choose_the_dice, close_their_seats, forge, play_the_absent, rewrite_the_ending
 from tests.cluster.promises import Broken
+from tests.cluster.rematch import rematch_storm
 from tests.cluster.storm import weather
 
 
@@ -29,6 +32,7 @@ from tests.cluster.storm import weather
 def test_the_promises_hold(first):
     seen = sum(map(weather, range(first, first + 50)), Counter())
     assert seen.keys() >= {"dropped", "redrawn", "returned", "left", "Split", "RewindAsked", "Rewound", "Cheated"}
+    assert seen.keys() >= {"Undone", "LimitSet", "LastRound", "rematches_begun"}
 
 
 def test_a_seed_tells_the_same_story_each_time():
@@ -100,6 +104,15 @@ def call_every_result_confirmed():
     return patch.object(History, "unconfirmed", lambda _: ())
 
 
+def undo_unasked():
+    carry_out = Votes._carry_out
+    return patch.object(Votes, "_carry_out", lambda votes, vote, _people: carry_out(votes, vote, []))
+
+
+def take_a_rematch_on_trust():
+    return patch.object(Rematch, "is_the_same", lambda *_: True)
+
+
 def leave_out_a_move():
     act = NextRound.act
 
@@ -135,6 +148,7 @@ def let_nobody_back():
         (take_a_closing_on_trust, close_their_seats, "A3"),
         (check_no_moves, play_the_absent, "A4"),
         (call_every_result_confirmed, rewrite_the_ending, "A5"),
+        (undo_unasked, behave, "V"),
         (leave_out_a_move, behave, "P4"),
         (lose_the_queue_in_a_crash, behave, "P4"),
         (let_nobody_back, behave, "P8"),
@@ -144,3 +158,9 @@ def test_a_planted_fault_is_caught(plant, trick, promise):
     with plant(), pytest.raises(Broken, match=promise):
         for seed in range(200):
             weather(seed, [trick])
+
+
+def test_a_rematch_on_other_terms_is_caught():
+    with take_a_rematch_on_trust(), pytest.raises(Broken, match="other terms"):
+        for seed in range(50):
+            rematch_storm(seed)

@@ -190,6 +190,6 @@ def test_rules_that_are_refused_leave_the_lobby_working(world):
     opener = world.add("A")
     opener.boot().open(["A"], Setup(rules("classic")), ["buyer"] * 3)
     with pytest.raises(BadRules):
-        opener.do(lambda lobby: lobby.change_rules(rules("classic", ("max-players=2",))))
+        opener.do(lambda lobby: lobby.open_seats.change_rules(rules("classic", ("max-players=2",))))
     opener.do(lambda lobby: lobby.start())
     assert opener.playing

@@ -72,16 +72,16 @@ def test_a_table_takes_no_more_than_its_rules_allow(world, host):
     knock(world, host, "BCDE")
     judge(world, host)
     assert knock(world, host, "FG").told(notices.TurnedAway) == [notices.TurnedAway(RejectReason.FULL)]
-    host.do(lambda lobby: lobby.add_bot("buyer"))
+    host.do(lambda lobby: lobby.open_seats.add_bot("buyer"))
     with pytest.raises(TableError, match="full"):
-        host.do(lambda lobby: lobby.add_bot("buyer"))
+        host.do(lambda lobby: lobby.open_seats.add_bot("buyer"))
 
 
 def test_rules_too_large_to_send_are_refused_in_the_lobby(host):
     usual = host.stage.setup
     wordy = [replace(deck, cards=[replace(card, text="🎲" * 300) for card in deck.cards]) for deck in usual.rules.decks]
     with pytest.raises(BadRules, match="too much text"):
-        host.stage.change_rules(replace(usual.rules, decks=wordy * 4))
+        host.node.change_rules(replace(usual.rules, decks=wordy * 4))
     assert host.stage.setup == usual
 
 

@@ -200,7 +200,7 @@ def test_an_idle_table_draws_nothing_and_ctrl_c_restores_the_terminal(terminals,
     kari.read(1.5)
     assert len(kari.output) == drawn
     kari.send(control("c"))
-    kari.expect("The game is saved. To go on: p2pgame resume")
+    kari.expect("The game is saved. To resume it: p2pgame resume")
     assert kari.process.getecho()
     assert kari.wait() == 130
     assert kari.output.rindex("\x1b[?1049l") > kari.output.rindex("\x1b[?1049h")
