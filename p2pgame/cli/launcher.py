@@ -7,8 +7,8 @@ import os
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -17,12 +17,12 @@ from p2pgame import logfile
 from p2pgame.address import Address
 from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.saves import environment, put_away, resume_node
-from p2pgame.cli.storage import storage_errors
+from p2pgame.cli.storage import find_saves, storage_errors
 from p2pgame.client.guidance import unfinished_business
 from p2pgame.client.handlers import USUAL_PACE, read_level
 from p2pgame.client.session import Session
 from p2pgame.client.updates import View
-from p2pgame.errors import CheckFailed, UserError
+from p2pgame.errors import CheckFailed, TableError, UserError
 from p2pgame.invocation import command_line, has_terminal
 from p2pgame.names import MAX_NAME, Names, clean, short_id
 from p2pgame.net import tls
@@ -31,6 +31,7 @@ from p2pgame.net.interfaces import DEFAULT_PORT
 from p2pgame.net.mesh import Mesh
 from p2pgame.node import Node, NodeOptions
 from p2pgame.record.genesis import Genesis
+from p2pgame.record.rematch import Rematch
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.files import writing
 from p2pgame.store.home import Home, SavedGame
@@ -38,6 +39,7 @@ from p2pgame.store.pending import PendingFile, PendingSeat
 from p2pgame.store.save import Save
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
+from p2pgame.text.notices import table_error
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import MAX_SEATS
 
@@ -95,6 +97,7 @@ class Launcher:
         self._save: Save | None = None
         self._pending: dict[bytes, PendingFile] = {}  # By table. A rematch may visit several.
         self._port = DEFAULT_PORT
+        self._rematch_of = ""
         self._options = NodeOptions(
             autoplay=None if args.autoplay is None else read_level(args.autoplay),
             auto_claim=self._auto_claim(),
@@ -132,10 +135,13 @@ class Launcher:
         seat = pending.seat
         self._pending[seat.table] = pending
         node = Node(Identity(seat.seed), seat.table, self._options, environment(self._new_save, self._keep_seat))
+        rematch = None
+        if seat.rematch_of:
+            rematch, _addresses = self.read_rematch(find_saves(self.home, seat.rematch_of, unfinished=False))
+        contact, address, game = seat.opener, seat.address, None
         if listing:
-            node.join(seat.names, listing.key, listing.address, listing.game, wants_seat=True)
-        else:
-            node.join(seat.names, seat.opener, seat.address, None, wants_seat=True)
+            contact, address, game = listing.key, listing.address, listing.game
+        node.join(seat.names, contact, address, game, wants_seat=True, rematch=rematch)
         return node
 
     def saved_node(self, seats: list[SavedGame]) -> Node:
@@ -145,14 +151,17 @@ class Launcher:
         self._save, self._port = save, int(save.get("port") or DEFAULT_PORT)
         return node
 
-    @contextmanager
-    def reading(self, seats: list[SavedGame]) -> Iterator[Node]:
-        """Replays one of these seats in a game, to be read. The next table takes over its port."""
+    def read_rematch(self, seats: list[SavedGame]) -> tuple[Rematch, list[Address]]:
+        """Reads a finished game's terms, and where its players were. The next table takes over its port."""
         node = self.saved_node(seats)
         save, self._save = self._save, None
         assert save
-        with closing(save):
-            yield node
+        save.close()
+        self._rematch_of = save.path.stem
+        try:
+            return node.rematch(), [address for known in node.addresses().values() for address in known]
+        except TableError as error:
+            raise UserError(table_error(error.code)) from None
 
     async def play(
         self,
@@ -234,7 +243,7 @@ class Launcher:
         return self._save
 
     def _keep_seat(self, identity: Identity, table: bytes, names: Names, opener: bytes, address: Address) -> None:
-        seat = PendingSeat(table, identity.seed, names, opener, address)
+        seat = PendingSeat(table, identity.seed, names, opener, address, self._rematch_of)
         if table in self._pending:
             self._pending[table].update(seat)
         else:

@@ -8,7 +8,7 @@ from p2pgame.address import Address
 from p2pgame.cli.launcher import Launcher, run_to_end
 from p2pgame.cli.offering import offering
 from p2pgame.cli.storage import find_saves
-from p2pgame.errors import TableError, UserError
+from p2pgame.errors import UserError
 from p2pgame.net import connections
 from p2pgame.net.finder import Finder, Listing, fetch_listing
 from p2pgame.net.interfaces import Interfaces
@@ -16,7 +16,6 @@ from p2pgame.node import TICK, Node, Sighting
 from p2pgame.store.home import Home, SavedGame
 from p2pgame.store.pending import tables_with_pending_seats
 from p2pgame.text.i18n import _
-from p2pgame.text.notices import table_error
 
 ASK_EVERY = 0.5  # seconds
 
@@ -26,12 +25,7 @@ def run(args: Namespace) -> int:
 
 
 async def rematch(launcher: Launcher, seats: list[SavedGame]) -> None:
-    with launcher.reading(seats) as finished:
-        try:
-            terms = finished.rematch()
-        except TableError as error:
-            raise UserError(table_error(error.code)) from None
-        addresses = [address for known in finished.addresses().values() for address in known]
+    terms, addresses = launcher.read_rematch(seats)
     own_tables = _tables_since(launcher.home, seats[0].ended_at)
     node = launcher.new_node(os.urandom(16))
     node.open_rematch(terms)

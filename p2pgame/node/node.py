@@ -21,7 +21,7 @@ from p2pgame.node.lobby.opener import Opener
 from p2pgame.node.lobby.room import lobby_status
 from p2pgame.node.lobby.seats import OpenSeats, RematchSeats
 from p2pgame.node.notes import Notes
-from p2pgame.node.notices import DropPlan, Notice
+from p2pgame.node.notices import DropPlan, Notice, RejectReason, TurnedAway
 from p2pgame.node.outbox import Transport
 from p2pgame.node.playing.playing import Playing
 from p2pgame.node.status import LobbyStatus, Status
@@ -78,15 +78,31 @@ class Node:
         """Opens a lobby. The game starts by itself when `start_at` seats are filled, unless that is 0."""
         self._stage = Opener(self._context, self._notes, OpenSeats(setup, self._context.me, names, bots, start_at))
 
-    def join(self, names: Sequence[str], contact: bytes, at: Address, game: bytes | None, *, wants_seat: bool) -> None:
-        """Asks to come in at the node `contact`. `game` is the id of its game, or None if it is in its lobby."""
+    def join(
+        self,
+        names: Sequence[str],
+        contact: bytes,
+        at: Address,
+        game: bytes | None,
+        *,
+        wants_seat: bool,
+        rematch: Rematch | None = None,
+    ) -> None:
+        """Asks to come in at the node `contact`. `game` is the id of its game, or None if it is in its lobby.
+
+        With a `rematch`, the node takes a seat only if the table is that rematch.
+        """
         request = JoinRequest(tuple(names), wants_seat)
-        self._stage = Joiner(self._context, self._notes, request, Contact(contact, at, game), keep_seat=self._keep_seat)
+        if rematch:
+            request = replace(request, rematch_pass=rematch.sign_pass(self._context.me, self.table_id))
+        self._stage = Joiner(
+            self._context, self._notes, request, Contact(contact, at, game), keep_seat=self._keep_seat, rematch=rematch
+        )
 
     def open_rematch(self, rematch: Rematch) -> None:
         """Opens a table for the players of a finished game. Tell it of the other tables with `see_table`."""
         self._meeting = Meeting(self._context, rematch)
-        self._stage = Opener(self._context, self._notes, RematchSeats(rematch, self._context.me, self.table_id))
+        self._open_rematch_table(rematch)
 
     def resume(self, genesis: Genesis, journal: Journal) -> None:
         """Opens a saved game. Raises Diverged if it does not replay to the state that was signed."""
@@ -313,11 +329,8 @@ class Node:
         if meeting.should_move_to(seen, is_stranded=isinstance(stage, Joiner) and stage.opener_is_missing):
             with self._step():
                 meeting.move_to(seen.table)
-                rematch, contact = meeting.rematch, Contact(seen.key, seen.address, seen.game)
-                request = JoinRequest(rematch.own_names, True, rematch.sign_pass(self._context.me, seen.table))
-                self._stage = Joiner(
-                    self._context, self._notes, request, contact, keep_seat=self._keep_seat, rematch=rematch
-                )
+                rematch = meeting.rematch
+                self.join(rematch.own_names, seen.key, seen.address, seen.game, wants_seat=True, rematch=rematch)
 
     def report(self, notice: Notice) -> None:
         """Passes a notice from the network on to the view, in order with the node's own."""
@@ -342,11 +355,9 @@ class Node:
             self._status = None
         if had_failed:
             return
-        if self._meeting and isinstance(self._stage, Joiner) and self._stage.is_closed:
-            self._meeting.move_to(self._meeting.own_table)
-            self._stage = Opener(
-                self._context, self._notes, RematchSeats(self._meeting.rematch, self._context.me, self.table_id)
-            )
+        if isinstance(self._stage, Joiner) and self._stage.is_closed:
+            self._stage.is_closed = False
+            self._table_closed()
         self._stage.step()
         if not isinstance(self._stage, Playing) and self._stage.genesis:
             self._leave_lobby(self._stage, self._stage.genesis)
@@ -365,6 +376,17 @@ class Node:
         if isinstance(lobby, Joiner):
             raise TableError(TableCode.REMATCH if self._meeting else TableCode.NOT_OPENER)
         return lobby.open_seats
+
+    def _table_closed(self) -> None:
+        """A player who is looking for a rematch opens their own table again."""
+        if meeting := self._meeting:
+            meeting.move_to(meeting.own_table)
+            self._open_rematch_table(meeting.rematch)
+        else:
+            self._context.outbox.notify(TurnedAway(RejectReason.CLOSED))
+
+    def _open_rematch_table(self, rematch: Rematch) -> None:
+        self._stage = Opener(self._context, self._notes, RematchSeats(rematch, self._context.me, self.table_id))
 
     def _keep_seat(self, names: Names, contact: Contact) -> None:
         self._environment.keep_seat(self.identity, self.table_id, names, contact.key, contact.address)

@@ -23,6 +23,7 @@ class PendingSeat(Packed, frozen=True):
     names: tuple[Name, ...]
     opener: Key
     address: Address
+    rematch_of: str = ""  # The name of the finished game's save, if the table is a rematch.
 
 
 _read = reader(PendingSeat)

@@ -42,6 +42,12 @@ class Consent:
         if chain.has(summary.height, summary.head):
             self.yeses[laptop].update(chain.heads[: summary.height + 1])
 
+    def restarted(self, laptop):
+        """An autoplayer may have said yes in a step that was stored, and never shown."""
+        acceptance = laptop.playing.log.history.standing.acceptances.get(laptop.key)
+        if laptop.options.autoplay and acceptance:
+            self.yeses[laptop].update(laptop.chain.heads[: acceptance.body.height + 1])
+
     def signing(self, laptop, body):
         if isinstance(body, Drop) and body.parent == laptop.chain.head:
             for key in set(laptop.chain.seating.signers) - set(body.roster) - set(body.closed):

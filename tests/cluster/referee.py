@@ -56,6 +56,7 @@ class Referee:
 
     def restarted(self, laptop):
         """A move that was typed and never stored dies with the process, as a half-typed line does."""
+        self.consent.restarted(laptop)
         pending = self.pending[laptop]
         self.pending[laptop] = {
             seat: move for seat, move in pending.items() if self.signed_moves[laptop].get(move) in laptop.disk.stored

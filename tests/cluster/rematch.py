@@ -34,9 +34,8 @@ class RematchWorld(World):
             return laptop
         for other in self.laptops:
             if other.playing and laptop.key in other.chain.seating.owners:
-                laptop.boot(other.node.table_id).join(
-                    laptop.name, other.key, NOWHERE, other.chain.game, wants_seat=True
-                )
+                node = laptop.boot(other.node.table_id)
+                node.join(laptop.name, other.key, NOWHERE, other.chain.game, wants_seat=True, rematch=laptop.terms)
                 return laptop
         return self.play_again(laptop.terms, laptop.name)
 

@@ -53,7 +53,7 @@ class Joiner:
         self._context = context
         self._outbox = context.outbox
         self._notes = notes
-        self.is_closed = False  # The opener of a rematch has given its table up.
+        self.is_closed = False  # The opener has given its table up.
         self._contact, self._address, self._game = contact
         self._keep_seat = keep_seat
         self._rematch = rematch
@@ -138,7 +138,7 @@ class Joiner:
                 self._take_room(frame)
             case frames.Welcome(charter):
                 self._take_charter(Genesis(charter))
-            case frames.TurnAway(frames.RejectReason.CLOSED) if self._rematch:
+            case frames.TurnAway(frames.RejectReason.CLOSED) if peer == self._contact:
                 self.is_closed = True
             case frames.TurnAway(why) if peer == self._contact or self._game:
                 self._outbox.notify(notices.TurnedAway(why))

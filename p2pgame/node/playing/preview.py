@@ -37,7 +37,7 @@ class Preview:
     def fetch(self, peers: Iterable[bytes]) -> None:
         """Asks each of these peers that has something new."""
         chain, now = self.history.chain, self._context.now
-        for peer in peers:
+        for peer in sorted(peers):
             status = self._peers.statuses[peer]
             if status.height > self.fork.number and chain.has(status.height, status.head):
                 self.diverged.discard(peer)
