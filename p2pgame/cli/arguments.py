@@ -1,16 +1,16 @@
 """Every subcommand's arguments. Nothing slow is imported here, so that `--help` is quick."""
 
-import re
 from argparse import SUPPRESS, ArgumentError, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from contextlib import suppress
 
 from p2pgame import __version__
+from p2pgame.errors import UserError
 from p2pgame.invocation import command_line
 from p2pgame.text.i18n import LANGUAGES, N_, _
+from p2pgame.text.minutes import read_minutes
 
 BOTS = N_("easy, medium or hard (also buyer, steady, expert and random)")
-MAX_MINUTES = 1440
 
 # Options that may stand before or after the subcommand.
 SHARED: dict[str, object] = {
@@ -37,16 +37,12 @@ def whole(low: int, high: int) -> Callable[[str], int]:
     return read
 
 
-def minutes(text: str) -> float:
-    """Reads a number of minutes, with a point or a comma before any fraction."""
-    digits = "".join(text.split()).replace(",", ".")
-    if re.fullmatch(r"1,\d{3}", text.strip()) and float(digits) * 1000 <= MAX_MINUTES:
-        message = _("{text!r} could be {low} or {high} minutes. Write the one that you mean")
-        raise ArgumentTypeError(message.format(text=text, low=f"{float(digits):g}", high=digits.replace(".", "")))
-    if not (re.fullmatch(r"\d+\.?\d*|\.\d+", digits) and float(digits) <= MAX_MINUTES):
-        message = _("{text!r} is not a number of minutes from 0 to {most}")
-        raise ArgumentTypeError(message.format(text=text, most=MAX_MINUTES))
-    return float(digits)
+def minutes(text: str) -> int:
+    """Returns the seconds."""
+    try:
+        return read_minutes(text)
+    except UserError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def build_parser() -> ArgumentParser:
@@ -82,7 +78,9 @@ def build_parser() -> ArgumentParser:
         metavar="N",
         help=_("how many bots, or their levels with commas between: {levels}").format(levels=_(BOTS)),
     )
-    host.add_argument("--minutes", type=minutes, default=0.0, metavar="N", help=_("a time limit; 0 is none"))
+    host.add_argument(
+        "--minutes", type=minutes, dest="time_limit", default=0, metavar="N", help=_("a time limit; 0 is none")
+    )
     host.add_argument("--seats", type=whole(2, 8), default=None, metavar="N", help=_("start when N seats are filled"))
     host.add_argument("--open", action="store_true", default=False, help=_("admit anyone without asking"))
     host.add_argument(

@@ -10,12 +10,11 @@ from p2pgame.data import load_rules
 from p2pgame.errors import UserError
 from p2pgame.record.setup import Setup
 from p2pgame.text.i18n import _
-from p2pgame.text.settings import in_seconds
 from p2pgame_protocol.wire import MAX_SEATS
 
 
 def run(args: Namespace) -> int:
-    setup = Setup(load_rules(args.rules, args.set), args.open, args.stand_in_after, in_seconds(args.minutes))
+    setup = Setup(load_rules(args.rules, args.set), args.open, args.stand_in_after, args.time_limit)
     return run_to_end(host(Launcher(args), setup, read_bots(args.bots), args.seats or 0))
 
 

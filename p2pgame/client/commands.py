@@ -15,9 +15,10 @@ from p2pgame.errors import TableError
 from p2pgame.text import prompts
 from p2pgame.text.errors import CommandError, Unreadable
 from p2pgame.text.i18n import N_, _
+from p2pgame.text.minutes import read_minutes
 from p2pgame.text.notices import table_error
 from p2pgame.text.parser import find_verb
-from p2pgame.text.settings import on_or_off, read_minutes, read_wait
+from p2pgame.text.settings import on_or_off, read_wait
 from p2pgame.text.vocabulary import MOVES, Verb, Vocabulary, command_word
 
 
@@ -60,6 +61,10 @@ def _read_on_or_off(text: str) -> str:
     if setting := on_or_off(text):
         return setting
     raise Unreadable(_("Type: {usage}").format(usage=VOCABULARY["autoclaim"].usage))
+
+
+def _read_time_limit(text: str) -> str:
+    return "0" if on_or_off(text) == "off" else str(read_minutes(text))
 
 
 def _rules(call: Call) -> None:
@@ -143,7 +148,7 @@ COMMANDS = (
                  run=_rules, when=conditions.knows_rules),
     TableCommand(command_word("minutes"), N_("set a time limit, after which the largest fortune wins"), N_("MINUTES"),
                  example=N_('For example: "minutes 45". With "minutes 0" there is no limit.'),
-                 read_argument=lambda text: str(read_minutes(text)),
+                 read_argument=_read_time_limit,
                  run=handlers.set_minutes, when=conditions.can_set_minutes),
     TableCommand(command_word("say"), N_("talk to the table"), N_("TEXT"), aliases=("chat",),
                  run=handlers.say, when=conditions.is_admitted),

@@ -128,7 +128,8 @@ def can_undo(dialogue: Dialogue) -> bool:
 def can_set_minutes(dialogue: Dialogue) -> bool:
     if not is_signer(dialogue):
         return is_opener(dialogue)
-    return not (dialogue.playing.is_over or dialogue.playing.history.adapter.votes.holds_game)
+    playing = dialogue.playing
+    return not (playing.is_over or playing.is_asked or playing.history.adapter.votes.holds_game)
 
 
 def can_play_again(dialogue: Dialogue) -> bool:

@@ -1,16 +1,13 @@
 """Reading the values of settings as players type them."""
 
 import re
-from math import ceil
 
 from p2pgame.text.errors import Unreadable
 from p2pgame.text.i18n import _, pgettext
 from p2pgame.text.matching import fold
 
 LONGEST_WAIT = 3600  # seconds, for `standin`
-LONGEST_GAME = 1440  # minutes
 
-_MINUTES = re.compile(r"(?P<count>\d{1,9}(?:[.,]\d{1,9})?|[.,]\d{1,9}) ?(?:m|min\w*\.?)?", re.IGNORECASE)
 _TIME_SPAN = re.compile(r"(?P<count>\d{1,9}) ?(?:s|se[ck]\w*|(?P<minutes>m|min\w*))?", re.IGNORECASE)
 
 
@@ -32,20 +29,3 @@ def read_wait(text: str) -> int:
             return seconds
     message = _('Give the seconds, {most} at most, as in "standin 60". With "standin off" the table waits.')
     raise Unreadable(message.format(most=LONGEST_WAIT))
-
-
-def read_minutes(text: str) -> int:
-    """Reads a time limit, which may be a fraction of a minute. Returns it in seconds, where 0 is none."""
-    if on_or_off(text) == "off":
-        return 0
-    if span := _MINUTES.fullmatch(text):
-        minutes = float(span["count"].replace(",", "."))
-        if minutes <= LONGEST_GAME:
-            return in_seconds(minutes)
-    message = _('Give the minutes, {most} at most, as in "minutes 45". With "minutes 0" there is no limit.')
-    raise Unreadable(message.format(most=LONGEST_GAME))
-
-
-def in_seconds(minutes: float) -> int:
-    """Rounds up, so that a tiny limit is not taken for none."""
-    return ceil(round(minutes * 60, 6))

@@ -75,7 +75,7 @@ def test_records_and_their_files(players, command, tmp_path):
         assert command(*export, record, name).status == 0
     assert command("verify", record).status == 0
     data = bytearray(record.read_bytes())
-    data[-200] ^= 1
+    data[-400] ^= 1
     record.write_bytes(data)
     status, _, err = command("verify", record)
     assert status == 1 and "round" in err and "at byte" in err

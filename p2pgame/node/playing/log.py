@@ -151,4 +151,5 @@ class Log:
         return is_of_this_log and acceptance.signer in self.seating.owners
 
     def _save_acceptances(self) -> None:
-        self.journal.put("acceptances", pack([each.raw for each in self.history.standing.acceptances.values()]))
+        """They are sorted, so that every player's record of a game has the same bytes."""
+        self.journal.put("acceptances", pack(sorted(each.raw for each in self.history.standing.acceptances.values())))

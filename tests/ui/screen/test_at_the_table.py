@@ -100,7 +100,7 @@ def test_a_visitor_at_a_game_sees_every_code_and_is_told_of_sitting_and_leaving(
 @pytest.mark.parametrize("rules", ["millionaer", "electrowind", "classic"])
 def test_enter_alone_gets_through_a_game(terminals, rules):
     table = terminals.play("host", "--name", "Kari", "--name", "Ola", "--rules", rules, "--set", "turn-limit=3")
-    press_enter_until(table, r"wins!|share the win!", only="Enter: (?!quit)|► no ◄")
+    press_enter_until(table, r"wins!|share the win!", only="Enter: (?!quit)|► yes ◄")
     table.expect("Enter: quit")
     table.press_until(ENTER, lambda: not table.read())
     assert table.wait() == 0
