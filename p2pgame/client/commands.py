@@ -109,7 +109,7 @@ COMMANDS = (
                  run=handlers.undo, when=conditions.can_undo),
     TableCommand(command_word("rematch"), N_("play again, with the same people and rules"),
                  run=handlers.play_again, when=conditions.can_play_again),
-    TableCommand(command_word("rejoin"), N_("accept what was played without you, or agree to go back"), N_("[HEAD]"),
+    TableCommand(command_word("rejoin"), N_("accept what was played without you, or agree to go back"), N_("[ID]"),
                  run=handlers.rejoin, when=conditions.can_rejoin),
     TableCommand(command_word("rewind"), N_("ask the others to go back to where you left"),
                  run=handlers.rewind, when=conditions.can_rewind),

@@ -213,18 +213,18 @@ def rejoin(call: Call) -> None:
     playing = call.dialogue.playing
     split = playing.split
     if call.argument:
-        call.node.rejoin(_read_head(call.argument))
+        call.node.rejoin(_read_id(call.argument))
     elif playing.rewind_request:
         call.node.rejoin()
         call.dialogue.reply(_("You have agreed to go back."))
     elif split and not split.advised:
         question = " ".join([*absence.summary_lines(split, playing.game.rules), _("Join them?")])
-        call.dialogue.confirm(question, partial(call.node.rejoin, split.summary.head))
+        call.dialogue.confirm(question, partial(call.node.rejoin, split.id))
     else:
         call.node.rejoin()
 
 
-def _read_head(text: str) -> bytes:
+def _read_id(text: str) -> bytes:
     try:
         return bytes.fromhex(text)
     except ValueError:

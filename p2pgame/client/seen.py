@@ -44,7 +44,7 @@ def _open_questions(playing: GameStatus) -> dict[str, object]:
     if playing.proposal:
         questions["yes"] = playing.proposal.plan.keys
     if playing.split:
-        questions["rejoin"] = playing.split.summary.head
+        questions["rejoin"] = playing.split.id
     if request := playing.rewind_request:
         questions["yes"] = questions["rejoin"] = request.by, request.round
     return questions

@@ -73,6 +73,7 @@ class Session:
         self._keep_record = keep_record
         self._enter_guard = EnterGuard(clock.time)
         self._swap_guard = SwapGuard(clock.time, is_human=is_human)
+        self._seen_at_first_key: Seen | None = None
         self._waiting: deque[tuple[TypedLine, float]] = deque()  # Lines typed ahead, each with its time.
         self._notices: list[Notice] = []
         self._is_running_line = False
@@ -121,8 +122,9 @@ class Session:
 
     def take(self, text: str) -> None:
         """Takes a line from a person, for whom an empty one is Enter."""
+        seen, self._seen_at_first_key = self._seen_at_first_key, None
         if text.strip():
-            self.submit(self.read(text))
+            self.submit(self.read(text, seen))
         else:
             self.enter()
 
@@ -142,6 +144,14 @@ class Session:
             return False
         self._node.player_is_here()
         return True
+
+    def note_typing(self, text: str) -> None:
+        """A line editor calls this as its text changes. The line can then agree only to what came before it began."""
+        self.note_key()
+        if not text:
+            self._seen_at_first_key = None
+        elif self._seen_at_first_key is None:
+            self._seen_at_first_key = Seen.of(self.status)
 
     def note_drawn(self) -> None:
         """A view that draws late calls this when it has, so that Enter answers only what has been on screen."""

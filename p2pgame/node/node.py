@@ -208,13 +208,13 @@ class Node:
         with self._step():
             self._playing().go_on(plan)
 
-    def rejoin(self, head: bytes | None = None) -> None:
+    def rejoin(self, split_id: bytes | None = None) -> None:
         """Accepts the other fork as `status` shows it, or agrees to someone's request to go back.
 
-        With a `head`, it accepts only a summary that ends there.
+        With a `split_id`, it accepts only the summary that has that id.
         """
         with self._step():
-            self._playing().rejoin(head)
+            self._playing().rejoin(split_id)
 
     def rewind(self) -> None:
         """Asks those on the other fork to go back to where it left this one."""

@@ -16,6 +16,7 @@ from p2pgame.record.table_moves import SeatsChanged as SeatsChanged
 from p2pgame.record.table_moves import VoteMove
 from p2pgame_protocol.handshake import Version
 from p2pgame_protocol.notes import Meaning
+from p2pgame_protocol.wire import digest, pack
 
 
 class WaitReason(StrEnum):
@@ -144,6 +145,11 @@ class Split:
     summary: Summary
     suspicions: tuple[Suspicion, ...]
     time_left: int | None = None  # The seconds that the others say are left there. `rejoin` accepts that too.
+
+    @property
+    def id(self) -> bytes:
+        """Names all that `rejoin` would accept."""
+        return digest("summary", self.summary.head, pack(self.time_left))
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class GameStatus:
     spectators: Names
     time_left: float | None  # The seconds that are left on this node's clock, if there is a time limit.
     cheats: Names  # There is a proof against each of these players.
-    has_failed_check: bool  # The game is over, and the player has accepted automatic moves that did not check out.
+    has_failed_check: bool  # The game is over, and it holds automatic moves that did not check out.
 
     @property
     def game(self) -> Game:

@@ -8,6 +8,7 @@ from p2pgame.names import Names
 from p2pgame.record.adapter import Played
 from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.history import Happened, History
+from p2pgame.record.table_moves import VoteEvent
 from p2pgame_protocol.messages import Round
 
 # The stand-in's moves that its player will want to know of.
@@ -43,6 +44,8 @@ class Summary:
     undos: int = 0
     new_time_limit: int | None = None  # They have set this one, where 0 is none.
     is_last_round: bool = False
+    was_stopped: bool = False  # The game has ended by a vote.
+    has_no_seat: bool = False  # There is none to come back to, though the player is neither out nor closed.
 
 
 class Absence:
@@ -62,7 +65,7 @@ class Absence:
     def is_harmless(self) -> bool:
         """Says whether nothing happened that a player could object to, so that they need not be asked."""
         has_drawn = self.history.draws > self._draws
-        has_voted = self.history.adapter.votes.encoded() != self._votes
+        has_voted = self._has_voted or self.history.adapter.votes.encoded() != self._votes
         return (
             not (has_drawn or has_voted or self._has_moved or self.history.chain.is_over)
             and self._check is Check.PASSED
@@ -73,14 +76,16 @@ class Absence:
         history = self.history
         signers = [body.signer for _, body in messages]
         is_without_key = self._key not in signers and history.seating.plays(self._key)
-        if is_without_key:
+        if is_without_key or (self._key not in signers and self.has_missed_rounds):  # The stand-in may be out by now.
             self._check = self._check.worst(check_round(history, messages))
+        if is_without_key:
             self._signers.update(signers)
         steps = history.chain.apply(messages)
         happened = history.add_round(steps)
         if is_without_key:
             seats = history.seating.seats_of(self._key)
             self._has_moved |= any(isinstance(step, Played) and step.move.seat in seats for step in steps)
+            self._has_voted |= any(isinstance(each.event, VoteEvent | events.FinishVoted) for each in happened)
             self._note_stand_in(happened, seats)
         elif self._key in signers or self._key not in history.standing.unconfirmed:
             self._start_over()
@@ -105,7 +110,15 @@ class Absence:
             undos=votes.undos - self._undos,
             new_time_limit=None if votes.limit_number == self._limit_number else votes.time_limit,
             is_last_round=bool(game.last_round),
+            was_stopped=bool(game.winners) and all(game.players[seat].votes_finish for seat in game.in_game()),
+            has_no_seat=self._has_no_seat(),
         )
+
+    def _has_no_seat(self) -> bool:
+        seating, key = self.history.seating, self._key
+        if key not in seating.owners:  # A newcomer sat down after this fork branched off.
+            return True
+        return key in seating.away and seating.plays(key) and seating.ticket(key) is None
 
     def _start_over(self) -> None:
         history = self.history
@@ -119,7 +132,7 @@ class Absence:
         self._had_left = self._key in last_signers and self._key in history.seating.away
         self._signers: set[bytes] = set()
         self._stand_in: list[StandInEvent] = []
-        self._has_moved = False
+        self._has_moved = self._has_voted = False
         self._check = Check.PASSED
 
     def _all_fortunes(self) -> list[int]:

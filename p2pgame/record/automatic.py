@@ -65,12 +65,23 @@ def check_round(history: History, messages: Round) -> Check:
     if acts[0].bots == automatic_moves(history.adapter) and not _may_seat_newcomer_unseen(history, acts):
         return Check.PASSED
     version = min(act.bots_version for act in acts)
-    # Those who play on alone could claim any version. So the claim is believed only if each of the absent last signed
-    # under that version too.
-    is_believed = all(history.bots_versions.get(key) == version for key in history.absent)
-    if version != versions.BOTS and is_believed:
+    if version != versions.BOTS and _is_believed(history, version):
         return Check.NOT_CHECKED
     return Check.FAILED
+
+
+def _is_believed(history: History, version: int) -> bool:
+    """Those who play on alone could claim any version, so the claim must fit what the other owners last signed.
+
+    An absent owner must have had that very version. After a player is out, the rest may also have upgraded to one
+    that has been released since.
+    """
+    for key in set(history.seating.owners).difference(history.seating.signers):
+        own = history.bots_versions.get(key)
+        may_have_upgraded = key not in history.absent and own is not None and own < version < versions.BOTS
+        if own != version and not may_have_upgraded:
+            return False
+    return True
 
 
 def _may_seat_newcomer_unseen(history: History, acts: list[Act]) -> bool:

@@ -52,6 +52,8 @@ def summary_lines(split: n.Split, rules: Rules) -> list[str]:
     """Tells what happened on the other fork. The warnings come first, since a small window may cut the rest."""
     summary = split.summary
     lines = [_who_played(split), *(_(SUSPICIONS[suspicion]) for suspicion in split.suspicions)]
+    if summary.has_no_seat:
+        lines.append(_("Careful: you have no seat in their game."))
     if summary.played_by:
         lines.append(_(CHECKS[summary.check]))
     if summary.lone_draws:
@@ -138,15 +140,15 @@ def _votes(split: n.Split) -> Iterator[str]:
     summary = split.summary
     if count := summary.undos:
         yield ngettext("They took back {count} move.", "They took back {count} moves.", count).format(count=count)
-    if summary.is_over:
-        return
     if summary.new_time_limit == 0:
         yield _("They have removed the time limit.")
     elif summary.new_time_limit:
         yield _("They have set a time limit of {time}.").format(time=votes.span(summary.new_time_limit))
-    if summary.is_last_round:
+    if summary.is_last_round and summary.is_over:
+        yield _("They said that the time was up.")
+    elif summary.is_last_round:
         yield votes.last_round()
-    elif split.time_left is not None:
+    elif split.time_left is not None and not summary.is_over:
         yield votes.time_left(split.time_left)
 
 
@@ -189,7 +191,9 @@ def _outcome(summary: Summary) -> Iterator[str]:
         yield _("Your stand-in went bankrupt, so you would be out of the game.")
     elif summary.seat_closed:
         yield _("They have closed your seat, so there you could only watch.")
-    if summary.is_over:
+    if summary.was_stopped:
+        yield _("They ended the game early, by a vote.")
+    elif summary.is_over:
         yield _("They played the game to its end.")
 
 

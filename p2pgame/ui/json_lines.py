@@ -248,7 +248,7 @@ def _split_fields(split: n.Split, playing: GameStatus) -> Json:
     summary = split.summary
     return {
         "others": split.others,
-        "head": summary.head.hex(),
+        "id": split.id.hex(),
         "round": split.round,
         "events_lost": split.events_lost,
         "draw_lost": split.draw_lost,

@@ -41,9 +41,9 @@ class WatchedNode(Node):
         self.transport.world.referee.voted(self.transport, plan)
         super().go_on(plan)
 
-    def rejoin(self, head=None):
+    def rejoin(self, split_id=None):
         self.transport.world.referee.agreed(self.transport)
-        super().rejoin(head)
+        super().rejoin(split_id)
 
     def rewind(self):
         self.transport.world.referee.asked_to_rewind(self.transport)

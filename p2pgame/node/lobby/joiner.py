@@ -197,14 +197,14 @@ class Joiner:
                 self._outbox.notify(notices.JoinRequested(applicant))
 
     def _take_charter(self, genesis: Genesis) -> None:
-        """A player signs only for the seats that they asked for, under the rules that the lobby showed."""
+        """A player signs only for the seats that they asked for, and only at the table that the lobby showed."""
         charter = genesis.charter
         _check_bots(charter.seats)
         is_this_table = charter.table == self._context.table_id and self._game in (None, genesis.id)
         own_seats = sum(seat.key == self._context.me for seat in charter.seats)
-        has_rules_shown = self.room is not None and self.room.setup == charter.setup
+        is_as_shown = self.room is not None and (self.room.setup, self.room.seats) == (charter.setup, charter.seats)
         has_seats_asked_for = self.request.wants_seat and own_seats in self._party_sizes
-        if not is_this_table or (own_seats and not (has_rules_shown and has_seats_asked_for)):
+        if not is_this_table or (own_seats and not (is_as_shown and has_seats_asked_for)):
             raise Malformed("the charter is not what the lobby showed")
         if self._rematch and not (own_seats and self._is_whole_rematch(self._rematch, genesis)):
             raise Malformed("the charter is not a rematch of the finished game")

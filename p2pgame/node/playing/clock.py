@@ -42,7 +42,9 @@ class GameClock:
         self._counted_to = self._context.awake
         if self.left is None or log.chain.is_over:
             return
-        if not log.replica.is_signer:  # A spectator, who may yet get a seat, goes by the players' clocks.
+        if (
+            self._context.me not in log.seating.owners
+        ):  # A spectator, who may yet get a seat, goes by the players' clocks.
             self.set_left(self.reported(log.history))
         adapter = log.history.adapter
         is_everyone_here = all(map(self._peers.is_reachable, log.other_signers)) and not table_is_waiting

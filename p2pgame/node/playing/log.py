@@ -6,6 +6,7 @@ from itertools import islice
 from p2pgame.node.context import Context
 from p2pgame.node.notices import Advanced, Rewound
 from p2pgame.record.adapter import Played, Step
+from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.history import History
 from p2pgame_protocol.acceptance import Acceptance, read_acceptance
@@ -53,12 +54,8 @@ class Log:
 
     @property
     def has_failed_check(self) -> bool:
-        """Says whether the player has accepted rounds of this log whose automatic moves did not check out."""
+        """Says whether the log has a round, made without this player, whose automatic moves did not check out."""
         return self.journal.get("failed check") in self.chain.heads
-
-    def note_failed_check(self) -> None:
-        if not self.has_failed_check:
-            self.journal.put("failed check", self.chain.head)
 
     @property
     def awaits_first_answer(self) -> bool:
@@ -93,7 +90,12 @@ class Log:
 
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a sound round, tells the view what happened in it, and returns its steps."""
+        me = self._context.me
+        is_unseen = me in self.seating.owners and all(body.signer != me for _, body in messages)
+        fails_check = is_unseen and check_round(self.history, messages) is Check.FAILED
         steps = self.replica.advance(messages)
+        if fails_check and not self.has_failed_check:
+            self.journal.put("failed check", self.chain.head)
         nothing_happened = all(isinstance(step, Played) and step.refusal for step in steps)
         self._last_round_was_empty = nothing_happened and self.chain.height > 1
         self.advanced_at = self._context.now

@@ -182,11 +182,11 @@ class Playing:
             return notices.DropPlan(self.review.split.others, frozenset())
         return self.drop_vote.plan()
 
-    def rejoin(self, head: bytes | None = None) -> None:
+    def rejoin(self, split_id: bytes | None = None) -> None:
         """Agrees to go back if someone has asked for that, and otherwise accepts the other fork."""
-        if head is None and self.rewinding.question():
+        if split_id is None and self.rewinding.question():
             self.rewinding.agree()
-        elif self.review.split and head not in (None, self.review.split.summary.head):
+        elif self.review.split and split_id not in (None, self.review.split.id):
             raise TableError(TableCode.CHANGED)
         elif self.review.split:
             self.rewinding.cancel()

@@ -21,7 +21,6 @@ from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.preview import Preview
 from p2pgame.node.playing.seat import OwnSeat
-from p2pgame.record.automatic import Check
 from p2pgame_protocol.messages import Reveal, Round, recall_round
 
 SEAT_TIMEOUT = 10.0  # seconds to wait for the seat, before the player is asked anyway
@@ -91,8 +90,6 @@ class Review:
         split = self.split
         self._join(self.preview, split.summary.height)
         self._clock.set_left(split.time_left)
-        if split.summary.check is Check.FAILED:
-            self._log.note_failed_check()
 
     def decline(self) -> None:
         """Stays on this fork. The other is still offered, but the player is no longer asked."""
@@ -168,6 +165,7 @@ class Review:
         # After a second drop the ticket is another. The node then waits for its player's answer before it asks again.
         awaits_seat = self._context.me in seating.away and self._ticket == seating.ticket(self._context.me)
         awaits_seat = awaits_seat and self._ticket is not None and not preview.history.chain.is_over
+        awaits_seat = awaits_seat and seating.changes[self._context.me] < UNASKED_RETURNS
         if awaits_seat and self._ticket:
             self._admission.ask_with(self._ticket)
         if self.split is None and self._needs_no_answer(preview):

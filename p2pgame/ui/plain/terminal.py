@@ -73,12 +73,12 @@ class LineEditor:
         width, indent = self._editor.output.get_size().columns - 1, line.removesuffix(line.lstrip())
         return textwrap.wrap(line, max(width, 20), subsequent_indent=indent * 2, break_on_hyphens=False) or [""]
 
-    def _note_typing(self, _buffer: Buffer) -> None:
-        self._session.note_key()
+    def _note_typing(self, buffer: Buffer) -> None:
+        self._session.note_typing(buffer.text)
 
     def _accept(self, buffer: Buffer) -> bool:
         line = buffer.text
-        buffer.reset(append_to_history=True)
+        buffer.reset(append_to_history=True)  # This does not count as a change of the text.
         *above, prompt = self._prompt().split("\n")
         echo = prompt + clean(line, MAX_LINE)
         if self._session.question:

@@ -1,4 +1,4 @@
-"""More ways round the guards. Each test asserts what should hold."""
+"""Ways in which a modified node could try to end a game, or change its time, without a player's say."""
 
 import pytest
 from msgspec.structs import replace
@@ -107,14 +107,14 @@ def test_rejoin_does_not_accept_a_time_that_was_swapped_while_it_was_typed(world
     assert victim.playing.clock.left > HOUR - 60
 
 
-@pytest.mark.parametrize("is_human", [True, False], ids=["plain", "json"])
-def test_a_line_does_not_accept_an_offer_that_was_swapped_this_instant(world, tmp_path, is_human):
+def test_a_plain_line_does_not_accept_an_offer_that_was_swapped_while_it_was_typed(world, tmp_path):
     cheat, victim = in_turn_order(world.seat("AB", "dealt-deeds=3"))
-    taker = Client(victim, tmp_path, is_human=is_human)
+    taker = Client(victim, tmp_path)
     deed = Leg("deed", cheat.seat, victim.seat, min(cheat.game.players[cheat.seat].deeds))
     cash = victim.game.players[victim.seat].cash
     cheat.play(Offer((deed, Leg("cash", victim.seat, cheat.seat, 50))))
     world.run(5)
+    taker.session.note_typing("a")
     serial = victim.game.offers[cheat.seat].serial
     cheat.play(Offer((deed, Leg("cash", victim.seat, cheat.seat, 200))))
     world.until(lambda: victim.game.offers[cheat.seat].serial != serial)
@@ -122,26 +122,27 @@ def test_a_line_does_not_accept_an_offer_that_was_swapped_this_instant(world, tm
     assert victim.game.players[victim.seat].cash >= cash - 50
 
 
-def test_a_plain_undo_does_not_agree_to_a_request_that_came_this_instant(world, tmp_path):
+def test_a_plain_undo_does_not_agree_to_a_request_that_came_while_it_was_typed(world, tmp_path):
     cheat, victim = in_turn_order(world.seat("AB", "dealt-deeds=3"))
     client = Client(victim, tmp_path)
     theirs, own = (min(laptop.game.players[laptop.seat].deeds) for laptop in (cheat, victim))
     plays(world, cheat, Mortgage(theirs))
     plays(world, victim, Mortgage(own))
+    client.session.note_typing("u")
     cheat.play(Undo(cheat.playing.log.history.adapter.votes.latest_move(cheat.seat).number))
     world.until(lambda: victim.playing.log.history.adapter.votes.open)
     client.type("undo")  # The player means their own mortgage.
     assert victim.game.mortgaged[theirs]
 
 
-def test_a_programs_yes_does_not_agree_to_a_time_limit_that_was_swapped_this_instant(world, tmp_path):
+def test_a_program_can_agree_to_a_time_limit_by_naming_it(world, tmp_path):
     cheat, victim = in_turn_order(world.seat("AB"))
     program, votes = Client(victim, tmp_path, is_human=False), victim.playing.log.history.adapter.votes
     plays(world, cheat, Limit(HOUR))
     cheat.play(Limit(1))
     world.until(lambda: votes.open.request == Limit(1))
-    program.type("yes")
-    assert votes.time_limit != 1
+    program.type("minutes 60")
+    assert votes.time_limit == 0 and votes.open.request == Limit(HOUR)
 
 
 def beat_the_bot_by_resigning_for_it(world):
@@ -172,7 +173,7 @@ def test_the_end_screen_of_a_player_who_is_out_agrees_with_verify(world):
     assert victim.node.status.playing.has_failed_check
 
 
-def test_a_newcomer_is_not_offered_a_fork_that_gives_their_seat_back_to_the_bot(world):
+def test_a_newcomer_is_warned_of_a_fork_that_gives_their_seat_back_to_the_bot(world):
     cheat, other = table = world.seat("AB", bots=["buyer"])
     play_until(world, table, lambda: cheat.game.phase is Phase.ROLL and cheat.game.active == cheat.seat)
     newcomer, height = world.add("N"), cheat.chain.height
@@ -184,8 +185,7 @@ def test_a_newcomer_is_not_offered_a_fork_that_gives_their_seat_back_to_the_bot(
     cheats.go_back(cheat, world.rng, cheat.chain.height - height)
     cheat.playing.review.update = lambda: None  # It never gives way.
     world.run(15)
-    split = newcomer.split
-    assert not split or split.summary.is_out or split.summary.seat_closed
+    assert "Careful: you have no seat in their game." in summary_lines(newcomer.split, newcomer.game.rules)
 
 
 def test_a_summary_says_that_the_game_was_stopped_by_a_vote(world):
