@@ -3,14 +3,20 @@
 import os
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from p2pgame.cli.launcher import Launcher, run_to_end
-from p2pgame.client.handlers import USUAL_BOT, read_level
-from p2pgame.data import load_rules
+from p2pgame.client.handlers import USUAL_BOT
+from p2pgame.data import DEFAULT, load_rules
 from p2pgame.errors import UserError
-from p2pgame.record.setup import Setup
+from p2pgame.record.setup import Extras, Setup
+from p2pgame.store.last_table import read_last_table
 from p2pgame.text.i18n import _
+from p2pgame.text.matching import fold
+from p2pgame.text.party import are_several_meant, read_level, read_name, several_names
 from p2pgame.text.settings import in_seconds
+from p2pgame.text.vocabulary import word
+from p2pgame.ui.picker import Option, Picker
 from p2pgame_protocol.wire import MAX_SEATS
 
 
@@ -21,9 +27,17 @@ def run(args: Namespace) -> int:
     return run_to_end(host(Launcher(args), setup, read_bots(args.bots), args.seats or 0))
 
 
-async def host(launcher: Launcher, setup: Setup, bots: Sequence[str], seats: int, *, is_offline: bool = False) -> None:
+async def host(
+    launcher: Launcher,
+    setup: Setup,
+    bots: Sequence[str],
+    seats: int,
+    *,
+    is_offline: bool = False,
+    names: Sequence[str] = (),
+) -> None:
     """`seats` is how many start the game by themselves, or 0."""
-    names = launcher.names()
+    names = names or launcher.names()
     taken = len(names) + len(bots)
     if 0 < seats < taken:
         raise UserError(_("{taken} players and bots do not fit in {seats} seats.").format(taken=taken, seats=seats))
@@ -31,6 +45,37 @@ async def host(launcher: Launcher, setup: Setup, bots: Sequence[str], seats: int
     node = launcher.new_node(os.urandom(16))
     node.open(names, setup, bots, seats)
     await launcher.play(node, is_offline=is_offline)
+
+
+async def open_from_menu(launcher: Launcher, names: Sequence[str]) -> None:
+    """Opens a table that begins with the last one's choices. `names` are the players whom the menu knows of."""
+    setup, names, bots = first_choices(launcher.home.path, names)
+    await host(launcher, setup, bots, 0, names=names)
+
+
+def first_choices(home: Path, names: Sequence[str]) -> tuple[Setup, list[str], list[str]]:
+    """Returns a new table's set-up, players and bots. One player is joined by those who last shared the keyboard."""
+    names = list(names)
+    last = read_last_table(home)
+    if last is None:
+        return Setup(load_rules(DEFAULT)), names, []
+    extras = {fold(name): last.setup.extras_of(seat) for seat, name in enumerate(last.names)}
+    if len(names) == 1:
+        company = last.names if fold(names[0]) in extras else last.names[1:]
+        names += [name for name in company if fold(name) != fold(names[0])]
+    bots = list(last.bots[: max(len(last.names) + len(last.bots) - len(names), 0)])  # People take the seats of bots.
+    of_people = [extras.get(fold(name), Extras()) for name in names]
+    of_bots = [last.setup.extras_of(len(last.names) + number) for number in range(len(bots))]
+    return last.setup.with_extras([*of_people, *of_bots]), names, bots
+
+
+async def names_meant(picker: Picker, typed: str) -> list[str]:
+    """Reads the answer to "What is your name?", and asks whether "Ida, Jonas" is two. Raises UserError or Back."""
+    if several := several_names(typed):
+        answers = [Option(word("yes").capitalize(), True), Option(word("no").capitalize(), False)]
+        if await picker.pick(are_several_meant(several), lambda: answers):
+            return several
+    return [read_name(typed)]
 
 
 def read_bots(text: str) -> list[str]:

@@ -19,7 +19,7 @@ from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.saves import environment, put_away, resume_node
 from p2pgame.cli.storage import storage_errors
 from p2pgame.client.guidance import unfinished_business
-from p2pgame.client.handlers import USUAL_PACE, read_level
+from p2pgame.client.handlers import USUAL_PACE
 from p2pgame.client.session import Session
 from p2pgame.client.updates import View
 from p2pgame.errors import CheckFailed, UserError
@@ -38,6 +38,7 @@ from p2pgame.store.pending import PendingFile, PendingSeat
 from p2pgame.store.save import Save
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
+from p2pgame.text.party import read_level, read_name
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import MAX_SEATS
 
@@ -287,13 +288,6 @@ async def _run(
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
-
-
-def read_name(typed: str) -> str:
-    name = clean(typed, MAX_NAME + 1)
-    if not 0 < len(name) <= MAX_NAME:
-        raise UserError(_("A name has from 1 to {most} characters.").format(most=MAX_NAME))
-    return name
 
 
 def _login_name() -> str:

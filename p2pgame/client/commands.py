@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from p2pgame.client import conditions, handlers, queries
+from p2pgame.client import conditions, handlers, lobby_commands, queries
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.handlers import Call
 from p2pgame.client.updates import Query
@@ -64,9 +64,16 @@ def _read_on_or_off(text: str) -> str:
 
 def _rules(call: Call) -> None:
     if call.argument:
-        handlers.change_rules(call)
+        lobby_commands.change_rules(call)
     else:
         show(queries.rules)(call)
+
+
+def _set(call: Call) -> None:
+    if call.argument:
+        lobby_commands.set_switch(call)
+    else:
+        show(lobby_commands.list_house_rules)(call)
 
 
 # fmt: off
@@ -83,15 +90,30 @@ COMMANDS = (
     # In the lobby.
     TableCommand(command_word("start"), N_("start the game"),
                  run=lambda call: call.node.start(), when=conditions.is_seated_in_lobby),
-    TableCommand(command_word("bot"), N_("add a bot: buyer, steady or expert"), N_("[LEVEL]"),
-                 run=handlers.add_bot, when=conditions.is_opener),
+    TableCommand(command_word("player"), N_("add a player at this keyboard"), N_("NAME"),
+                 run=lobby_commands.add_player, when=conditions.has_party),
+    TableCommand(command_word("remove"), N_("remove a player at this keyboard, or a bot"), N_("NAME"),
+                 run=lobby_commands.remove_player, when=conditions.can_remove_player),
+    TableCommand(command_word("piece"), N_("choose a piece, or list them"), N_("[NAME] [PIECE]"),
+                 run=partial(lobby_commands.choose_trait, lobby_commands.PIECE), when=conditions.has_party),
+    TableCommand(command_word("colour"), N_("choose a colour, or list them"), N_("[NAME] [COLOUR]"), aliases=("color",),
+                 run=partial(lobby_commands.choose_trait, lobby_commands.COLOUR), when=conditions.has_party),
+    TableCommand(command_word("handicap"), N_("let a player start with extra cash"), N_("NAME AMOUNT"),
+                 example=N_('Give a name and an amount, as in "handicap Ida 500".'),
+                 run=lobby_commands.set_handicap, when=conditions.is_opener),
+    TableCommand(command_word("bot"), N_("add a bot: easy, medium or hard"), N_("[LEVEL]"),
+                 run=lobby_commands.add_bot, when=conditions.is_opener),
+    TableCommand(command_word("level"), N_("make a bot easy, medium or hard"), N_("NAME LEVEL"),
+                 run=lobby_commands.change_level, when=conditions.can_remove_bot),
     TableCommand(command_word("unbot"), N_("remove a bot"), N_("[NAME]"),
-                 run=handlers.remove_bot, when=conditions.can_remove_bot),
+                 run=lobby_commands.remove_bot, when=conditions.can_remove_bot),
     TableCommand(command_word("short"), N_("make it a short game"),
-                 run=handlers.make_short, when=conditions.is_opener),
-    TableCommand(command_word("set"), N_("change a house rule"), N_("SWITCH=VALUE"),
-                 example=N_('For example: "set parking-pot=true". Type "rules" to see every switch.'),
-                 run=handlers.set_switch, when=conditions.is_opener),
+                 run=lobby_commands.make_short, when=conditions.is_opener),
+    TableCommand(command_word("whole"), N_("make it a whole game again"),
+                 run=lobby_commands.make_whole, when=conditions.is_opener),
+    TableCommand(command_word("set"), N_("change a house rule, or list them"), N_("[NUMBER VALUE]"),
+                 example=N_('The opener changes one by its number, as in "set 1 yes" or "set 7 32".'),
+                 run=_set, when=conditions.is_opener),
     TableCommand(command_word("standin"), N_("choose when a stand-in plays for someone missing"), N_("SECONDS|off"),
                  example=N_('For example: "standin 60", "standin 2 min" or "standin off".'),
                  aliases=("stand-in",), read_argument=lambda text: str(read_wait(text)),

@@ -40,6 +40,17 @@ def is_opener(dialogue: Dialogue) -> bool:
     return lobby is not None and lobby.is_opener and not is_rematch and not is_playing(dialogue)
 
 
+def has_party(dialogue: Dialogue) -> bool:
+    """Says whether this node has seats of its own that it may change."""
+    setup = dialogue.status.setup
+    return is_seated_in_lobby(dialogue) and setup is not None and not setup.passes
+
+
+def can_remove_player(dialogue: Dialogue) -> bool:
+    lobby = dialogue.status.lobby
+    return can_remove_bot(dialogue) or (lobby is not None and has_party(dialogue) and len(lobby.own_seats) > 1)
+
+
 def can_remove_bot(dialogue: Dialogue) -> bool:
     lobby = dialogue.status.lobby
     return lobby is not None and is_opener(dialogue) and any(seat.bot for seat in lobby.seats)

@@ -1,12 +1,15 @@
 """What a command has to work with: the node, and a way to talk to the player who typed it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from p2pgame.client.updates import Question, Reply, Topic, Update
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node import GameStatus, Node, Status
+from p2pgame.store.errors import StoreError
 from p2pgame.store.home import Home
+from p2pgame.store.last_table import LastTable, write_last_table
 from p2pgame.text.i18n import _
 
 
@@ -39,6 +42,10 @@ class Dialogue:
         self.question = question
         self._on_answer = on_answer
         self.updates.append(question)
+
+    def ask_which(self, text: str, on_answer: Callable[[bool], None]) -> None:
+        """Asks whether a line meant what it most likely did. Any other line withdraws the question."""
+        self.ask(Question(Topic.CONFIRMATION, text, default=True), on_answer)
 
     def confirm(self, text: str, then: Callable[[], None], *, warning: str = "") -> None:
         """Asks a person whether they are sure, and does it if they are. A program is only given the warning."""
@@ -83,6 +90,16 @@ class Dialogue:
                 "In these rules you get rent only if you claim it in time. Shall it be claimed for you, automatically?"
             )
             self.ask(Question(Topic.AUTO_CLAIM, text, default=True), self.set_auto_claim)
+
+    def remember_table(self) -> None:
+        """Keeps what a person chose at a table that they opened, for the next one. A rematch chooses nothing."""
+        lobby, setup = self.status.lobby, self.status.setup
+        if not (self.is_human and lobby and lobby.is_opener and setup and not setup.passes):
+            return
+        bots = {number: seat.bot for number, seat in enumerate(lobby.seats) if seat.bot}
+        setup = setup.with_extras([setup.extras_of(seat) for seat in (*lobby.own_seats, *bots)])
+        with suppress(StoreError):  # The game is worth more than the convenience.
+            write_last_table(self._home.path, LastTable(setup, lobby.own_names, tuple(bots.values())))
 
     def set_auto_claim(self, is_on: bool) -> None:
         if self.question and self.question.topic is Topic.AUTO_CLAIM:

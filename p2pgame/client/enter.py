@@ -23,12 +23,17 @@ class Suggestion(NamedTuple):
 Default: TypeAlias = Question | Suggestion | None  # What Enter answers.
 
 
-def suggest(status: Status) -> Suggestion | None:
+def leaves_start_to_enter(meaning: object) -> bool:
+    """Says whether Enter may still start the game after this line. It may not after a change, or an attempt at one."""
+    return isinstance(meaning, Command) and meaning.verb in ("start", "admit", "deny", "say", "help")
+
+
+def suggest(status: Status, *, may_start: bool = True) -> Suggestion | None:
     """Enter never answers a question about an absence, since it may be held down when the question comes."""
     playing = status.playing
     if playing and (playing.is_asked or playing.rewind_request or playing.rewind_waits_for):
         return None
-    if command := _suggested_command(status):
+    if command := _suggested_command(status, may_start=may_start):
         return Suggestion(None, command)
     for seat in needed_seats(status):
         if status.playing and (action := obvious(status.playing.game, seat)):
@@ -65,13 +70,14 @@ class EnterGuard:
         return isinstance(default, Question) or now >= self._blocked_until
 
 
-def _suggested_command(status: Status) -> Command | None:
+def _suggested_command(status: Status, *, may_start: bool) -> Command | None:
     playing, lobby = status.playing, status.lobby
     if playing is None:
         if status.applicants:
             return Command("admit", status.applicants[0].name)
         if (
-            lobby
+            may_start
+            and lobby
             and status.setup
             and lobby.is_opener
             and not lobby.awaited
@@ -94,8 +100,10 @@ def _is_surprise(default: Default, status: Status) -> bool:
     """Says whether this came up by itself and is hard to undo, so that an Enter meant for something else must miss."""
     if isinstance(default, Question):
         return default.topic is Topic.AUTO_CLAIM
-    if default is None or status.playing is None:
+    if default is None:
         return False
+    if status.playing is None:  # Someone has come to the door, perhaps while Enter was changing the form.
+        return bool(status.applicants)
     if isinstance(default.what, Pass):
         return status.playing.game.active not in status.playing.own_seats
     return default.what == Command("continue")

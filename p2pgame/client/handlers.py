@@ -3,20 +3,16 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from p2pgame.bots import LEVELS
 from p2pgame.client.confirmations import confirmation
 from p2pgame.client.dialogue import Dialogue
-from p2pgame.data import load_rules, with_settings
 from p2pgame.engine import Action, Finish
 from p2pgame.errors import TableCode, TableError
-from p2pgame.node import LobbyStatus, Node
+from p2pgame.node import Node
 from p2pgame.record.table_moves import Agree, Disagree, Limit, Undo
 from p2pgame.text import absence
 from p2pgame.text.choices import typed
-from p2pgame.text.errors import Unreadable
-from p2pgame.text.i18n import _, all_of, one_of
+from p2pgame.text.i18n import _, all_of
 from p2pgame.text.lookup import find_player
-from p2pgame.text.matching import fold
 from p2pgame.text.parser import Command
 
 USUAL_BOT = "expert"
@@ -41,13 +37,6 @@ class Call:
     @property
     def argument(self) -> str:
         return self.command.argument
-
-
-def read_level(text: str) -> str:
-    if fold(text) not in LEVELS:
-        message = _("There is no bot called {name!r}. Choose {levels}.")
-        raise Unreadable(message.format(name=text, levels=one_of(LEVELS)))
-    return fold(text)
 
 
 def play(dialogue: Dialogue, seat: int | None, action: Action) -> None:
@@ -157,32 +146,6 @@ def deny(call: Call) -> None:
     call.node.deny(_find_applicant(call))
 
 
-def change_rules(call: Call) -> None:
-    _own_lobby(call)
-    call.node.change_rules(load_rules(call.argument))
-
-
-def set_switch(call: Call) -> None:
-    _change_switches(call, [call.argument])
-
-
-def make_short(call: Call) -> None:
-    _change_switches(call, list(SHORT_GAME))
-
-
-def add_bot(call: Call) -> None:
-    _own_lobby(call)
-    call.node.add_bot(read_level(call.argument or USUAL_BOT))
-
-
-def remove_bot(call: Call) -> None:
-    lobby = _own_lobby(call)
-    if call.argument:
-        call.node.remove_bot(find_player(call.argument, lobby.names))
-    else:
-        call.node.remove_bot()
-
-
 def say(call: Call) -> None:
     status = call.dialogue.status
     table = status.playing or status.lobby
@@ -272,22 +235,6 @@ def toggle_pace(call: Call) -> None:
     else:
         call.node.set_options(replace(options, pace=FAST_PACE))
         call.dialogue.reply(_("The bots hurry."))
-
-
-def _change_switches(call: Call, settings: list[str]) -> None:
-    _own_lobby(call)
-    if setup := call.dialogue.status.setup:
-        call.node.change_rules(with_settings(setup.rules, settings))
-
-
-def _own_lobby(call: Call) -> LobbyStatus:
-    """Returns the lobby if this node may change it. That is checked first, so that no file is read in vain."""
-    status = call.dialogue.status
-    if status.playing:
-        raise TableError(TableCode.STARTED)
-    if not (status.lobby and status.lobby.is_opener):
-        raise TableError(TableCode.NOT_OPENER)
-    return status.lobby
 
 
 def _find_applicant(call: Call) -> bytes:

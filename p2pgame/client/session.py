@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from p2pgame.client.dialogue import Dialogue
-from p2pgame.client.enter import Default, EnterGuard, Suggestion, suggest
+from p2pgame.client.enter import Default, EnterGuard, Suggestion, leaves_start_to_enter, suggest
 from p2pgame.client.line import Seen, TypedLine, carry_out, read_line, seat_of
 from p2pgame.client.seats import current_seat
 from p2pgame.client.updates import Ended, Question, Refusal, Shortage, Update
@@ -74,6 +74,7 @@ class Session:
         self._notices: list[Notice] = []
         self._is_running_line = False
         self._has_told_of_shortage = False
+        self._enter_starts = True
         node.show = self._take_notices
 
     @property
@@ -88,6 +89,16 @@ class Session:
     @property
     def question(self) -> Question | None:
         return self.dialogue.question
+
+    @property
+    def enter_starts(self) -> bool:
+        """Says whether Enter may start the game. Setting the table up turns this off, and a view may turn it on."""
+        return self._enter_starts
+
+    @enter_starts.setter
+    def enter_starts(self, starts: bool) -> None:
+        self._enter_starts = starts
+        self.suggestion = suggest(self.status, may_start=starts)
 
     @property
     def has_work(self) -> bool:
@@ -191,6 +202,7 @@ class Session:
     def _carry_out(self, line: TypedLine) -> None:
         if not line.is_answer:
             self.dialogue.withdraw_question()
+        self._enter_starts &= leaves_start_to_enter(line.meaning)
         seat = None
         self._is_running_line = True
         try:
@@ -220,7 +232,7 @@ class Session:
         fresh, self._notices = self._notices, []
         for notice in fresh:
             self._take_notice(notice)
-        suggestion = suggest(self.status)
+        suggestion = suggest(self.status, may_start=self._enter_starts)
         if self.suggestion and suggestion != self.suggestion:
             self._enter_guard.changed_by_others()
         self.suggestion = suggestion
@@ -242,6 +254,9 @@ class Session:
                 updates.append(self._refusal(_spell(action, playing), why, seat))
             case notices.Started() | notices.Happened(event=notices.SeatsChanged(Change.SEATED)):
                 updates.append(notice)
+                if notice == notices.Started(resumed=False) and self.network.port:  # A game offline has no lobby.
+                    self.dialogue.withdraw_question()
+                    self.dialogue.remember_table()
                 self.dialogue.ask_about_claims()
             case notices.Advanced() if playing and not self._has_told_of_shortage and is_building_over(playing.game):
                 self._has_told_of_shortage = True

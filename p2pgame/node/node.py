@@ -142,6 +142,7 @@ class Node:
             self._lobby().change_party(tuple(names))
 
     def choose_look(self, seat: int, piece: int, colour: int) -> None:
+        """Pieces and colours are numbered from 1, and 0 leaves one as it is."""
         with self._step():
             self._lobby().choose_look(seat, piece, colour)
 
@@ -387,6 +388,8 @@ class Node:
         if room is None:
             return None
         status = lobby_status(room, self._context.me, is_opener=isinstance(self._stage, Opener))
+        if isinstance(self._stage, Joiner):
+            status = dataclasses.replace(status, requested=self._stage.request.names)
         if self._meeting and not isinstance(self._stage, Playing) and self._stage.setup:
             rematch, passes = self._meeting.rematch, self._stage.setup.passes
             return dataclasses.replace(status, awaited=rematch.awaited(passes), may_start=rematch.may_start(passes))

@@ -25,6 +25,12 @@ class LobbyStatus:
     is_opener: bool
     awaited: Names = ()  # A rematch waits for these players.
     may_start: bool = True  # It may start without them only if they are proven cheats.
+    requested: Names = ()  # The players whom a joiner has asked seats for. The opener may not have answered yet.
+
+    @property
+    def party(self) -> Names:
+        """Returns the names that a change to the players at this keyboard starts from."""
+        return self.requested or self.own_names
 
     @property
     def names(self) -> list[str]:

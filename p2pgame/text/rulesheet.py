@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
-
 from p2pgame.engine import Difference, Rules, Square
 from p2pgame.engine.switches import SWITCH_DOCS
 from p2pgame.text.amounts import number
 from p2pgame.text.cards import card_effect, card_text
+from p2pgame.text.house_rules import in_words, settings
 from p2pgame.text.i18n import _, one_of, pgettext
 from p2pgame.text.overview import labelled, square_facts
 
@@ -16,9 +15,8 @@ NAMES_SHOWN = 3
 
 
 def switch_lines(rules: Rules) -> list[str]:
-    settings = {key: f"{key}={_plain(value)}" for key, value in msgspec.to_builtins(rules.switches).items()}
-    width = max(map(len, settings.values()))
-    return [_("Switches"), *(f"  {setting:{width}}  {_(SWITCH_DOCS[key])}" for key, setting in settings.items())]
+    lines = [f"  {_switch(switch)}: {in_words(value)}" for switch, value in settings(rules).items()]
+    return [_("Switches"), *lines]
 
 
 def sheet(rules: Rules) -> list[str]:
@@ -44,6 +42,11 @@ def difference_lines(rules: Rules, differences: Sequence[Difference]) -> list[st
     if sum(map(_is_cosmetic, differences)) > len(names):
         lines.append(_("Other colours, currency or card wording"))
     return lines
+
+
+def _switch(switch: str) -> str:
+    """Describes a switch, and gives the name that it has in a rule file."""
+    return f"{_(SWITCH_DOCS[switch])} ({switch})"
 
 
 def _income(square: Square) -> str:
@@ -73,7 +76,8 @@ def _difference(rules: Rules, difference: Difference) -> str:
     change = _("{value} instead of {standard}").format(value=_plain(value), standard=_plain(standard))
     match path:
         case (switch,):
-            return f"{_(SWITCH_DOCS[switch])} ({switch}): {change}"
+            change = _("{value} instead of {standard}").format(value=in_words(value), standard=in_words(standard))
+            return f"{_switch(switch)}: {change}"
         case ("squares", place, key):
             return f"#{place} {rules.squares[int(place)].name}, {key}: {change}"
         case (_section, deck) if standard is None:
@@ -93,8 +97,6 @@ def _plain(value: Any) -> str:
     """Writes a value as a rule file would have it."""
     if isinstance(value, tuple | list):
         return " / ".join(map(_plain, value))
-    if isinstance(value, bool):
-        return str(value).lower()
     if value is None:
         return pgettext("a value that is left out", "none")
     return str(value)

@@ -25,6 +25,7 @@ from p2pgame.record import table_moves as t
 from p2pgame.record.table_moves import CameBack, GameStopped, SeatsChanged, TableEvent, WentAway
 from p2pgame.text.absence import summary_lines
 from p2pgame.text.errors import CommandError
+from p2pgame.text.looks import COLOURS, PIECES, looks
 from p2pgame.text.notices import tell_table
 from p2pgame.text.parser import MAX_LINE, spell, word_of
 from p2pgame.text.rulesheet import difference_lines
@@ -141,6 +142,9 @@ def _as_json(update: Update, status: Status) -> Json | None:
                     for name, extras in zip(status.lobby.names, status.setup.extras, strict=False)
                     if extras.cash
                 },
+                "pieces": [PIECES[look.piece] for look in looks(status.setup.extras, len(status.lobby.seats))],
+                "colours": [COLOURS[look.colour] for look in looks(status.setup.extras, len(status.lobby.seats))],
+                "bots": {seat.name: seat.bot for seat in status.lobby.seats if seat.bot},
                 "awaited": status.lobby.awaited,
                 "differences": difference_lines(status.setup.rules, differences(status.setup.rules)),
             }

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from p2pgame.engine import BadRules, Rules
 from p2pgame.errors import TableCode, TableError
+from p2pgame.names import distinct
 from p2pgame.node.frames import JoinRequest
 from p2pgame.node.limits import MAX_GUESTS
 from p2pgame.record.rematch import Rematch
@@ -71,7 +72,10 @@ class OpenSeats:
         """Seats a party, or changes who is in it."""
         earlier = self._parties.get(key) or self._gone.pop(key, [])
         extras = {place.name: place.extras for place in earlier}
-        self._parties[key] = [Place(name, key, None, extras.get(name, Extras())) for name in request.names]
+        # A name that another player has too is shown with a number, and may be asked for under that.
+        shown = distinct(place.name for place in self.places)
+        extras |= {name: place.extras for name, place in zip(shown, self.places, strict=True) if place.key == key}
+        self._parties[key] = [Place(name, key, None, extras.pop(name, Extras())) for name in request.names]
 
     def unseat(self, key: bytes) -> None:
         if key in self._parties:
@@ -96,10 +100,12 @@ class OpenSeats:
         place.extras = replace(place.extras, cash=cash)
 
     def choose_look(self, key: bytes | None, seat: int, piece: int, colour: int) -> None:
-        """Does nothing unless the seat is this key's. None stands for the bots."""
+        """Does nothing unless the seat is this key's. None stands for the bots. A 0 leaves that choice as it is."""
         for place in self.places[seat : seat + 1]:
             if place.key == key:
-                place.extras = replace(place.extras, piece=piece, colour=colour)
+                place.extras = replace(
+                    place.extras, piece=piece or place.extras.piece, colour=colour or place.extras.colour
+                )
 
     def add_bot(self, level: str) -> None:
         if self.free < 1:

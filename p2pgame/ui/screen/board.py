@@ -38,7 +38,7 @@ def ring(
 def legend() -> list[str]:
     return [
         _("On the board:"),
-        "  " + _("(K) is a player, [K] has the turn and |K| is in jail. A letter beside a strip is the owner."),
+        "  " + _("(♥) is a player, [♥] has the turn and |♥| is in jail. A piece beside a strip is the owner."),
         "  "
         + _("{house} is a house, {hotel} a hotel, {castle} the castle and {loan} a mortgage or a pledge.").format(
             house=style.HOUSE, hotel=style.HOTEL_SIGN * 2, castle=style.CASTLE_SIGN, loan=style.LOAN
@@ -135,7 +135,7 @@ def _owner(scene: Scene, square: int) -> StyledLine:
     owner = scene.game.owner[square]
     if owner is None:
         return scene.band(square, 1)
-    return [(f"bold underline bg:{style.INK} {style.PLAYERS[owner]}", scene.letters[owner])]
+    return [(f"bold bg:{style.INK} {scene.colour(owner)}", scene.looks[owner].sign)]
 
 
 def _band(scene: Scene, square: int, width: int) -> StyledLine:
@@ -149,7 +149,7 @@ def _band(scene: Scene, square: int, width: int) -> StyledLine:
 
 
 def _tokens(scene: Scene, square: int, width: int) -> StyledLine:
-    """Draws the players on a square, the active one first. They shrink to letters if they do not fit."""
+    """Draws the players on a square, the active one first. They lose their brackets if they do not fit."""
     game = scene.game
     here = [seat for seat in game.in_game() if game.players[seat].position == square]
     here.sort(key=lambda seat: seat != game.active)

@@ -106,7 +106,7 @@ def _progress(scene: Scene, seat: int, width: int) -> StyledLine:
     full = room * percent // 100
     return [
         ("", f" {percent:>2}% "[:5]),
-        (style.PLAYERS[seat], "━" * full),
+        (scene.colour(seat), "━" * full),
         (style.BORDER, "·" * (room - full)),
         *words,
     ]

@@ -28,7 +28,7 @@ def chart(scene: Scene, width: int, height: int) -> list[StyledLine]:
     spread = max(high - low, 1)
     paths = {seat: [round((high - each[seat]) * (rows - 1) / spread) for each in samples] for seat in seats}
     for seat, path in paths.items():
-        _draw(grid, path, style.PLAYERS[seat])
+        _draw(grid, path, scene.colour(seat))
     for seat, path in paths.items():
         for column in range(columns - 1 - 2 * seat, 0, -LETTER_EVERY):
             grid[path[column]][column] = scene.token(seat, is_small=True)

@@ -69,6 +69,10 @@ class Controls:
 
     def _press_at_table(self, key: str) -> None:
         state, prompt, playing = self._state, self._state.prompt, self._session.status.playing
+        if not (prompt.text or prompt.menu.is_open or state.has_overlay or self._session.question) and state.form.press(
+            key
+        ):
+            return
         match key:
             case "enter":
                 self._enter()
@@ -81,9 +85,9 @@ class Controls:
             case "tab" | "s-tab":
                 state.close_overlay()
                 prompt.tab(STEPS[key])
-            case "up" | "down" if prompt.text or not playing:
+            case "up" | "down" if prompt.text:
                 prompt.menu.step(STEPS[key])
-            case "up" | "pageup":
+            case "up" | "pageup" if playing or key == "pageup":
                 state.dialog, state.selected = LogDialog(state.log), None
             case "left" | "right" if playing:
                 state.dialog, state.selected = None, _next_deed(playing.game, state.selected, STEPS[key])

@@ -38,6 +38,7 @@ def scene_of(session: Session, playing: GameStatus, selected: int | None) -> Sce
         watchers=playing.spectators,
         time_left=playing.time_left,
         selected=selected,
+        extras=session.status.setup.extras if session.status.setup else (),
     )
 
 

@@ -1,129 +1,106 @@
-"""The lobby, where everything that the opener can do is on a list."""
+"""Drawing the lobby: the form, and under it what there is to know and what has been said."""
 
-from typing import Any, get_args
-
-import msgspec
-from msgspec.structs import fields
-
-from p2pgame.bots import LEVELS
-from p2pgame.client import conditions
-from p2pgame.client.commands import VOCABULARY, available
-from p2pgame.client.lobby import lobby_facts, lobby_rules
+from p2pgame.client.form import Form, form_of
+from p2pgame.client.lobby import changes, company_lines, length_lines, lobby_lines
 from p2pgame.client.session import Session
-from p2pgame.data import BUILT_IN, load_rules
-from p2pgame.engine import Rules, Switches
-from p2pgame.engine.switches import SWITCH_DOCS
-from p2pgame.text.choices import Completion
-from p2pgame.text.i18n import N_, _, pgettext
-from p2pgame.text.matching import fold
+from p2pgame.text.i18n import _
 from p2pgame.text.notices import stand_in_rule
 from p2pgame.text.overview import goal
-from p2pgame.text.vocabulary import Verb
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import StyledLine, block, wrap
+from p2pgame.ui.screen.cells import StyledLine, beside, block, cells, fit, justify, paragraphs, scroll_top, wrap
+from p2pgame.ui.screen.form import START, Item, LobbyForm
 from p2pgame.ui.screen.layout import rule
 from p2pgame.ui.screen.log import GameLog
-from p2pgame.ui.screen.menu import CompletionMenu
 from p2pgame.ui.screen.panels import heading
 
-BOT_NOTES = {
-    "expert": N_("plays to win"),
-    "steady": N_("a sound club player"),
-    "buyer": N_("easy: buys everything, and never trades"),
-    "random": N_("makes any legal move"),
-}
-HOUSE_RULES = (  # the likeliest wishes come first
-    "parking-pot", "double-salary", "auctions", "rent-claims", "unlimited-buildings", "sell-to-bank", "rent-in-jail",
-    "start-cash", "target", "turn-limit", "dealt-deeds",
-)  # fmt: skip
-WAITS = (60, 30, 120, 300, 0)  # seconds before a stand-in plays
-LISTED = ("start", "bot", "rules", "set", "short", "unbot", "standin", "say")  # The first list, in its order.
-MENU_ROWS = 7
-MIN_RULES = 3  # rows
+TWO_COLUMNS = 76  # A narrower window has the rules under the seats.
+MOST_WIDTH = 100  # columns, beyond which a value would be too far from its label
+MIN_FORM = 6  # rows
+MIN_LABEL = 8  # cells
+NEWS = 2  # rows of chat and replies, at the least
 
 
-def lobby(session: Session, log: GameLog, menu: CompletionMenu, width: int, height: int) -> list[StyledLine]:
-    choices = _under_a_rule(menu.render(width, max(MENU_ROWS, height // 3)), width)
-    news = _under_a_rule(log.tail(None, width, max(height // 6, 2)), width)
-    rows = height - len(choices) - len(news) - 1
-    title = _("The lobby") if session.status.is_admitted else _("At the door")
-    facts = [[("", " "), *line] for line in _facts(session, width - 1, rows)]
-    return block([rule(heading(title), width), *block(facts, width, rows), *news, *choices], width, height)
+def lobby(session: Session, keys: LobbyForm, log: GameLog, width: int, height: int) -> list[StyledLine]:
+    form = form_of(session.dialogue)
+    news = log.tail(None, width, max(height // 8, NEWS))
+    if form is None:
+        facts = block(_indented(lobby_lines(session), width), width, height - len(news) - 1)
+        return block([rule(heading(_("At the door")), width), *facts, *news], width, height)
+
+    columns = keys.columns()
+    focus = keys.focus(columns)
+    note = paragraphs([focus.row.note or goal(form.setup.rules)], width - 1, style.STRONG)
+    below = [rule([], width), *([("", " "), *line] for line in note)]
+    room = height - 1 - len(below) - len(news)
+    facts = [] if keys.shows_more else _facts(session, form, width, room)
+    rows = _columns(columns, focus, min(width, MOST_WIDTH), max(room - len(facts), MIN_FORM))
+    title = _("More house rules") if keys.shows_more else _("The lobby")
+    upper = block([rule(heading(title), width), *rows, *below, *facts], width, height - len(news))
+    return block([*upper, *news], width, height)
 
 
-def _under_a_rule(lines: list[StyledLine], width: int) -> list[StyledLine]:
-    if not lines:
-        return []
-    return [rule([], width), *lines]
+def _facts(session: Session, form: Form, width: int, room: int) -> list[StyledLine]:
+    """Draws what the rows do not show. If that would take over half of the room, the changed rules are cut."""
+    rest = [*length_lines(form), *company_lines(session, form)]
+    if form.setup.stand_in_after:
+        rest.insert(0, stand_in_rule(form.setup.stand_in_after))
+    lines = _indented(rest, width)
+    changed = paragraphs(changes(form.setup.rules, with_familiar=False), width, style.ACCENT)
+    most = max(room // 2 - len(lines), 1)
+    if len(changed) > most:
+        changed[most - 1 :] = [[(style.ACCENT, "  " + _('… and more. Type "rules" to see them all.'))]]
+    return [*changed, *lines]
 
 
-def _facts(session: Session, width: int, rows: int) -> list[StyledLine]:
-    """Draws the rules, who is here and how to join. If that is too long, the list of changed rules is cut."""
-    rules: list[StyledLine] = []
-    for text in lobby_rules(session):
-        rules += wrap(text, width, "" if text.startswith(" ") else style.STRONG)  # The changes are indented.
-    rest: list[StyledLine] = []
-    for text in lobby_facts(session, with_tips=False):
-        rest += wrap(text, width, style.CHAT if text.startswith(" ") else "")  # So are the commands to copy.
-    room = max(rows - len(rest), MIN_RULES)
-    if len(rules) > room:
-        rules[room - 1 :] = [[(style.ACCENT, "  " + _('… and more. Type "rules" to see them all.'))]]
-    return [*rules, *rest]
+def _indented(texts: list[str], width: int) -> list[StyledLine]:
+    """A text that has an indent of its own is a command to copy, or a changed rule."""
+    rows = [row for text in texts for row in wrap(text, width - 1, style.CHAT if text.startswith(" ") else "")]
+    return [[("", " "), *row] for row in rows]
 
 
-def lobby_options(session: Session, line: str) -> list[Completion]:
-    """Returns the menu for an empty line, or the arguments that the lobby command on the line can take."""
-    status = session.status
-    if not line:
-        return _first_options(session)
-    typed, space, rest = line.lstrip().partition(" ")
-    verb = VOCABULARY.find(typed)
-    if not (space and verb and status.lobby and status.setup and conditions.is_opener(session.dialogue)):
-        return []
-    match verb.english:
-        case "rules":
-            options = [(name, load_rules(name).title, goal(load_rules(name))) for name in BUILT_IN]
-        case "bot":
-            options = [(level, level, _bot_note(level)) for level in reversed(LEVELS)]
-        case "unbot":
-            options = [(seat.name, seat.name, seat.bot) for seat in status.lobby.seats if seat.bot]
-        case "set":
-            options = _switches(status.setup.rules)
-        case "standin":
-            off = pgettext("a setting", "off")
-            options = [(str(seconds or off), str(seconds or off), stand_in_rule(seconds)) for seconds in WAITS]
-        case _:
-            options = []
-    return [Completion(f"{typed} {text}", label, note) for text, label, note in options if fold(rest) in fold(text)]
+def _columns(columns: list[list[Item]], focus: Item, width: int, most_rows: int) -> list[StyledLine]:
+    if len(columns) == 1 or width < TWO_COLUMNS:
+        return _column([item for column in columns for item in column], focus, width, most_rows)
+    left_width = width * 46 // 100
+    right_width = width - left_width - 1
+    left, right = _column(columns[0], focus, left_width, most_rows), _column(columns[1], focus, right_width, most_rows)
+    rows = max(len(left), len(right))
+    return beside(block(left, left_width, rows), [[(style.BORDER, "│")]] * rows, block(right, right_width, rows))
 
 
-def _bot_note(level: str) -> str:
-    return _(BOT_NOTES[level]) if level in BOT_NOTES else ""
+def _column(items: list[Item], focus: Item, width: int, most_rows: int) -> list[StyledLine]:
+    """Draws the rows that fit around the cursor, with an arrow where there are more."""
+    lines: list[StyledLine] = []
+    place = 0
+    for item in items:
+        if item.heading:
+            lines.append(rule(heading(item.heading), width))
+        if item is focus:
+            place = len(lines)
+        lines.append(_row(item, width, has_focus=item is focus))
+    top = scroll_top(place, len(lines), most_rows)
+    shown = lines[top : top + most_rows]
+    if top > 0:
+        shown[0] = [(style.ACCENT, "↑ …")]
+    if top + most_rows < len(lines):
+        shown[-1] = [(style.ACCENT, "↓ …")]
+    return shown
 
 
-def _first_options(session: Session) -> list[Completion]:
-    def option(verb: Verb, argument: str = "") -> Completion:
-        line = verb.opening + argument
-        return Completion(line, line.strip(), verb.help)
-
-    usable = {command.english for command in available(session.dialogue)}
-    if not conditions.is_opener(session.dialogue):
-        usable.discard("rules")  # In this list it leads to the rule sets, among which only the opener may choose.
-    answers = [VOCABULARY["admit"], VOCABULARY["deny"]]
-    options = [option(verb, applicant.name) for applicant in session.status.applicants for verb in answers]
-    return options + [option(VOCABULARY[english]) for english in LISTED if english in usable]
-
-
-def _switches(rules: Rules) -> list[tuple[str, str, str]]:
-    """Lists each switch with its value. Picking one sets its next value, or waits for a number to be typed."""
-    values: dict[str, Any] = msgspec.to_builtins(rules.switches)
-    kinds = {field.encode_name: get_args(field.type)[0] for field in fields(Switches)}
-    options = []
-    for name in dict.fromkeys([*HOUSE_RULES, *values]):
-        following: object = ""
-        if kinds[name] is bool:
-            following = not values[name]
-        elif allowed := get_args(kinds[name]):
-            following = allowed[(allowed.index(values[name]) + 1) % len(allowed)]
-        options.append((f"{name}={following}".lower(), f"{name}={values[name]}".lower(), _(SWITCH_DOCS[name])))
-    return options
+def _row(item: Item, width: int, *, has_focus: bool) -> StyledLine:
+    row = item.row
+    left: StyledLine = [(style.ACCENT, "► " if has_focus else "  ")]
+    label_style = style.STRONG if row.key == START else ""
+    if item.is_indented:
+        left.append(("", "    "))
+    if item.look:
+        colour = style.PLAYERS[item.look.colour]
+        left += [(style.piece(colour), f"({item.look.sign})"), ("", " ")]
+        label_style = f"bold {colour}"
+    left.append((style.CHOSEN if has_focus else label_style, row.label))
+    if not row.value:
+        return fit(left, width)
+    before, after = (" ◄ ", " ► ") if has_focus and row.choices else (" ", "   ")
+    value: StyledLine = [(style.ACCENT if row.stands_out else style.STRONG, row.value)]
+    value = fit(value, min(cells(row.value), max(width - MIN_LABEL - 6, 1)))
+    return justify(left, [(style.ACCENT, before), *value, (style.ACCENT, after)], width)

@@ -78,6 +78,6 @@ def _sentence(scene: Scene, happened: Happened, width: int) -> list[StyledLine]:
     if not text:
         return []
     seats = (getattr(event, role, None) for role in ("player", "maker", "payer", "payee"))
-    colour = next((style.PLAYERS[seat] for seat in seats if seat is not None), style.BORDER)
+    colour = next((scene.colour(seat) for seat in seats if seat is not None), style.BORDER)
     look = f"bold {colour}" if isinstance(event, TurnStarted) else ""
     return [[(colour, "▏"), *row] for row in wrap(text, width - 1, look)]

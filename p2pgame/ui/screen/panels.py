@@ -129,7 +129,7 @@ def _rent_due(game: Game, square: int) -> int | None:
 def trade_rows(scene: Scene, legs: Sequence[Leg]) -> list[PanelRow]:
     """Says what a trade does to each side, in that side's colour."""
     effects = zip(sides(legs, scene.game), offer_effects(legs, scene.game, scene.names), strict=True)
-    return [PanelRow(text, "", style.PLAYERS[side.seat]) for side, text in effects]
+    return [PanelRow(text, "", scene.colour(side.seat)) for side, text in effects]
 
 
 def _auction(scene: Scene, auction: Auction) -> Panel:

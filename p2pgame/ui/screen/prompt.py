@@ -7,7 +7,7 @@ from p2pgame.client.commands import VOCABULARY
 from p2pgame.client.completion import complete
 from p2pgame.client.session import Session
 from p2pgame.text.choices import Completion
-from p2pgame.ui.screen.lobby import lobby_options
+from p2pgame.ui.screen.lobby_options import lobby_options
 from p2pgame.ui.screen.menu import CompletionMenu
 
 REPEATED = ("build", "sell", "mortgage", "pledge", "redeem")  # After one of these, its menu stays for the next.
@@ -66,8 +66,8 @@ class Prompt:
         line, command = self.text, self.command
         if command == "offer" and " " in line.strip():
             return None  # The player may want to add more to the offer.
-        if line.endswith("="):
-            return None  # The switch's value is still to be typed.
+        if command in ("set", "handicap") and line.endswith(" ") and " " in line.strip():
+            return None  # The value is still to be typed.
         if line.endswith(" ") and command and command not in ("offer", "counter"):
             self.menu.step(1)
             if self.menu.is_open or VOCABULARY[command].needs_argument:

@@ -28,7 +28,7 @@ def render(state: ScreenState, width: int, height: int) -> ScreenContent:
         shown = [*live.requests(session, playing), *panels(scene, live.countdowns(session, playing))]
         body = _with_menu(state, layout.table(scene, state.log, shown, width, height, len(footer) + 1), width)
     else:
-        body = lobby(session, state.log, state.prompt.menu, width, rows)
+        body = _with_menu(state, lobby(session, state.form, state.log, width, rows), width)
     if dialog := state.dialog or state.summary:
         body = layout.overlay_centred(body, dialog.render(scene, width, rows))
     if session.question:
@@ -42,6 +42,8 @@ def _footer(state: ScreenState, width: int) -> list[StyledLine]:
         advice = _('Type "yes" or "no", or choose with ← → and Enter.')
     elif prompt.menu.is_open:
         advice = _("↑ ↓ choose, Enter picks, Esc goes back.")
+    elif not (prompt.text or state.has_overlay) and (on_the_form := state.form.advice()):
+        advice = on_the_form
     else:
         is_clear = not state.has_overlay or isinstance(state.dialog, GameOverDialog)
         advice = live.advice(session, has_enter=is_clear and not prompt.text)
@@ -84,7 +86,7 @@ def _prompt(scene: Scene | None) -> StyledLine:
 
 def _keys(state: ScreenState, scene: Scene | None) -> list[str]:
     if scene is None:
-        return [_("↑↓ choose"), _("F1 help")]
+        return [_("↑↓ choose"), _("←→ change"), _("Tab commands"), _("F1 help")]
     keys = [_("Tab moves"), _("F1 help")]
     if scene.seat is not None:
         keys.append(_("^T trade"))

@@ -9,6 +9,7 @@ from prompt_toolkit.buffer import Buffer
 
 from p2pgame.engine import Game
 from p2pgame.record.history import History
+from p2pgame.record.setup import Extras
 from p2pgame.text.absence import verdict
 from p2pgame.text.amounts import read_amount
 from p2pgame.text.errors import CommandError
@@ -42,7 +43,8 @@ class Snapshot(NamedTuple):
 
 
 class Replay:
-    def __init__(self, history: History, snapshots: Sequence[Snapshot]) -> None:
+    def __init__(self, history: History, snapshots: Sequence[Snapshot], extras: Sequence[Extras] = ()) -> None:
+        self._extras = extras
         self._history = history
         self._snapshots = snapshots
         self._place = 0
@@ -109,7 +111,11 @@ class Replay:
     def _draw(self, width: int, height: int) -> ScreenContent:
         snapshot, history = self._snapshots[self._place], self._history
         scene = Scene(
-            snapshot.game, snapshot.names, history.log[: snapshot.events], history.fortunes[: snapshot.fortunes]
+            snapshot.game,
+            snapshot.names,
+            history.log[: snapshot.events],
+            history.fortunes[: snapshot.fortunes],
+            extras=self._extras,
         )
         log = GameLog()
         log.entries += scene.log

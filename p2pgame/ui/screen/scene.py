@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
-from string import ascii_uppercase
 
 from p2pgame.engine import Game
 from p2pgame.engine.events import CardDrawn, Rolled
 from p2pgame.record.history import Happened
-from p2pgame.text.matching import fold
+from p2pgame.record.setup import Extras
+from p2pgame.text.looks import Look, looks
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import Span, StyledLine
 
@@ -28,15 +27,14 @@ class Scene:
     watchers: Sequence[str] = ()
     time_left: float | None = None  # seconds, if there is a time limit
     selected: int | None = None  # the square whose card is being looked at
+    extras: Sequence[Extras] = ()  # the pieces and colours that were chosen
 
     @cached_property
-    def letters(self) -> list[str]:
-        """Gives each player a letter: the first in their name that no earlier player has taken."""
-        letters: list[str] = []
-        for name in self.names:
-            wishes = chain(fold(name).upper(), ascii_uppercase)
-            letters.append(next(each for each in wishes if each in ascii_uppercase and each not in letters))
-        return letters
+    def looks(self) -> list[Look]:
+        return looks(self.extras, len(self.names))
+
+    def colour(self, seat: int) -> str:
+        return style.PLAYERS[self.looks[seat].colour]
 
     @cached_property
     def dice(self) -> Sequence[int]:
@@ -57,18 +55,18 @@ class Scene:
         return None
 
     def token(self, seat: int, *, is_small: bool = False) -> Span:
-        """Draws a player's letter: between bars in jail, in square brackets on their turn, and otherwise round."""
-        look, letter = f"reverse bold {style.PLAYERS[seat]} bg:{style.INK}", self.letters[seat]
+        """Draws a player's piece: between bars in jail, in square brackets on their turn, and otherwise round."""
+        look, sign = style.piece(self.colour(seat)), self.looks[seat].sign
         if is_small:
-            return look, letter
+            return look, sign
         if self.game.players[seat].jailed:
-            return look, f"|{letter}|"
+            return look, f"|{sign}|"
         if seat == self.game.active:
-            return look, f"[{letter}]"
-        return look, f"({letter})"
+            return look, f"[{sign}]"
+        return look, f"({sign})"
 
     def player(self, seat: int) -> StyledLine:
-        return [self.token(seat), (f"bold {style.PLAYERS[seat]}", f" {self.names[seat]}")]
+        return [self.token(seat), (f"bold {self.colour(seat)}", f" {self.names[seat]}")]
 
     def band(self, square: int, width: int, signs: str = "") -> StyledLine:
         """Draws a strip in the colour and pattern of the deed's group, with signs on it."""

@@ -14,6 +14,7 @@ from p2pgame.record.history import History
 from p2pgame.text.absence import split_title, summary_lines
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
+from p2pgame.text.looks import handicap_lines
 from p2pgame.text.lookup import find_deed
 from p2pgame.text.notices import table_error, tell, tell_table
 from p2pgame.text.parser import Command, find_maker, offers_to_answer
@@ -21,6 +22,7 @@ from p2pgame.text.vocabulary import word
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.board import legend
 from p2pgame.ui.screen.dialogs import Dialog, GameOverDialog, LogDialog, TextDialog
+from p2pgame.ui.screen.form import LobbyForm
 from p2pgame.ui.screen.log import GameLog, LogNote
 from p2pgame.ui.screen.prompt import Prompt
 from p2pgame.ui.screen.trade import TradeBuilder
@@ -34,6 +36,7 @@ class ScreenState:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.prompt = Prompt(session)
+        self.form = LobbyForm(session, self.prompt.put, self.answer)
         self.log = GameLog()
         self.dialog: Dialog | None = None
         self.summary: TextDialog | None = None  # This stays open until the player has answered it.
@@ -89,6 +92,11 @@ class ScreenState:
                 self._open_ending()
             case n.Done() if playing and playing.seat_state.is_leaving and not self.exit_lines:
                 self.exit_lines = [_("You have left the table. A stand-in keeps your seat until you are back.")]
+            case n.Started(resumed=False) if playing and (setup := self.session.status.setup):
+                self._note(update, playing)
+                if handicaps := " ".join(handicap_lines(setup, playing.names)):
+                    self.log.entries.append(LogNote(handicaps, style.ACCENT))
+                    self.answer(handicaps, style.ACCENT)
             case n.Said():
                 self.log.chat(tell_table(update))
             case n.Advanced() | n.LobbyChanged():

@@ -19,7 +19,8 @@ CHAT = "bold #87d7ff"
 CHOSEN = f"reverse bold #ffd75f bg:{INK}"
 DIE = f"reverse bold #ffffff bg:{INK}"
 MORTGAGED = "strike #8a8a8a"
-PLAYERS = ("#ff5f5f", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#5fd7d7", "#ff8700", "#ffafd7")
+# These are the COLOURS of `text/looks.py`, in their order.
+PLAYERS = ("#ff5f5f", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#5fd7d7", "#ff8700", "#ffafd7", "#ffffff")
 
 KIND_PATTERNS = {"station": "═", "utility": "≈"}
 HOUSE, HOTEL_SIGN, CASTLE_SIGN, LOAN = "⌂", "■", "♜", "×"
@@ -27,6 +28,10 @@ HOUSE, HOTEL_SIGN, CASTLE_SIGN, LOAN = "⌂", "■", "♜", "×"
 
 def building_signs(level: int) -> str:
     return {HOTEL: HOTEL_SIGN * 2, CASTLE: CASTLE_SIGN}.get(level, HOUSE * level)
+
+
+def piece(colour: str) -> str:
+    return f"reverse bold {colour} bg:{INK}"
 
 
 def shade(colour: str) -> str:

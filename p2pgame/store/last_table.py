@@ -1,0 +1,54 @@
+"""What was chosen at the last table that this player opened, for the next one to begin with."""
+
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from p2pgame.bots import LEVELS
+from p2pgame.engine import LATEST_REVISION, BadRules
+from p2pgame.names import Names, distinct
+from p2pgame.record.setup import MAX_RULES, Setup, pack_setup, read_setup
+from p2pgame.store.files import replacing
+from p2pgame_protocol.wire import MAX_SEATS, Malformed
+
+FILE = "last-table.json"
+MAX_FILE = 2 * MAX_RULES  # bytes
+
+
+class LastTable(NamedTuple):
+    """The set-up's extras are those of the players at this keyboard, and then those of the bots."""
+
+    setup: Setup
+    names: Names
+    bots: tuple[str, ...]
+
+
+class _Written(msgspec.Struct):
+    version: Literal[1]
+    names: Annotated[Names, Meta(min_length=1, max_length=MAX_SEATS)]
+    bots: tuple[str, ...]
+    setup: bytes
+
+
+def write_last_table(home: Path, table: LastTable) -> None:
+    with replacing(home / FILE) as file:
+        file.write(msgspec.json.encode(_Written(1, table.names, table.bots, pack_setup(table.setup))))
+
+
+def read_last_table(home: Path) -> LastTable | None:
+    """A file that is missing or damaged only means that the choices are made again."""
+    try:
+        with (home / FILE).open("rb") as file:
+            written = msgspec.json.decode(file.read(MAX_FILE).decode("utf-8-sig"), type=_Written)
+        setup = read_setup(written.setup)
+        setup.rules.check_players(max(len(written.names) + len(written.bots), setup.rules.min_players))
+    except (OSError, ValueError, RecursionError, msgspec.MsgspecError, Malformed, BadRules):
+        return None
+    if not set(written.bots) <= set(LEVELS):
+        return None
+    # A new game gets the latest corrections to the rules. Who may come in is never carried over.
+    rules = msgspec.structs.replace(setup.rules, revision=LATEST_REVISION)
+    setup = msgspec.structs.replace(setup, rules=rules, is_open=False, passes=())
+    return LastTable(setup, tuple(distinct(written.names)), written.bots)

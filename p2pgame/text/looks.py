@@ -1,0 +1,93 @@
+"""The players' pieces and colours, and the words for what is particular to each seat."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from p2pgame.record.setup import Extras, Setup
+from p2pgame.text.amounts import money
+from p2pgame.text.i18n import _, pgettext
+
+# A set-up numbers pieces and colours from 1, so neither list may ever be reordered. There is one more of each than a
+# table has seats, so that everyone has a choice. The signs are all in code page 437, which terminal fonts cover.
+SIGNS = "♥♠♣♦☼♪▲Ω☺"
+PIECES = ("heart", "spade", "clover", "diamond", "sun", "note", "mountain", "horseshoe", "smiley")
+COLOURS = ("red", "blue", "green", "yellow", "purple", "turquoise", "orange", "pink", "white")
+
+
+class Look(NamedTuple):
+    """A seat's piece and colour, as indexes into PIECES and COLOURS."""
+
+    piece: int
+    colour: int
+
+    @property
+    def sign(self) -> str:
+        return SIGNS[self.piece]
+
+
+def looks(extras: Sequence[Extras], seats: int) -> list[Look]:
+    """Gives each seat a piece and a colour that no other seat has. Every node gets the same from the same set-up."""
+    wishes = [*extras, *[Extras()] * seats][:seats]
+    pieces = _share_out([wish.piece for wish in wishes], len(PIECES))
+    colours = _share_out([wish.colour for wish in wishes], len(COLOURS))
+    return list(map(Look, pieces, colours))
+
+
+def _share_out(wishes: Sequence[int], count: int) -> list[int]:
+    """Grants the wishes in seat order. A seat without one gets the index of its own number, or else the first free."""
+    given: dict[int, int] = {}
+    candidates = [
+        *((seat, wish - 1) for seat, wish in enumerate(wishes) if 1 <= wish <= count),
+        *((seat, seat) for seat in range(len(wishes))),
+        *((seat, index) for seat in range(len(wishes)) for index in range(count)),
+    ]
+    for seat, index in candidates:
+        if seat not in given and index not in given.values():
+            given[seat] = index
+    return [given[seat] for seat in range(len(wishes))]
+
+
+def piece_names() -> list[str]:
+    """Returns PIECES in the reader's language. Each is one word, so that it can be typed after a name."""
+    return [
+        pgettext("piece", "heart"),
+        pgettext("piece", "spade"),
+        pgettext("piece", "clover"),
+        pgettext("piece", "diamond"),
+        pgettext("piece", "sun"),
+        pgettext("piece", "note"),
+        pgettext("piece", "mountain"),
+        pgettext("piece", "horseshoe"),
+        pgettext("piece", "smiley"),
+    ]
+
+
+def colour_names() -> list[str]:
+    return [
+        pgettext("colour", "red"),
+        pgettext("colour", "blue"),
+        pgettext("colour", "green"),
+        pgettext("colour", "yellow"),
+        pgettext("colour", "purple"),
+        pgettext("colour", "turquoise"),
+        pgettext("colour", "orange"),
+        pgettext("colour", "pink"),
+        pgettext("colour", "white"),
+    ]
+
+
+def look_lines(setup: Setup, names: Sequence[str]) -> list[str]:
+    message = _("{name}: piece {piece}, colour {colour}.")
+    return [
+        message.format(name=name, piece=piece_names()[look.piece], colour=colour_names()[look.colour])
+        for name, look in zip(names, looks(setup.extras, len(names)), strict=True)
+    ]
+
+
+def handicap_lines(setup: Setup, names: Sequence[str]) -> list[str]:
+    message = _("{name} starts with {amount} extra.")
+    return [
+        message.format(name=name, amount=money(extras.cash, setup.rules.currency))
+        for name, extras in zip(names, setup.extras, strict=False)
+        if extras.cash
+    ]
