@@ -12,7 +12,7 @@ from p2pgame.node.notices import Started
 from p2pgame.record.audit import Audit
 from p2pgame.text.absence import not_confirmed
 from p2pgame.text.i18n import _
-from p2pgame.text.looks import handicap_lines, look_lines
+from p2pgame.text.looks import seat_lines
 from p2pgame.text.notices import tell
 from p2pgame.text.overview import standings_lines
 
@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
 def _turns(audit: Audit) -> Iterator[list[str]]:
     history = audit.history
     lines = [tell(Started(resumed=False), history.names, history.game.rules)]
-    lines += [*look_lines(audit.genesis.setup, history.names), *handicap_lines(audit.genesis.setup, history.names)]
+    lines += seat_lines(audit.genesis.setup, history.names)
     for events in audit:
         for happened in events:
             if isinstance(happened.event, TurnStarted):

@@ -10,7 +10,7 @@ from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.lobby_commands import COLOUR, PIECE, Trait, holders, is_short
 from p2pgame.data import BUILT_IN, load_rules, standard
 from p2pgame.engine import Rules
-from p2pgame.engine.switches import SWITCH_DOCS
+from p2pgame.engine.switches import MAX_PLAYERS, SWITCH_DOCS
 from p2pgame.node import LobbyStatus
 from p2pgame.record.setup import Setup, is_fair_handicap
 from p2pgame.text import house_rules
@@ -38,8 +38,6 @@ COUNTS = {
     "castles": (0, 1, 2),
     "turn-limit": (0, 10, 20, 30, 50, 100),
     "dealt-deeds": (0, 1, 2, 3),
-    "min-players": range(2, 9),
-    "max-players": range(2, 9),
     "mortgaged-trade-percent": (0, 50, 90, 100),
 }
 
@@ -73,7 +71,7 @@ def may_stall(setup: Setup) -> bool:
     return setup.rules.base == "electrowind" and not (has_an_end or has_houses)
 
 
-def offered_values(switch: str, rules: Rules) -> Sequence[Setting]:
+def offered_values(switch: str, rules: Rules, seats: int) -> Sequence[Setting]:
     """Returns the values that the form steps through. Any other number can be typed."""
     if alternatives := house_rules.alternatives(switch):
         return alternatives
@@ -86,6 +84,10 @@ def offered_values(switch: str, rules: Rules) -> Sequence[Setting]:
         values = (usual.salary * halves // 2 for halves in (1, 2, 5))
     elif switch == "target":
         values = (rules.switches.start_cash * times for times in (0, 2, 4, 10))
+    elif switch == "min-players":
+        return range(2, rules.max_players + 1)
+    elif switch == "max-players":
+        return range(min(max(seats, rules.min_players), own), MAX_PLAYERS + 1)
     return sorted({*values, own, usual_value})
 
 
@@ -103,6 +105,7 @@ class Form:
         """`tried` has the sets that were in use earlier, so that stepping past one does not lose its changes."""
         rules = self.setup.rules
         sets = {name: load_rules(name) for name in BUILT_IN} | dict(tried) | {rules.name: rules}
+        sets = {name: each for name, each in sets.items() if each is rules or each.max_players >= len(self.looks)}
         choices = [Choice(each.title, each) for each in sets.values()] if self.is_opener else []
         return Row("rules", _("Rules"), rules.title, goal(rules), choices, list(sets).index(rules.name))
 
@@ -144,7 +147,7 @@ class Form:
         is_changed = value != house_rules.settings(standard(rules))[switch]
         return self._openers(
             Row(switch, house_rules.label(switch), note=note, stands_out=is_changed),
-            offered_values(switch, rules),
+            offered_values(switch, rules, len(self.lobby.seats)),
             value,
             lambda each: house_rules.shown(switch, each, rules),
             lambda each: Command("set", f"{switch}={each}".lower()),

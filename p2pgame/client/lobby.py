@@ -5,14 +5,14 @@ from math import inf
 from p2pgame.client.form import ENOUGH_HOUSES, SUGGESTED_MINUTES, Form, form_of, may_stall
 from p2pgame.client.queries import rules_lines
 from p2pgame.client.session import Network, Session
-from p2pgame.data import differences
+from p2pgame.data import differences, standard
 from p2pgame.engine import Rules
 from p2pgame.invocation import command_line
 from p2pgame.node import LobbyStatus
 from p2pgame.simulator.length import typical_turns
-from p2pgame.text.house_rules import FAMILIAR, HOUSE_RULES, house_rule_line
+from p2pgame.text.house_rules import FAMILIAR, HOUSE_RULES, house_rule_line, settings
 from p2pgame.text.i18n import _, all_of
-from p2pgame.text.looks import handicap_lines, look_lines
+from p2pgame.text.looks import handicap_lines, seat_lines
 from p2pgame.text.notices import at_the_door, stand_in_rule
 from p2pgame.text.party import level_name
 from p2pgame.text.rulesheet import difference_lines
@@ -24,6 +24,23 @@ PERSON_TURN = 20
 BOT_TURN = 4
 
 
+class LobbyNews:
+    """For a view that prints lines: all of the lobby at first, and after that only what has changed."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._lines: list[str] = []
+        self._changed: list[str] = []  # The switches that were listed because they were not the standard ones.
+
+    def fresh_lines(self) -> list[str]:
+        before, self._lines = self._lines, lobby_lines(self._session)
+        fresh = [line for line in self._lines if line not in before]
+        if setup := self._session.status.setup:
+            listed, self._changed = self._changed, _changed_switches(setup.rules, with_familiar=False)
+            fresh += [house_rule_line(switch, setup.rules) for switch in listed if switch not in self._changed]
+        return fresh
+
+
 def lobby_lines(session: Session) -> list[str]:
     """Returns the whole lobby as labelled lines. A game under way shows a joiner nothing until they are let in."""
     status, form = session.status, form_of(session.dialogue)
@@ -31,12 +48,14 @@ def lobby_lines(session: Session) -> list[str]:
     lines = []
     if lobby and setup:
         lines = [rules_lines(setup.rules)[0], *changes(setup.rules, with_familiar=form is None)]
-        lines += [stand_in_rule(setup.stand_in_after), _at_the_table(lobby), *handicap_lines(setup, lobby.names)]
+        lines += [stand_in_rule(setup.stand_in_after), _at_the_table(lobby)]
     if form is None:
+        if lobby and setup:
+            lines += handicap_lines(setup, lobby.names)
         if setup and setup.time_limit:
             lines.append(f"{_('Time limit')}: {span(setup.time_limit)}.")
         return [*lines, *([at_the_door(status.check_codes)] if status.check_codes else [])]
-    lines += look_lines(form.setup, form.lobby.names)
+    lines += seat_lines(form.setup, form.lobby.names)
     lines += [f"{row.label}: {row.value}." for row in (form.length(), form.time_limit())]
     lines += [house_rule_line(switch, form.setup.rules) for switch in FAMILIAR]
     lines += [*length_lines(form), *company_lines(session, form), *_tips(form)]
@@ -47,11 +66,16 @@ def lobby_lines(session: Session) -> list[str]:
 
 def changes(rules: Rules, *, with_familiar: bool) -> list[str]:
     """Lists how the rules differ from the standard ones. The form has rows of its own for the familiar house rules."""
-    found = differences(rules)
-    switches = [each.path[0] for each in found if each.path[0] in HOUSE_RULES]
-    lines = [house_rule_line(switch, rules) for switch in switches if with_familiar or switch not in FAMILIAR]
-    others = difference_lines(rules, [each for each in found if each.path[0] not in HOUSE_RULES])
+    lines = [house_rule_line(switch, rules) for switch in _changed_switches(rules, with_familiar=with_familiar)]
+    others = difference_lines(rules, [each for each in differences(rules) if each.path[0] not in HOUSE_RULES])
     return [f"  {line}" for line in (*lines, *others)]
+
+
+def _changed_switches(rules: Rules, *, with_familiar: bool) -> list[str]:
+    own, usual = settings(rules), settings(standard(rules))
+    return [
+        switch for switch in HOUSE_RULES if own[switch] != usual[switch] and (with_familiar or switch not in FAMILIAR)
+    ]
 
 
 def company_lines(session: Session, form: Form) -> list[str]:

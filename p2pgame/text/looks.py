@@ -76,18 +76,22 @@ def colour_names() -> list[str]:
     ]
 
 
-def look_lines(setup: Setup, names: Sequence[str]) -> list[str]:
+def seat_lines(setup: Setup, names: Sequence[str]) -> list[str]:
+    """Returns a line for each seat, with its piece, its colour and any handicap."""
     message = _("{name}: piece {piece}, colour {colour}.")
-    return [
-        message.format(name=name, piece=piece_names()[look.piece], colour=colour_names()[look.colour])
-        for name, look in zip(names, looks(setup.extras, len(names)), strict=True)
-    ]
+    lines = []
+    for seat, look in enumerate(looks(setup.extras, len(names))):
+        line = message.format(name=names[seat], piece=piece_names()[look.piece], colour=colour_names()[look.colour])
+        if setup.extras_of(seat).cash:
+            line += " " + _handicap(setup, seat, names[seat])
+        lines.append(line)
+    return lines
 
 
 def handicap_lines(setup: Setup, names: Sequence[str]) -> list[str]:
-    message = _("{name} starts with {amount} extra.")
-    return [
-        message.format(name=name, amount=money(extras.cash, setup.rules.currency))
-        for name, extras in zip(names, setup.extras, strict=False)
-        if extras.cash
-    ]
+    return [_handicap(setup, seat, name) for seat, name in enumerate(names) if setup.extras_of(seat).cash]
+
+
+def _handicap(setup: Setup, seat: int, name: str) -> str:
+    amount = money(setup.extras_of(seat).cash, setup.rules.currency)
+    return _("{name} starts with {amount} extra.").format(name=name, amount=amount)

@@ -9,6 +9,7 @@ from p2pgame.text.notices import table_error
 from tests.client.harness import Table
 
 ARGUMENTS = {"set": "salary=300", "standin": "60", "deed": "#1", "autoclaim": "on", "say": "hello"}
+ARGUMENTS |= {"player": "Ida", "remove": "Robo", "handicap": "Kari 100", "level": "Robo easy"}
 TABLE_ERRORS = {table_error(code) for code in TableCode}
 
 

@@ -7,18 +7,20 @@ from p2pgame.engine.events import Mortgaged, Offered, Rolled
 from tests.client.harness import Screen
 
 
-def test_the_lobby_is_run_from_its_menu(table):
+def test_a_lobby_command_is_finished_from_a_list(table):
     kari = table.open("Kari")
     screen = Screen(kari)
-    screen.press("down", "down", "enter")
-    assert screen.line == "bot " and "plays to win" in screen.text
-    screen.press("enter")
-    assert [seat.bot for seat in kari.session.status.lobby.seats if seat.bot] == ["expert"]
+    screen.write("bot ")
+    assert "plays to win" in screen.text
+    screen.press("down", "enter")
+    assert [seat.bot for seat in kari.session.status.lobby.seats if seat.bot] == ["steady"]
     screen.write("set parking")
     screen.press("down", "enter")
     assert kari.session.status.setup.rules.switches.parking_pot
-    screen.press("enter")
-    assert kari.session.status.playing
+    screen.write("set houses in")
+    screen.press("down", "enter")
+    screen.type("20")
+    assert kari.session.status.setup.rules.switches.houses == 20
 
 
 def test_tab_completes_and_escape_closes_the_menu_before_it_is_used(table):

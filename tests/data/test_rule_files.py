@@ -39,7 +39,7 @@ def test_the_example_in_the_docs_changes_what_it_says_and_no_more(written):
     rules = load_rules(written(FAMILY))
     assert difference_lines(rules, differences(rules)) == [
         "Each player's cash at the start (start-cash): 200000 instead of 150000",
-        "Taxes, bail and what cards pay to the bank go to whoever parks (parking-pot): true instead of false",
+        "Taxes, bail and what cards pay to the bank go to whoever parks (parking-pot): yes instead of no",
         "#39 Hytta, price: 50000 instead of 40000",
         "The card speeding in luck, amount: 3000 instead of 1000",
         "The card levy-10 is gone from luck",

@@ -89,7 +89,7 @@ def test_an_offer_is_countered_and_resigning_asks_first(tmp_path):
 
 
 def test_without_a_terminal_enter_alone_plays_a_game_to_its_end(tmp_path):
-    lobby = "\ufeffrules classic\r\nset turn-limit=2\r\nhelp\r\n\r\nlog\r\nplan\r\noffers\r\nhint\r\nrules\r\n"
+    lobby = "\ufeffrules classic\r\nset turn-limit=2\r\nhelp\r\nstart\r\nlog\r\nplan\r\noffers\r\nhint\r\nrules\r\n"
     shown = piped(tmp_path, lobby + "\r\n" * 100, "host", "--name", "Kari")
     assert "\x1b" not in shown and "\a" not in shown
     for line in (

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from p2pgame.client.guidance import Bell, enter_line, guidance, vote_advice
-from p2pgame.client.lobby import lobby_lines
+from p2pgame.client.lobby import LobbyNews
 from p2pgame.client.queries import counter_line, final_standings, how_to_verify, log_lines
 from p2pgame.client.session import Session
 from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Shortage, Update
@@ -20,7 +20,7 @@ from p2pgame.text.absence import split_advice
 from p2pgame.text.amounts import money
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
-from p2pgame.text.looks import handicap_lines, look_lines
+from p2pgame.text.looks import seat_lines
 from p2pgame.text.notices import tell, tell_table
 from p2pgame.text.offers import offer_effects
 from p2pgame.text.overview import fortune_lines, status_lines
@@ -45,7 +45,7 @@ class PlainView:
         self._session = session
         self._done = asyncio.Event()
         self._bell = Bell(session)
-        self._lobby: list[str] = []
+        self._lobby = LobbyNews(session)
         self._guidance: list[str] = []
         self._console: Console = Pipe(session)
         if has_terminal():
@@ -73,8 +73,7 @@ class PlainView:
             if has_rolled or self._guidance != before:
                 lines += self._guidance
         else:
-            before, self._lobby = self._lobby, lobby_lines(session)
-            lines = [line for line in self._lobby if line not in before] + lines
+            lines = self._lobby.fresh_lines() + lines
         self._console.write(lines, ring=self._bell.rings(updates))
         if session.is_done and isinstance(self._console, Pipe):  # A person may want to play again.
             self._done.set()
@@ -101,8 +100,7 @@ class PlainView:
                     yield _('Type "rematch" to play again, "menu" for the menu, or "quit".')
             case n.Started(resumed=False) if playing and (setup := self._session.status.setup):
                 yield from _notice_lines(update, playing)
-                yield from look_lines(setup, playing.names)
-                yield from handicap_lines(setup, playing.names)
+                yield from seat_lines(setup, playing.names)
             case _ if playing:
                 yield from _notice_lines(update, playing)
             case _ if sentence := tell_table(update):

@@ -15,6 +15,7 @@ from p2pgame.ui.screen.panels import heading
 
 TWO_COLUMNS = 76  # A narrower window has the rules under the seats.
 MOST_WIDTH = 100  # columns, beyond which a value would be too far from its label
+FORM_ROWS = 12  # The column of rules needs these to be seen whole.
 MIN_FORM = 6  # rows
 MIN_LABEL = 8  # cells
 NEWS = 2  # rows of chat and replies, at the least
@@ -32,7 +33,7 @@ def lobby(session: Session, keys: LobbyForm, log: GameLog, width: int, height: i
     note = paragraphs([focus.row.note or goal(form.setup.rules)], width - 1, style.STRONG)
     below = [rule([], width), *([("", " "), *line] for line in note)]
     room = height - 1 - len(below) - len(news)
-    facts = [] if keys.shows_more else _facts(session, form, width, room)
+    facts = [] if keys.shows_more else _facts(session, form, width, room - FORM_ROWS)
     rows = _columns(columns, focus, min(width, MOST_WIDTH), max(room - len(facts), MIN_FORM))
     title = _("More house rules") if keys.shows_more else _("The lobby")
     upper = block([rule(heading(title), width), *rows, *below, *facts], width, height - len(news))
@@ -40,15 +41,15 @@ def lobby(session: Session, keys: LobbyForm, log: GameLog, width: int, height: i
 
 
 def _facts(session: Session, form: Form, width: int, room: int) -> list[StyledLine]:
-    """Draws what the rows do not show. If that would take over half of the room, the changed rules are cut."""
+    """Draws what the rows do not show. If there is too little room, the list of changed rules is cut."""
     rest = [*length_lines(form), *company_lines(session, form)]
     if form.setup.stand_in_after:
         rest.insert(0, stand_in_rule(form.setup.stand_in_after))
     lines = _indented(rest, width)
     changed = paragraphs(changes(form.setup.rules, with_familiar=False), width, style.ACCENT)
-    most = max(room // 2 - len(lines), 1)
+    most = max(room - len(lines), 1)
     if len(changed) > most:
-        changed[most - 1 :] = [[(style.ACCENT, "  " + _('… and more. Type "rules" to see them all.'))]]
+        changed[most - 1 :] = [[(style.ACCENT, "  " + _('More rules are changed. Type "rules" to see them all.'))]]
     return [*changed, *lines]
 
 
@@ -100,7 +101,7 @@ def _row(item: Item, width: int, *, has_focus: bool) -> StyledLine:
     left.append((style.CHOSEN if has_focus else label_style, row.label))
     if not row.value:
         return fit(left, width)
-    before, after = (" ◄ ", " ► ") if has_focus and row.choices else (" ", "   ")
+    before, after = (" ← ", " → ") if has_focus and row.choices else (" ", "   ")
     value: StyledLine = [(style.ACCENT if row.stands_out else style.STRONG, row.value)]
     value = fit(value, min(cells(row.value), max(width - MIN_LABEL - 6, 1)))
     return justify(left, [(style.ACCENT, before), *value, (style.ACCENT, after)], width)

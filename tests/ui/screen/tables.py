@@ -43,7 +43,7 @@ def shared_keyboard(terminals, *options, names=("Kari", "Ola"), **terminal):
     named = [part for name in names for part in ("--name", name)]
     table = terminals.play("host", "--seats", len(names), *named, *options, **terminal)
     table.expect("Enter: roll")
-    first = table.expect_match(r"\[\w\] (\w+)>")[1]
+    first = table.expect_match(r"\[.\] (\w+)>")[1]
     return table, first, next(name for name in names if name != first)
 
 

@@ -38,20 +38,17 @@ def pick(terminal, label):
     terminal.send(ENTER)
 
 
-def test_the_opener_picks_rules_switches_and_bots_from_lists(terminals, players):
+def test_the_opener_picks_rules_switches_and_bots_in_the_form(terminals, players):
     kari, address = open_table(terminals)
-    pick(kari, "rules")
-    kari.expect("► Millionær")
-    pick(kari, "Classic")
-    kari.expect("Rules: Classic.")
-    pick(kari, "set")
-    kari.expect("► parking-pot=false")
-    kari.send(ENTER)
-    kari.expect("Rules: Classic, with changes.", "parking-pot")
-    pick(kari, "bot")
-    kari.expect("► expert")
-    pick(kari, "steady")
-    kari.expect("Robo (steady bot)")
+    pick(kari, "Add a bot")
+    kari.expect("medium bot")
+    kari.send(DOWN)
+    kari.expect("← Millionær →")
+    kari.send(LEFT)
+    kari.expect("← Classic →")
+    pick(kari, "A pot on Free Parking")
+    kari.expect("← yes →")
+    kari.send(HOME)
     ola = players.start("Ola", "join", address)
     kari.expect(f"Ola asks to play (code {ola.first('knocking')['code']})", "Enter: admit Ola.")
     kari.press_until(ENTER, lambda: ola.all("started"))
@@ -64,14 +61,14 @@ def test_a_joiner_sees_the_stand_in_rule_and_nothing_stale_once_let_in(terminals
     ola = terminals.play("join", address, "--name", "Ola", home="ola")
     code = ola.expect_match(r"see the code (\d{4})")[1]
     ola.expect("At the door", "If someone drops out, the table waits.")
-    assert "talk to the table" not in ola.text
+    assert "Add a player" not in ola.text
     kari.expect(f"Ola asks to play (code {code})")
     kari.type("standin")
     kari.expect("► 60")
     kari.send(ENTER)
     ola.expect("a stand-in plays after 60 seconds.")
     kari.type("admit")
-    ola.expect("At the table: Kari and Ola.", "talk to the table")
+    ola.expect("(♥) Kari", "(♠) Ola", "Kari sets the game up")
     ola.expect_gone(code)
     kari.expect_gone("asks to play")
 
@@ -224,7 +221,7 @@ def test_ctrl_l_draws_the_screen_again_and_ctrl_g_helps(terminals):
     kari.send(control("l"))
     kari.expect("The lobby", "F1 help")
     kari.send(control("g"))
-    kari.expect("At the table:")
+    kari.expect("Start the game")
 
 
 def test_replay_steps_through_a_record(terminals, players, size):

@@ -82,8 +82,7 @@ def test_eight_players_keep_names_of_twelve_cells_and_their_way_to_the_million(l
     scene = Scene(game, names, [], [])
     rows = plain(table(scene))[4:12]
     assert all(name in row and "99%" in row for name, row in zip(names, rows, strict=True))
-    assert len(set(scene.letters)) == 8
-    assert "".join(scene.letters) in plain(table(scene))[14]
+    assert "♥♠♣♦☼♪▲Ω" in plain(table(scene))[14]
 
 
 def test_owners_buildings_and_loans_are_told_without_colour():
@@ -93,7 +92,7 @@ def test_owners_buildings_and_loans_are_told_without_colour():
     game.level[39], game.pledged[39] = 2, True
     game.players[1].position, game.players[1].jailed = 10, True
     text = "\n".join(plain(table(Scene(game, ["Ola", "Kari", "Per"], [], []))))
-    for sign in ("O⌂⌂⌂▓▓", "K×××××", "■■▓▓P", "O♜▓▓▓▓", "K⌂⌂×░Slottsplass", "\n|K|  ", "[O](P)"):
+    for sign in ("♥⌂⌂⌂▓▓", "♠×××××", "■■▓▓♣", "♥♜▓▓▓▓", "♠⌂⌂×░Slottsplass", "\n|♠|  ", "[♥](♣)"):
         assert sign in text
 
 
@@ -132,7 +131,7 @@ def test_the_chart_puts_each_line_where_its_fortune_is():
     game = started()
     rows = plain(chart(Scene(game, ["Ola", "Kari", "Per"], [], [(500, 500, 500), *[(1000, 500, 0)] * 9]), 40, 6))
     assert [row.split("┤")[0].strip() for row in rows[:5:2]] == ["1,000", "500", "0"]
-    assert [{*row} & {*"OKP"} for row in rows[:5]] == [{"O"}, set(), {"K"}, set(), {"P"}]
+    assert [{*row} & {*"♥♠♣"} for row in rows[:5]] == [{"♥"}, set(), {"♠"}, set(), {"♣"}]
     assert {cells(row) for row in rows} == {40}
 
 
