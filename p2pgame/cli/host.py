@@ -27,17 +27,9 @@ def run(args: Namespace) -> int:
     return run_to_end(host(Launcher(args), setup, read_bots(args.bots), args.seats or 0))
 
 
-async def host(
-    launcher: Launcher,
-    setup: Setup,
-    bots: Sequence[str],
-    seats: int,
-    *,
-    is_offline: bool = False,
-    names: Sequence[str] = (),
-) -> None:
+async def host(launcher: Launcher, setup: Setup, bots: Sequence[str], seats: int, *, is_offline: bool = False) -> None:
     """`seats` is how many start the game by themselves, or 0."""
-    names = names or launcher.names()
+    names = launcher.names()
     taken = len(names) + len(bots)
     if 0 < seats < taken:
         raise UserError(_("{taken} players and bots do not fit in {seats} seats.").format(taken=taken, seats=seats))
@@ -47,10 +39,10 @@ async def host(
     await launcher.play(node, is_offline=is_offline)
 
 
-async def open_from_menu(launcher: Launcher, names: Sequence[str]) -> None:
-    """Opens a table that begins with the last one's choices. `names` are the players whom the menu knows of."""
-    setup, names, bots = first_choices(launcher.home.path, names)
-    await host(launcher, setup, bots, 0, names=names)
+async def open_from_menu(launcher: Launcher) -> None:
+    """Opens a table that begins with the last one's choices."""
+    setup, launcher.party, bots = first_choices(launcher.home.path, launcher.names())
+    await host(launcher, setup, bots, 0)
 
 
 def first_choices(home: Path, names: Sequence[str]) -> tuple[Setup, list[str], list[str]]:

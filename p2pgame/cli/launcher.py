@@ -91,6 +91,7 @@ class Launcher:
     def __init__(self, args: Namespace) -> None:
         self.home = Home(args.home)
         self.interfaces = read_interfaces(args)
+        self.party: list[str] = []  # The players at this keyboard, if the menu has been told who they are.
         logfile.start(self.home.log_file)
         self._args = args
         self._save: Save | None = None
@@ -113,7 +114,7 @@ class Launcher:
 
     def names(self) -> list[str]:
         remembered = clean(self.home.preferences().name or _login_name(), MAX_NAME)
-        names = list(map(read_name, self._args.name)) or [remembered or _("Player")]
+        names = self.party or list(map(read_name, self._args.name)) or [remembered or _("Player")]
         if len(names) > MAX_SEATS:
             raise UserError(_("A table has at most {most} seats.").format(most=MAX_SEATS))
         return names
