@@ -19,7 +19,7 @@ from p2pgame.store.home import Home
 from p2pgame.store.pending import PendingFile, tables_with_pending_seats
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
-from p2pgame.ui.picker import Back, Option, new_picker
+from p2pgame.ui.picker import Cancelled, Option, new_picker
 from p2pgame_protocol.wire import Malformed
 
 SETTLE = 0.3  # seconds to listen for a second table after the first, which a busy laptop may need to answer
@@ -93,7 +93,7 @@ async def _find_and_join(launcher: Launcher, args: Namespace) -> None:
         own_tables = _OwnTables(launcher.home)
         async with Finder(launcher.interfaces).running() as finder:
             found = await _wait_for(finder, fold(wanted), own_tables, watch=args.watch)
-    with suppress(Back, EOFError):
+    with suppress(Cancelled, EOFError):
         await join(launcher, await _choose(found, args) if found[1:] else found[0], watch=args.watch)
 
 

@@ -19,7 +19,7 @@ from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.saves import environment, put_away, resume_node
 from p2pgame.cli.storage import find_saves, storage_errors
 from p2pgame.client.guidance import unfinished_business
-from p2pgame.client.handlers import USUAL_PACE, read_level
+from p2pgame.client.handlers import USUAL_PACE
 from p2pgame.client.session import Session
 from p2pgame.client.updates import View
 from p2pgame.errors import CheckFailed, TableError, UserError
@@ -40,6 +40,7 @@ from p2pgame.store.save import Save
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
 from p2pgame.text.notices import table_error
+from p2pgame.text.party import read_level, read_name
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import MAX_SEATS
 
@@ -92,6 +93,7 @@ class Launcher:
     def __init__(self, args: Namespace) -> None:
         self.home = Home(args.home)
         self.interfaces = read_interfaces(args)
+        self.party: list[str] = []  # The players at this keyboard, if the menu has been told who they are.
         logfile.start(self.home.log_file)
         self._args = args
         self._save: Save | None = None
@@ -115,7 +117,7 @@ class Launcher:
 
     def names(self) -> list[str]:
         remembered = clean(self.home.preferences().name or _login_name(), MAX_NAME)
-        names = list(map(read_name, self._args.name)) or [remembered or _("Player")]
+        names = self.party or list(map(read_name, self._args.name)) or [remembered or _("Player")]
         if len(names) > MAX_SEATS:
             raise UserError(_("A table has at most {most} seats.").format(most=MAX_SEATS))
         return names
@@ -299,13 +301,6 @@ async def _run(
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
-
-
-def read_name(typed: str) -> str:
-    name = clean(typed, MAX_NAME + 1)
-    if not 0 < len(name) <= MAX_NAME:
-        raise UserError(_("A name has from 1 to {most} characters.").format(most=MAX_NAME))
-    return name
 
 
 def _login_name() -> str:

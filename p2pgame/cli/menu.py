@@ -8,9 +8,9 @@ from functools import partial
 from typing import TypeAlias
 
 from p2pgame.cli.address import ADDRESS, table_at
-from p2pgame.cli.host import host
+from p2pgame.cli.host import host, names_meant, open_from_menu
 from p2pgame.cli.join import join
-from p2pgame.cli.launcher import Launcher, read_name, run_to_end
+from p2pgame.cli.launcher import Launcher, run_to_end
 from p2pgame.cli.menu_saves import one_for_each_game, resume_label, rules_and_standings
 from p2pgame.cli.offering import offering, worth_offering
 from p2pgame.cli.rematch import rematch
@@ -27,7 +27,7 @@ from p2pgame.record.setup import Setup
 from p2pgame.store.home import SavedGame
 from p2pgame.store.pending import tables_with_pending_seats
 from p2pgame.text.i18n import N_, _, all_of, ngettext
-from p2pgame.ui.picker import Back, Option, Picker, Value, new_picker
+from p2pgame.ui.picker import Cancelled, Option, Picker, Value, new_picker
 
 FIRST_LOOK = 0.3  # seconds, in which most tables are found, so that the list holds still from the start
 MAX_SAVED = 5  # games listed; `resume` takes any by name
@@ -63,7 +63,7 @@ class Menu:
         self._missed_starts = tables_with_pending_seats(launcher.home.lobbies)
 
     async def run(self) -> None:
-        with suppress(Back, EOFError):
+        with suppress(Cancelled, EOFError):
             while True:
                 home, interfaces = self._launcher.home, self._launcher.interfaces
                 async with Finder(interfaces).running() as finder, offering(home, interfaces, self._offered):
@@ -71,7 +71,7 @@ class Menu:
                     chosen = await self._picker.pick(
                         _("p2pgame: what would you like to do?"), partial(self._all, finder)
                     )
-                with suppress(Back):
+                with suppress(Cancelled):
                     return await chosen()
 
     def _all(self, finder: Finder) -> list[Choice]:
@@ -155,11 +155,11 @@ class Menu:
 
     async def _teach(self) -> None:
         await self._picker.show(rules_page(await self._rules()))
-        raise Back
+        raise Cancelled
 
     async def _show_results(self) -> None:
         await self._picker.show(results_page(self._launcher.home))
-        raise Back
+        raise Cancelled
 
     async def _join(self, table: Listing, *, watch: bool) -> None:
         await self._introduce()
@@ -176,7 +176,7 @@ class Menu:
                 print(error, flush=True)
             else:
                 return await self._join(table, watch=not table.free)
-        raise Back
+        raise Cancelled
 
     async def _play_bots(self) -> None:
         await self._introduce()
@@ -194,7 +194,7 @@ class Menu:
 
     async def _open_table(self) -> None:
         await self._introduce()
-        await host(self._launcher, Setup(await self._rules()), [], 0)
+        await open_from_menu(self._launcher)
 
     async def _rules(self) -> Rules:
         sets = {load_rules(name): summary for name, summary in RULE_SETS.items()}
@@ -210,15 +210,16 @@ class Menu:
 
     async def _rename(self) -> None:
         await self._ask_name()
-        raise Back
+        raise Cancelled
 
     async def _ask_name(self) -> None:
         while True:
             try:
-                name = read_name(await self._picker.ask(_("What is your name?"), self._names[0]))
+                typed = await self._picker.ask(_("What is your name?"), self._names[0])
+                names = await names_meant(self._picker, typed)
             except UserError as error:
                 print(error, flush=True)
             else:
-                self._launcher.home.prefer(name=name)
-                self._names = [name]
+                self._launcher.home.prefer(name=names[0])
+                self._names = self._launcher.party = names
                 return

@@ -62,7 +62,7 @@ class JoinRequest(Packed, frozen=True, tag="knock"):
     rematch_pass: RawPass | None = None
 
 
-class Look(Packed, frozen=True, tag="look"):
+class LookChosen(Packed, frozen=True, tag="look"):
     """A player in the lobby has chosen a piece and a colour."""
 
     seat: SeatCount
@@ -158,7 +158,7 @@ class Directory(Packed, frozen=True, tag="directory"):
 
 Frame: TypeAlias = (
     JoinRequest
-    | Look
+    | LookChosen
     | Room
     | Verdict
     | Start

@@ -62,14 +62,14 @@ class Setup(Struct, frozen=True):
         return replace(self, extras=tuple(extras))
 
 
-class _Written(Packed, frozen=True):
+class _WrittenSetup(Packed, frozen=True):
     rules: dict[str, Any]
     is_open: bool
     stand_in_after: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)]
     additions: Additions = Additions()
 
 
-_read = reader(_Written)
+_read = reader(_WrittenSetup)
 
 
 def is_fair_handicap(rules: Rules, cash: int) -> bool:
@@ -112,7 +112,7 @@ def _pack(setup: Setup) -> bytes:
 
 def read_setup(raw: bytes) -> Setup:
     """Reads a set-up that came from another node or from a file. Raises Malformed."""
-    written: _Written = _read(raw)
+    written: _WrittenSetup = _read(raw)
     added = written.additions
     try:
         rules = read_rules(written.rules)

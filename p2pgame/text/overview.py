@@ -27,7 +27,7 @@ class DeedCard(NamedTuple):
         return [self.title, *(f"  {label}: {figure}" for label, figure in self.rows)]
 
 
-class Standing(NamedTuple):
+class Rank(NamedTuple):
     place: int  # Players who are tied share a place.
     seat: int
     result: str
@@ -118,7 +118,7 @@ def goal(rules: Rules) -> str:
     return aim
 
 
-def standings(game: Game) -> list[Standing]:
+def standings(game: Game) -> list[Rank]:
     """Ranks the winners first, then the others by fortune, and those who are out by how long they lasted."""
     ranks, results = [], []
     for seat, player in enumerate(game.players):
@@ -129,7 +129,7 @@ def standings(game: Game) -> list[Standing]:
         ranks.append((seat in game.winners, not player.out, score))
         results.append(result)
     places = [1 + sum(other > rank for other in ranks) for rank in ranks]
-    return sorted(Standing(place, seat, results[seat]) for seat, place in enumerate(places))
+    return sorted(Rank(place, seat, results[seat]) for seat, place in enumerate(places))
 
 
 def standings_lines(game: Game, names: Sequence[str]) -> list[str]:

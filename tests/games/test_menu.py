@@ -57,7 +57,7 @@ def test_tables_come_and_go_and_a_name_is_remembered(machine, terminal_on, playe
     gone.kill()
     terminal.expect_gone("Join <b>")
     terminal.expect(">  2. Open a table")
-    terminal.send(ENTER)
+    terminal.send("1", ENTER)
     terminal.expect("Which rules?")
     terminal.send(ESCAPE)
 

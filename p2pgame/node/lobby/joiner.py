@@ -102,7 +102,7 @@ class Joiner:
         room, _ = self._open_lobby()
         if room.seats[seat].key != self._context.me:
             raise TableError(TableCode.NOT_SEATED)
-        self._outbox.send([self._contact], frames.Look(seat, piece, colour))
+        self._outbox.send([self._contact], frames.LookChosen(seat, piece, colour))
 
     # What the network asks and brings.
 

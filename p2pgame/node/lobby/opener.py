@@ -117,7 +117,7 @@ class Opener:
                 self._take_request(peer, frame)
             case JoinRequest(wants_seat=True) if is_seated and is_open_table and self._seats.fits(peer, frame):
                 self._seats.seat(peer, frame)
-            case frames.Look(seat, piece, colour) if is_open_table:
+            case frames.LookChosen(seat, piece, colour) if is_open_table:
                 self.open_seats.choose_look(peer, seat, piece, colour)
             case frames.Verdict(key, admit) if is_seated and key in self._applicants.waiting:
                 self.judge(key, admit=admit)

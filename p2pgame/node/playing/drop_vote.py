@@ -18,7 +18,7 @@ NOT_ANSWERING = (WaitReason.UNREACHABLE, WaitReason.QUIT, WaitReason.SILENT)
 
 
 @dataclass
-class Vote:
+class OwnVote:
     """This node's standing wish to go on without some keys. It is signed as a drop at each new head."""
 
     without: set[bytes]
@@ -37,7 +37,7 @@ class DropVote:
         admission: Admission,
         signal: Callable[[Meaning], None],
     ) -> None:
-        self.own: Vote | None = None
+        self.own: OwnVote | None = None
         self.proposal: Proposed | None = None
         self._context = context
         self._log = log
@@ -74,7 +74,7 @@ class DropVote:
             self._signal(Meaning.ARE_YOU_THERE)
             return
         idle_at = self._log.chain.head if plan.idle else None
-        self.own = Vote(set(plan.keys), plan.withholding, now, idle_at)
+        self.own = OwnVote(set(plan.keys), plan.withholding, now, idle_at)
         self.proposal = None
         self._sync.fetch_from_all()  # The message that is missing here may have reached someone else.
 
@@ -154,7 +154,7 @@ class DropVote:
             raise TableError(TableCode.ALREADY_ASKED)
         return self._plan(slow)
 
-    def _due(self, vote: Vote) -> set[bytes]:
+    def _due(self, vote: OwnVote) -> set[bytes]:
         """Returns those whom a vote drops now. That is nobody, until it is known that they are still gone."""
         staying = (self._context.links.keys() & self._log.seating.signers) - vote.without
         if not self._sync.has_compared(staying, since=vote.cast_at):
@@ -186,7 +186,7 @@ class DropVote:
             return set(self._log.seating.signers)
         return self._presence.missing.keys() & self._log.seating.signers
 
-    def _droppable(self, vote: Vote) -> set[bytes]:
+    def _droppable(self, vote: OwnVote) -> set[bytes]:
         if vote.idle_at == self._log.chain.head:
             return self._gone() | self.slow()
         return self._gone()

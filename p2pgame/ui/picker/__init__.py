@@ -2,9 +2,9 @@
 
 from p2pgame.invocation import has_terminal
 from p2pgame.ui.picker.lines import LinePicker
-from p2pgame.ui.picker.options import Back, Option, Picker, Value
+from p2pgame.ui.picker.options import Cancelled, Option, Picker, Value
 
-__all__ = ["Back", "Option", "Picker", "Value", "new_picker"]
+__all__ = ["Cancelled", "Option", "Picker", "Value", "new_picker"]
 
 
 def new_picker(*, plain: bool) -> Picker:

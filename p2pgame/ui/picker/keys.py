@@ -14,7 +14,7 @@ from prompt_toolkit.renderer import CPR_Support
 
 from p2pgame.text.i18n import _
 from p2pgame.ui.job_control import restoring_after_stop
-from p2pgame.ui.picker.options import REFRESH, Back, Option, Value, usual_place
+from p2pgame.ui.picker.options import REFRESH, Cancelled, Option, Value, usual_place
 from p2pgame.ui.picker.pager import Pager
 
 ESCAPE_WAIT = 0.05  # seconds to tell Escape from the start of an arrow key
@@ -119,7 +119,7 @@ def _wrapped(lead: str, text: str) -> str:
 
 def _ways_out() -> KeyBindings:
     keys = KeyBindings()
-    keys.add("escape", eager=True)(lambda event: event.app.exit(exception=Back))
+    keys.add("escape", eager=True)(lambda event: event.app.exit(exception=Cancelled))
     for key in ("c-c", "c-d"):
         keys.add(key)(lambda event: event.app.exit(exception=EOFError))
     return keys

@@ -27,12 +27,12 @@ def usual_place(entries: Sequence[Option[Value]]) -> int:
     return next((place for place, entry in enumerate(entries) if entry.is_usual), 0)
 
 
-class Back(Exception):
+class Cancelled(Exception):
     """The player has pressed Esc, to go back without choosing."""
 
 
 class Picker(Protocol):
-    """The methods raise Back, or EOFError where the player wants to quit."""
+    """The methods raise Cancelled, or EOFError where the player wants to quit."""
 
     async def pick(self, title: str, entries: Callable[[], Sequence[Option[Value]]]) -> Value:
         """There is always at least one entry."""
