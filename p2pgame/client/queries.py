@@ -116,7 +116,7 @@ def final_standings(history: History) -> list[str]:
 
 
 def how_to_verify(playing: GameStatus, record: Path) -> list[str]:
-    sentences = verdict(playing.history, playing.cheats, has_failed_check=playing.has_failed_check)
+    sentences = verdict(playing.history, playing.cheats, playing.moves_check)
     sentences.append(_("Anyone can check the record again:"))
     return [" ".join(sentences), f"  {command_line('verify', str(record))}"]
 

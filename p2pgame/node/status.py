@@ -9,6 +9,7 @@ from p2pgame.node.context import NodeOptions
 from p2pgame.node.frames import Applicant
 from p2pgame.node.notices import Proposed, RewindAsked, Split, Waiting
 from p2pgame.node.playing.seat import SeatState
+from p2pgame.record.automatic import Check
 from p2pgame.record.history import History
 from p2pgame.record.setup import Setup
 from p2pgame.record.votes import Vote
@@ -59,7 +60,7 @@ class GameStatus:
     spectators: Names
     time_left: float | None  # The seconds that are left on this node's clock, if there is a time limit.
     cheats: Names  # There is a proof against each of these players.
-    has_failed_check: bool  # The game is over, and it holds automatic moves that did not check out.
+    moves_check: Check  # Once the game is over, whether all its automatic moves check out.
 
     @property
     def game(self) -> Game:

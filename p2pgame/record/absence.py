@@ -51,15 +51,17 @@ class Summary:
 class Absence:
     """Applies rounds to a history, and keeps track of those since the key last signed."""
 
-    def __init__(self, history: History, key: bytes) -> None:
+    def __init__(self, history: History, key: bytes, *, is_playing: bool) -> None:
+        """`is_playing` says whether the key plays on its own fork. It may have no seat yet where this one begins."""
         self.history = history
         self._key = key
+        self._is_unseated = is_playing and key not in history.seating.owners
         self._check = Check.PASSED
         self._start_over()
 
     @property
     def has_missed_rounds(self) -> bool:
-        return self._key in self.history.standing.unconfirmed and bool(self._signers)
+        return (self._is_unseated or self._key in self.history.standing.unconfirmed) and bool(self._signers)
 
     @property
     def is_harmless(self) -> bool:
@@ -75,7 +77,8 @@ class Absence:
         """Applies a round that has passed the chain's check."""
         history = self.history
         signers = [body.signer for _, body in messages]
-        is_without_key = self._key not in signers and history.seating.plays(self._key)
+        self._is_unseated &= self._key not in signers
+        is_without_key = self._key not in signers and (self._is_unseated or history.seating.plays(self._key))
         if is_without_key or (self._key not in signers and self.has_missed_rounds):  # The stand-in may be out by now.
             self._check = self._check.worst(check_round(history, messages))
         if is_without_key:
@@ -104,7 +107,7 @@ class Absence:
             lone_draws=history.lone_draws - self._lone_draws,
             check=self._check,
             had_left=self._had_left,
-            is_out=self.has_missed_rounds and not seating.plays(self._key),
+            is_out=self.has_missed_rounds and self._key in seating.owners and not seating.plays(self._key),
             seat_closed=self._key in seating.closed,
             is_over=history.chain.is_over,
             undos=votes.undos - self._undos,

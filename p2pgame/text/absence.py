@@ -103,19 +103,19 @@ def rewind_wait(names: Sequence[str]) -> str:
     return _("The game goes back as soon as that is agreed with {players}.").format(players=all_of(names))
 
 
-def verdict(history: History, cheats: Sequence[str], *, has_failed_check: bool) -> list[str]:
+def verdict(history: History, cheats: Sequence[str], check: Check) -> list[str]:
     """Says who stands behind a game, and how its dice were made. It claims no more than the signatures show."""
     sentences = [not_confirmed(history)]
     if cheats:
         sentences.append(_("The record holds a proof that {players} cheated.").format(players=all_of(cheats)))
-    if has_failed_check:
-        sentences.append(_(CHECKS[Check.FAILED]))
+    if check is not Check.PASSED:
+        sentences.append(_(CHECKS[check]))
     return [*filter(None, sentences), _dice_verdict(history)]
 
 
 def audit_verdict(audit: Audit) -> list[str]:
     cheats = [name for cheat in audit.cheats for name in cheat.names]
-    return verdict(audit.history, cheats, has_failed_check=audit.moves_check is Check.FAILED)
+    return verdict(audit.history, cheats, audit.moves_check)
 
 
 def not_confirmed(history: History) -> str:

@@ -193,7 +193,7 @@ def _as_json(update: Update, status: Status) -> Json | None:
                 "record": str(record),
                 "unconfirmed": playing.history.unconfirmed(),
                 "cheats": playing.cheats,
-                "check_failed": playing.has_failed_check,
+                "check": playing.moves_check,
             }
         case Query(lines=lines):
             return {"type": "text", "lines": lines()}

@@ -170,7 +170,7 @@ def test_the_end_screen_of_a_player_who_is_out_agrees_with_verify(world):
     world.run(6)
     assert victim.told(notices.Over)
     assert audited(record_of(victim)).moves_check is Check.FAILED
-    assert victim.node.status.playing.has_failed_check
+    assert victim.node.status.playing.moves_check is Check.FAILED
 
 
 def test_a_newcomer_is_warned_of_a_fork_that_gives_their_seat_back_to_the_bot(world):

@@ -14,6 +14,7 @@ from p2pgame_protocol.messages import Request, read_request
 REPEAT = 1.0  # seconds between a node's requests for a seat
 LIFETIME = 3.0  # seconds after which a request that was not repeated is forgotten
 KEPT_OUT = 10.0  # seconds of asking for one's own seat, after which one may go on without those who do not give it
+MAX_WELCOMES = 50  # A welcome counts against the same limit as a return, and must not use that up.
 
 
 class Admission:
@@ -78,6 +79,8 @@ class Admission:
         seating = self._log.seating
         newcomers = [key for key in self._requests if self._consents.get(key) and seating.ticket(key)]
         if any(key in seating.away for key in self._log.history.absent):  # A newcomer needs every player's consent.
+            newcomers = []
+        if seating.changes[self._context.me] >= MAX_WELCOMES:
             newcomers = []
         chosen = min(newcomers, default=None)  # Every signer must pick the same one.
         return [

@@ -45,7 +45,8 @@ class GameClock:
         if (
             self._context.me not in log.seating.owners
         ):  # A spectator, who may yet get a seat, goes by the players' clocks.
-            self.set_left(self.reported(log.history))
+            reported = self.reported(log.history)
+            self._left = self._left if reported is None else reported
         adapter = log.history.adapter
         is_everyone_here = all(map(self._peers.is_reachable, log.other_signers)) and not table_is_waiting
         is_running = is_everyone_here and log.chain.height > 0 and not adapter.away.issuperset(adapter.people())

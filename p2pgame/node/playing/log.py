@@ -1,6 +1,7 @@
 """The node's copy of the log: the protocol's replica and the game's history, kept in step."""
 
 from bisect import bisect_left
+from collections import Counter
 from itertools import islice
 
 from p2pgame.node.context import Context
@@ -13,11 +14,16 @@ from p2pgame_protocol.acceptance import Acceptance, read_acceptance
 from p2pgame_protocol.chain import Chain
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Signed
-from p2pgame_protocol.messages import Act, Round, requests_in
+from p2pgame_protocol.messages import Act, Reveal, Round, requests_in
 from p2pgame_protocol.replay import replay
 from p2pgame_protocol.replica import Replica, saved_acceptances
 from p2pgame_protocol.seating import SeatChange, Seating
 from p2pgame_protocol.wire import pack
+
+# What one signer may add to the log, in bytes. That is about a thousand moves with no throw between them.
+ALLOWANCE = 128 * 1024
+ROUND_COST = 100
+EARNED_BY_A_DRAW = 2048
 
 
 class Log:
@@ -30,6 +36,7 @@ class Log:
         self.advanced_at = context.now  # When the head last moved.
         self._context = context
         self._last_round_was_empty = False
+        self._used: Counter[bytes] = Counter()
         self._load()
 
     @property
@@ -53,9 +60,10 @@ class Log:
         return me not in standing.unconfirmed
 
     @property
-    def has_failed_check(self) -> bool:
-        """Says whether the log has a round, made without this player, whose automatic moves did not check out."""
-        return self.journal.get("failed check") in self.chain.heads
+    def moves_check(self) -> Check:
+        """Returns the worst result of checking the automatic moves in this log, as `verify` would find it."""
+        found = (check for check in (Check.FAILED, Check.NOT_CHECKED) if self._has_found(check))
+        return next(found, Check.PASSED)
 
     @property
     def awaits_first_answer(self) -> bool:
@@ -90,12 +98,11 @@ class Log:
 
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a sound round, tells the view what happened in it, and returns its steps."""
-        me = self._context.me
-        is_unseen = me in self.seating.owners and all(body.signer != me for _, body in messages)
-        fails_check = is_unseen and check_round(self.history, messages) is Check.FAILED
+        check = self._check(messages)
+        self._charge(messages)
         steps = self.replica.advance(messages)
-        if fails_check and not self.has_failed_check:
-            self.journal.put("failed check", self.chain.head)
+        if check is not Check.PASSED and not self._has_found(check):
+            self.journal.put(f"check {check}", self.chain.head)
         nothing_happened = all(isinstance(step, Played) and step.refusal for step in steps)
         self._last_round_was_empty = nothing_happened and self.chain.height > 1
         self.advanced_at = self._context.now
@@ -125,12 +132,37 @@ class Log:
         """Says whether someone has begun a round that deserves an answer.
 
         An honest player begins a round only with something to do. So after one round in which nothing happened, the
-        next must show its purpose. Otherwise a cheat could fill every disk with empty rounds.
+        next must show its purpose. And a player who has added far more to the log than any game needs, as by going
+        away and coming back without end, gets no answer. Otherwise a cheat could fill every disk, and so end the game.
         """
         answers = self.replica.pool.answers
-        if not self._last_round_was_empty:
+        over_limit = {key for key, used in self._used.items() if used > ALLOWANCE}
+        if not (self._last_round_was_empty or over_limit):
             return bool(answers)
-        return any(not isinstance(body, Act) or self._has_purpose(body) for _, body in answers.values())
+        return any(
+            not isinstance(body, Act) or (key not in over_limit and self._has_purpose(body))
+            for key, (_, body) in answers.items()
+        )
+
+    def _charge(self, messages: Round) -> None:
+        """Counts what each signer adds to the log by its own choice. Each draw forgives some of it."""
+        for _, body in messages:
+            if isinstance(body, Reveal):
+                self._used[body.signer] = max(0, self._used[body.signer] - EARNED_BY_A_DRAW)
+            elif isinstance(body, Act) and (body.moves or body.requests):
+                size = sum(len(move.data) for move in body.moves) + sum(map(len, body.requests))
+                self._used[body.signer] += ROUND_COST + size
+
+    def _check(self, messages: Round) -> Check:
+        """This node has worked out the automatic moves of a round that it signed, but not whom others let in."""
+        bodies = [message.body for message in messages]
+        has_signed = any(body.signer == self._context.me for body in bodies)
+        if has_signed and not any(isinstance(body, Act) and body.requests for body in bodies):
+            return Check.PASSED
+        return check_round(self.history, messages)
+
+    def _has_found(self, check: Check) -> bool:
+        return self.journal.get(f"check {check}") in self.chain.heads
 
     def _has_purpose(self, act: Act) -> bool:
         return (

@@ -130,7 +130,7 @@ class Playing:
             countdowns=self.presence.countdowns(),
             spectators=self.peers.spectators(),
             cheats=history.names_of(self.log.replica.convictions),
-            has_failed_check=history.chain.is_over and self.log.has_failed_check,
+            moves_check=self.log.moves_check if history.chain.is_over else Check.PASSED,
             time_left=self.clock.left,
         )
 
@@ -312,7 +312,8 @@ class Playing:
         if not self.log.replica.is_signer:
             self.moves.clear(TableCode.AWAY)
         self.moves.save_unsigned()
-        if self.log.stands_behind and self._context.me in self.log.history.yet_to_accept_ending():
+        history = self.log.history
+        if history.game.winners and self.log.stands_behind and self._context.me in history.yet_to_accept_ending():
             self.peers.publish(frames.AcceptanceFrame(self.log.accept_head().raw))
         self._announcer.announce(is_paused=self.must_answer or self.rewinding.is_asking or self.rewinding.has_agreed)
 

@@ -18,7 +18,7 @@ class Preview:
 
     def __init__(self, context: Context, log: Log, peers: Peers, forks: Forks, fork: Fork) -> None:
         self.fork = fork
-        self.absence = Absence(log.history_at(fork.number), context.me)
+        self.absence = Absence(log.history_at(fork.number), context.me, is_playing=log.is_playing(log.seating))
         self.history = self.absence.history
         self.rounds: list[Round] = []
         self.is_caught_up = False

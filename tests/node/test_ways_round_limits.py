@@ -1,9 +1,10 @@
-"""Ways in which a modified node can still get round a promise."""
+"""Ways in which a modified node could try to use up a limit, or to mislead a newcomer."""
 
 import pytest
 
 from p2pgame.engine import Phase, Resign
 from p2pgame.node.frames import RequestFrame
+from p2pgame.node.playing import admission
 from p2pgame.record.automatic import Check
 from p2pgame.record.table_moves import Away, Back
 from p2pgame.text.absence import summary_lines
@@ -58,6 +59,7 @@ def test_a_player_cannot_end_the_game_by_filling_the_log(world, monkeypatch):
 
 def test_welcoming_newcomers_does_not_use_up_a_players_returns(world, monkeypatch):
     monkeypatch.setattr(seating, "MAX_CHANGES", 8)
+    monkeypatch.setattr(admission, "MAX_WELCOMES", 4)
     cheat, victim = table = world.seat("AB", bots=["buyer"])
     until_it_may_roll(world, cheat, table)
     cheats.keep_the_door_shut(cheat, None)
@@ -107,7 +109,7 @@ def test_the_end_screen_of_a_newcomer_agrees_with_verify(world):
     world.run(6)
     assert newcomer.chain.is_over
     assert audited(record_of(newcomer)).moves_check is Check.FAILED
-    assert newcomer.node.status.playing.has_failed_check
+    assert newcomer.node.status.playing.moves_check is Check.FAILED
 
 
 def test_the_end_screen_agrees_with_verify_on_a_round_that_its_node_signed(world):
@@ -123,5 +125,4 @@ def test_the_end_screen_agrees_with_verify_on_a_round_that_its_node_signed(world
         cheats.vote_to_finish(laptop)
         world.run(1)
     assert victim.chain.is_over
-    has_failed = audited(record_of(victim)).moves_check is Check.FAILED
-    assert victim.node.status.playing.has_failed_check == has_failed
+    assert victim.node.status.playing.moves_check is audited(record_of(victim)).moves_check
