@@ -11,6 +11,8 @@ from p2pgame.record.history import Happened, History
 from p2pgame.record.table_moves import VoteEvent
 from p2pgame_protocol.messages import Round
 
+HARMLESS_SIZE = 64 * 1024  # bytes of missed rounds; many more could be meant to fill the log
+
 # The stand-in's moves that its player will want to know of.
 StandInEvent: TypeAlias = (
     events.Bought
@@ -55,6 +57,7 @@ class Absence:
         """`is_playing` says whether the key plays on its own fork. It may have no seat yet where this one begins."""
         self.history = history
         self._key = key
+        self.is_playing = is_playing
         self._is_unseated = is_playing and key not in history.seating.owners
         self._check = Check.PASSED
         self._start_over()
@@ -66,6 +69,8 @@ class Absence:
     @property
     def is_harmless(self) -> bool:
         """Says whether nothing happened that a player could object to, so that they need not be asked."""
+        if self._size > HARMLESS_SIZE:
+            return False
         has_drawn = self.history.draws > self._draws
         has_voted = self._has_voted or self.history.adapter.votes.encoded() != self._votes
         return (
@@ -83,6 +88,7 @@ class Absence:
             self._check = self._check.worst(check_round(history, messages))
         if is_without_key:
             self._signers.update(signers)
+            self._size += sum(len(message.raw) for message in messages)
         steps = history.chain.apply(messages)
         happened = history.add_round(steps)
         if is_without_key:
@@ -107,7 +113,7 @@ class Absence:
             lone_draws=history.lone_draws - self._lone_draws,
             check=self._check,
             had_left=self._had_left,
-            is_out=self.has_missed_rounds and self._key in seating.owners and not seating.plays(self._key),
+            is_out=self.is_playing and self._key in seating.owners and not seating.plays(self._key),
             seat_closed=self._key in seating.closed,
             is_over=history.chain.is_over,
             undos=votes.undos - self._undos,
@@ -135,6 +141,7 @@ class Absence:
         self._had_left = self._key in last_signers and self._key in history.seating.away
         self._signers: set[bytes] = set()
         self._stand_in: list[StandInEvent] = []
+        self._size = 0
         self._has_moved = self._has_voted = False
         self._check = Check.PASSED
 

@@ -43,6 +43,7 @@ class History:
         self.standing = Standing()
         self.absent: tuple[bytes, ...] = ()  # The owners who are in the game and do not sign.
         self.bots_versions: dict[bytes, int] = {}  # The version in each key's latest action.
+        self._out_at: dict[bytes, int] = {}  # The height after the last round of each key that stopped signing then.
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -57,19 +58,23 @@ class History:
         return self.names_of(self.unconfirmed_keys())
 
     def unconfirmed_keys(self) -> set[bytes]:
-        return {*self.standing.unconfirmed, *self.yet_to_accept_ending()}
+        return {*self.standing.unconfirmed, *self.yet_to_accept()}
 
-    def yet_to_accept_ending(self) -> list[bytes]:
-        """Returns those who signed the last round of a finished game, and have not accepted how it came out.
+    def yet_to_accept(self) -> list[bytes]:
+        """Returns those whose last message is in the round that ended their game, and who have not accepted it.
 
         A message vouches only for the rounds before its own. Someone could keep one, and finish that round with it
         long after its signer had gone on in another way. Release 0.1.0 signed no acceptances, so none is asked of it.
         """
-        if not self.chain.is_over:
+        chain, heights = self.chain, self._out_at
+        if chain.is_over:
+            heights = heights | {body.signer: chain.height for _, body in chain.last}
+        if not heights:
             return []
-        accepted = {key for key, (_, body) in self.standing.acceptances.items() if body.head == self.chain.head}
-        signers = [body.signer for _, body in self.chain.last]
-        return [key for key in signers if key not in accepted and not self.plays_first_release(key)]
+        accepted = {key: body.height for key, (_, body) in self.standing.acceptances.items()}
+        if chain.is_over and not self.game.winners:  # The log is full, which is no result that anyone could accept.
+            accepted = {}
+        return [key for key in heights if accepted.get(key, 0) < heights[key] and not self.plays_first_release(key)]
 
     def plays_first_release(self, key: bytes) -> bool:
         """Only a key's own signature shows this, so that nobody can claim it for another."""
@@ -106,6 +111,9 @@ class History:
         messages = self.chain.last
         first = messages[0].body
         absent, self.absent = self.absent, self.seating.absent()
+        for _, body in messages:
+            if body.signer not in self.seating.signers and not self.seating.plays(body.signer):
+                self._out_at[body.signer] = self.chain.height
         if isinstance(first, Drop):  # Those whom a drop drops have no part in it.
             absent = self.absent
         if absent or self.standing.unconfirmed:

@@ -57,9 +57,12 @@ class Votes:
         agreed = sorted(self.open.agreed) if self.open else []
         return [("votes", self._count, agreed, self.undos, self.limit_number, sorted(self.out_of_time))]
 
+    def moves_of(self, seat: int) -> list[Checkpoint]:
+        """Returns the moves that this seat could ask to take back, the latest first."""
+        return [each for each in reversed(self._checkpoints) if each.seat == seat]
+
     def latest_move(self, seat: int) -> Checkpoint | None:
-        """Returns the move that this seat could ask to take back."""
-        return next((each for each in reversed(self._checkpoints) if each.seat == seat), None)
+        return next(iter(self.moves_of(seat)), None)
 
     def remember(self, checkpoint: Checkpoint) -> None:
         self._checkpoints.append(checkpoint)
@@ -118,10 +121,10 @@ class Votes:
         if self.holds_game or (self.open and self.open.request == request and seat in self.open.agreed):
             return TableCode.VOTE_OPEN
         if isinstance(request, t.Undo):
-            latest = self.latest_move(seat)
-            if latest is None:
+            numbers = [move.number for move in self.moves_of(seat)]
+            if not numbers:
                 return TableCode.NOTHING_TO_UNDO
-            if latest.number != request.move:
+            if request.move not in numbers:
                 return TableCode.CHANGED
         if any(other in away for other in people if other != seat):
             return TableCode.SOMEONE_AWAY
@@ -150,9 +153,8 @@ class Votes:
         return [t.Undone(vote.by, checkpoint.action)]
 
     def _checkpoint_of(self, vote: Vote) -> Checkpoint:
-        checkpoint = self.latest_move(vote.by)
-        assert checkpoint  # Whatever removes it also makes the vote lapse.
-        return checkpoint
+        """Whatever forgets a move also makes the vote on it lapse."""
+        return next(move for move in self._checkpoints if t.Undo(move.number) == vote.request)
 
     def _time_up(self, seats: Sequence[int], people: Sequence[int]) -> list[t.VoteEvent]:
         self.out_of_time.update(seats)

@@ -16,6 +16,7 @@ from p2pgame.text.i18n import N_, _, all_of, ngettext
 SUSPICIONS = {
     n.Suspicion.LINK_HELD: N_("Careful: your connection never broke, so they chose to play without you."),
     n.Suspicion.SAW_DRAW: N_("Careful: they may have seen a throw or a card, which was then made again."),
+    n.Suspicion.LOG_FILLED: N_("Careful: they have filled the record up, so their game may stop with no winner."),
 }
 CHECKS = {
     Check.PASSED: N_("The moves of bots and stand-ins check out."),

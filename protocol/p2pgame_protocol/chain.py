@@ -90,6 +90,11 @@ class Chain(Generic[Step]):
     def is_over(self) -> bool:
         return self.machine.is_over() or self.height >= MAX_ROUNDS or self._size >= MAX_LOG
 
+    @property
+    def is_half_full(self) -> bool:
+        """No real game comes near this."""
+        return 2 * self.height >= MAX_ROUNDS or 2 * self._size >= MAX_LOG
+
     def has(self, height: int, head: bytes) -> bool:
         return height <= self.height and self.heads[height] == head
 

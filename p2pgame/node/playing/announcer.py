@@ -52,7 +52,7 @@ class Announcer:
     def _awaits_acceptances(self) -> bool:
         """The others accept an ending at once. The result is held back for that, so that it is told as confirmed."""
         log = self._log
-        awaited = set(log.history.yet_to_accept_ending()) - log.replica.convictions.keys()
+        awaited = set(log.history.yet_to_accept()) - log.replica.convictions.keys()
         is_early = self._context.now < log.advanced_at + ACCEPTANCE_TIME
         return is_early and notices.Over() not in self._told and any(map(self._peers.is_reachable, awaited))
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import islice
 
+from p2pgame.engine import End, Roll
 from p2pgame.node.context import Context
 from p2pgame.node.notices import Advanced, Rewound
 from p2pgame.record.adapter import Played, Step
@@ -36,6 +37,7 @@ class Log:
         self.advanced_at = context.now  # When the head last moved.
         self._context = context
         self._last_round_was_empty = False
+        self._early_acceptances: dict[bytes, Signed[Acceptance]] = {}
         self._used: Counter[bytes] = Counter()
         self._load()
 
@@ -91,6 +93,9 @@ class Log:
 
     def add_acceptance(self, acceptance: Signed[Acceptance]) -> bool:
         """Keeps an acceptance if it is a player's, and of a head in this log. Says whether it was news."""
+        body = acceptance.body
+        if body.height > self.chain.height and body.signer in self.seating.owners:
+            self._early_acceptances[body.signer] = acceptance  # It has overtaken the round, and its signer may be gone.
         is_news = self._fits(acceptance.body) and self.history.standing.add_acceptance(acceptance)
         if is_news:
             self._save_acceptances()
@@ -101,15 +106,21 @@ class Log:
         check = self._check(messages)
         self._charge(messages)
         steps = self.replica.advance(messages)
-        if check is not Check.PASSED and not self._has_found(check):
-            self.journal.put(f"check {check}", self.chain.head)
+        self.note_check(check)
         nothing_happened = all(isinstance(step, Played) and step.refusal for step in steps)
         self._last_round_was_empty = nothing_happened and self.chain.height > 1
         self.advanced_at = self._context.now
         for happened in self.history.add_round(steps):
             self._context.outbox.notify(happened)
+        for early in [each for each in self._early_acceptances.values() if each.body.height <= self.chain.height]:
+            self.add_acceptance(self._early_acceptances.pop(early.body.signer))
         self._context.outbox.notify(Advanced())
         return steps
+
+    def note_check(self, check: Check) -> None:
+        """Keeps the result of checking automatic moves, for as long as the log has its present head."""
+        if check is not Check.PASSED and not self._has_found(check):
+            self.journal.put(f"check {check}", self.chain.head)
 
     def rewind(self, height: int) -> None:
         """Goes back to the head after this many rounds. The later rounds are set aside in the journal."""
@@ -140,7 +151,7 @@ class Log:
         if not (self._last_round_was_empty or over_limit):
             return bool(answers)
         return any(
-            not isinstance(body, Act) or (key not in over_limit and self._has_purpose(body))
+            not isinstance(body, Act) or self._has_purpose(body, is_over_limit=key in over_limit)
             for key, (_, body) in answers.items()
         )
 
@@ -149,9 +160,17 @@ class Log:
         for _, body in messages:
             if isinstance(body, Reveal):
                 self._used[body.signer] = max(0, self._used[body.signer] - EARNED_BY_A_DRAW)
-            elif isinstance(body, Act) and (body.moves or body.requests):
-                size = sum(len(move.data) for move in body.moves) + sum(map(len, body.requests))
-                self._used[body.signer] += ROUND_COST + size
+            elif isinstance(body, Act):
+                size = sum(len(move.data) for move in body.moves)
+                if body.requests and not self._carries_only_good_requests(body):
+                    size += sum(map(len, body.requests))
+                if size:
+                    self._used[body.signer] += ROUND_COST + size
+
+    def _carries_only_good_requests(self, act: Act) -> bool:
+        """Those cost their carrier nothing, since it is others who make them. The protocol limits their number."""
+        good = {request.signer for request in requests_in(act) if self.seating.would_act_on(request, act.signer)}
+        return len(good) == len(act.requests)
 
     def _check(self, messages: Round) -> Check:
         """This node has worked out the automatic moves of a round that it signed, but not whom others let in."""
@@ -164,7 +183,11 @@ class Log:
     def _has_found(self, check: Check) -> bool:
         return self.journal.get(f"check {check}") in self.chain.heads
 
-    def _has_purpose(self, act: Act) -> bool:
+    def _has_purpose(self, act: Act, *, is_over_limit: bool) -> bool:
+        if is_over_limit:  # It may still get on with the game.
+            adapter = self.history.adapter
+            onward = [adapter.move(self.history.game.active, action) for action in (Roll(), End())]
+            return any(move in onward and not adapter.refusal(move) for move in act.moves)
         return (
             any(self.history.adapter.refusal(move) is None for move in act.moves)
             or (act.leaving and self.seating.may_leave(act.signer))

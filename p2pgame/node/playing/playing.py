@@ -312,10 +312,15 @@ class Playing:
         if not self.log.replica.is_signer:
             self.moves.clear(TableCode.AWAY)
         self.moves.save_unsigned()
-        history = self.log.history
-        if history.game.winners and self.log.stands_behind and self._context.me in history.yet_to_accept_ending():
-            self.peers.publish(frames.AcceptanceFrame(self.log.accept_head().raw))
+        self._accept_own_ending()
         self._announcer.announce(is_paused=self.must_answer or self.rewinding.is_asking or self.rewinding.has_agreed)
+
+    def _accept_own_ending(self) -> None:
+        """The player has seen the round that ended their game on their own fork, so the node says so by itself."""
+        log = self.log
+        is_full = log.chain.is_over and not log.history.game.winners
+        if self._context.me in log.history.yet_to_accept() and log.stands_behind and not is_full:
+            self.peers.publish(frames.AcceptanceFrame(log.accept_head().raw))
 
     def _check_answered(self) -> None:
         if self.must_answer or not self.log.stands_behind:
@@ -325,7 +330,7 @@ class Playing:
         split = self.review.split
         if not (split and self.must_answer and self._context.options.autoplay):
             return
-        if split.summary.check is Check.PASSED:
+        if split.summary.check is Check.PASSED and notices.Suspicion.LOG_FILLED not in split.suspicions:
             self.rejoin()
         elif not self._answered or self._answered.summary != split.summary:
             self._answered = split

@@ -90,6 +90,7 @@ class Review:
         split = self.split
         self._join(self.preview, split.summary.height)
         self._clock.set_left(split.time_left)
+        self._log.note_check(split.summary.check)  # The rounds in a save of release 0.1.0 were never checked.
 
     def decline(self) -> None:
         """Stays on this fork. The other is still offered, but the player is no longer asked."""
@@ -138,6 +139,8 @@ class Review:
     def _is_outdated(self, preview: Preview, rival: Rival | None) -> bool:
         chain, fork = self._log.chain, preview.fork
         if not chain.has(fork.number, fork.messages[0].body.parent) or chain.has(fork.number + 1, fork.hash):
+            return True
+        if preview.absence.is_playing != self._log.is_playing(self._log.seating):
             return True
         if rival is None:  # A question stays open when those who played on have only gone home.
             is_anyone_here = not self._others.isdisjoint(self._peers.statuses)
@@ -225,6 +228,8 @@ class Review:
         if not log.stands_behind:
             return ()
         found = []
+        if preview.history.chain.is_half_full:
+            found.append(Suspicion.LOG_FILLED)
         links = [self._context.links[key] for key in droppers if key in self._context.links]
         was_dropped = self._context.me not in droppers and not preview.absence.summary().had_left
         if was_dropped and any(link.since <= log.advanced_at for link in links):
