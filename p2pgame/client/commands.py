@@ -57,10 +57,10 @@ def _read_help_topic(text: str) -> str:
     return find_verb(text, VOCABULARY).english
 
 
-def _read_on_or_off(text: str) -> str:
+def _read_on_or_off(english: str, text: str) -> str:
     if setting := on_or_off(text):
         return setting
-    raise Unreadable(_("Type: {usage}").format(usage=VOCABULARY["autoclaim"].usage))
+    raise Unreadable(_("Type: {usage}").format(usage=VOCABULARY[english].usage))
 
 
 def _read_time_limit(text: str) -> str:
@@ -136,8 +136,11 @@ COMMANDS = (
     TableCommand(command_word("fast"), N_("speed the bots up, or slow them down again"),
                  run=handlers.toggle_pace, when=conditions.has_bots),
     TableCommand(command_word("autoclaim"), N_("claim rent without being asked"), N_("on|off"),
-                 read_argument=_read_on_or_off,
+                 read_argument=partial(_read_on_or_off, "autoclaim"),
                  run=lambda call: call.dialogue.set_auto_claim(call.argument == "on"), when=conditions.has_claims),
+    TableCommand(command_word("autoend"), N_("end your turn by itself when there is nothing to do"), N_("on|off"),
+                 read_argument=partial(_read_on_or_off, "autoend"),
+                 run=lambda call: call.dialogue.set_auto_end(call.argument == "on"), when=conditions.has_seat),
     TableCommand(command_word("continue"), N_("go on without those the table waits for"),
                  run=handlers.go_on, when=conditions.can_go_on),
     TableCommand(command_word("leave"), N_("leave your seat to a stand-in"),

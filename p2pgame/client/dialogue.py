@@ -19,6 +19,7 @@ class Dialogue:
         self.sequel: str | None = None  # The subcommand that the player wants to go on to.
         self._home = home
         self.is_human = is_human  # A program is asked no questions, and its choices are not remembered.
+        self.ends_turns = is_human and home.preferences().auto_end
         self._on_answer: Callable[[bool], None] | None = None
 
     @property
@@ -83,6 +84,17 @@ class Dialogue:
                 "In these rules you get rent only if you claim it in time. Shall it be claimed for you, automatically?"
             )
             self.ask(Question(Topic.AUTO_CLAIM, text, default=True), self.set_auto_claim)
+
+    def set_auto_end(self, is_on: bool) -> None:
+        if not self.is_human:
+            self.reply(_("With --json a turn never ends by itself."))
+            return
+        self.ends_turns = is_on
+        self._home.prefer(auto_end=is_on)
+        if is_on:
+            self.reply(_("Your turn ends by itself when you can neither build, redeem nor buy."))
+        else:
+            self.reply(_("You end your turns yourself."))
 
     def set_auto_claim(self, is_on: bool) -> None:
         if self.question and self.question.topic is Topic.AUTO_CLAIM:

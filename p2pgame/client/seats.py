@@ -1,11 +1,11 @@
 """The seats at this keyboard: which of them the game needs, and which of them a typed move is for."""
 
 from p2pgame.bots.advice import may_claim
-from p2pgame.engine import Action, Claim, Pass
+from p2pgame.engine import Action, Claim
 from p2pgame.node import GameStatus, Status
 from p2pgame.text.errors import Ambiguous, CommandError
 from p2pgame.text.i18n import _, one_of
-from p2pgame.text.parser import Command, offers_to_answer, to_action
+from p2pgame.text.parser import AMOUNT, Command, offers_to_answer, to_action
 
 
 def needed_seats(status: Status) -> list[int]:
@@ -37,6 +37,8 @@ def who_moves(playing: GameStatus, command: Command, line: str) -> int | None:
     Returns None if no seat here could make the move, and raises Ambiguous if several could.
     """
     game, names = playing.game, playing.names
+    if game.auction and command.verb in (AMOUNT, "bid", "pass") and (prompted := _seats_with_business(playing)):
+        return prompted[0]  # Enter passes for this player, so a bid is theirs too, even if they cannot afford it.
     legal: dict[int, Action] = {}
     for seat in playing.own_seats:
         try:
@@ -46,7 +48,7 @@ def who_moves(playing: GameStatus, command: Command, line: str) -> int | None:
         if not game.refusal(seat, action):
             legal[seat] = action
     likely = [seat for seat in legal if seat in game.awaited()] or list(legal)
-    if len(likely) > 1 and not isinstance(legal[likely[0]], Claim | Pass):
+    if len(likely) > 1 and not isinstance(legal[likely[0]], Claim):
         forms = [f'"{names[seat]}: {line}"' for seat in likely]
         raise Ambiguous(_("Say who: {forms}.").format(forms=one_of(forms)))
     return next(iter(likely), None)

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from p2pgame.client.auto_end import AutoEnd
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.enter import Default, EnterGuard, Suggestion, suggest
 from p2pgame.client.line import TypedLine, carry_out, question_has_changed, read_line, seat_of
 from p2pgame.client.seats import current_seat
 from p2pgame.client.seen import Seen, SwapGuard
 from p2pgame.client.updates import Ended, Question, Refusal, Shortage, Update
-from p2pgame.engine import Action, Refused, is_building_over
+from p2pgame.engine import Action, End, Refused, is_building_over
 from p2pgame.errors import CheckFailed, TableError, UserError
 from p2pgame.node import GameStatus, Node, Status, notices
 from p2pgame.node.notices import Notice
@@ -69,6 +70,10 @@ class Session:
         self.idle = asyncio.Event()  # This is set while no line and no move is on its way.
         self.finished = asyncio.Event()  # The player has quit or left, or `error` has ended the session.
         self.error: Exception | None = None
+        # A view sets this to keep a turn from ending by itself, and calls `view_is_free` when that is over.
+        self.is_view_busy: Callable[[], bool] = lambda: False
+        self._auto_end = AutoEnd(clock.time)
+        self._has_auto_end_timer = False
         self._node = node
         self._keep_record = keep_record
         self._enter_guard = EnterGuard(clock.time)
@@ -128,7 +133,7 @@ class Session:
 
     def enter(self) -> None:
         """Gives a question its default answer, or else makes the obvious move, if there has been time to see it."""
-        if self.note_key() or not self._enter_guard.allows(self._default):
+        if self.note_key() or self._auto_end.swallows_enter() or not self._enter_guard.allows(self._default):
             return
         if self.question:
             self.choose(self.question.default_command)
@@ -137,6 +142,7 @@ class Session:
 
     def note_key(self) -> bool:
         """Takes any key as "I am here". Says whether the node was asking for that."""
+        self._auto_end.restart_pause()
         playing = self.status.playing
         if playing is None or playing.goes_away_at is None:
             return False
@@ -146,6 +152,32 @@ class Session:
     def note_drawn(self) -> None:
         """A view that draws late calls this when it has, so that Enter answers only what has been on screen."""
         self._enter_guard.drawn(self._default, self.status)
+
+    def view_is_free(self) -> None:
+        """A view calls this when `is_view_busy` has turned false. No move is made during the call."""
+        self._plan_auto_end()
+
+    def _seconds_to_auto_end(self) -> float | None:
+        is_held = self.question or self._waiting or self.finished.is_set() or self.is_view_busy()
+        if is_held or not self.dialogue.ends_turns:
+            self._auto_end.restart_pause()
+            return None
+        return self._auto_end.seconds_left(self.status)
+
+    def _plan_auto_end(self) -> None:
+        seconds = self._seconds_to_auto_end()
+        if seconds is not None and not self._has_auto_end_timer:
+            self._has_auto_end_timer = True
+            self.clock.call_later(seconds, self._end_turn_if_due)
+
+    def _end_turn_if_due(self) -> None:
+        self._has_auto_end_timer = False
+        if self._seconds_to_auto_end() == 0:
+            seat = self.dialogue.playing.game.active
+            self._auto_end.ended(seat)
+            self._run(TypedLine("", End(), seat))
+        else:
+            self._plan_auto_end()
 
     @property
     def _default(self) -> Default:
@@ -226,6 +258,8 @@ class Session:
         fresh, self._notices = self._notices, []
         for notice in fresh:
             self._take_notice(notice)
+        if self.status.playing:
+            self._auto_end.follow(self.status.playing)
         suggestion = suggest(self.status)
         if self.suggestion and suggestion != self.suggestion:
             self._enter_guard.changed_by_others()
@@ -233,6 +267,7 @@ class Session:
         self._swap_guard.shown(self.status, self.question)
         updates, self.dialogue.updates = self.dialogue.updates, []
         self.show(updates)
+        self._plan_auto_end()
         if self._waiting:
             self.clock.call_later(0, self._work)
         elif self.has_work:
@@ -242,6 +277,8 @@ class Session:
 
     def _take_notice(self, notice: Notice) -> None:
         playing, updates = self.status.playing, self.dialogue.updates
+        if playing:
+            self._auto_end.take(notice, playing)
         match notice:
             case notices.TurnedAway() if not playing:
                 self._finish(CheckFailed(tell_table(notice)))

@@ -6,6 +6,7 @@ reason to refuse the action or None, and a function that performs it. `moves.py`
 
 from p2pgame.engine.actions import (
     MAX_AMOUNT,
+    MAX_BUILDINGS,
     MAX_LEGS,
     Accept,
     Action,
@@ -13,6 +14,7 @@ from p2pgame.engine.actions import (
     Bankrupt,
     Bid,
     Build,
+    BuildMany,
     Buy,
     Claim,
     Decline,
@@ -30,6 +32,7 @@ from p2pgame.engine.actions import (
     Resign,
     Roll,
     Sell,
+    SellMany,
     Tax,
     UseCard,
     Withdraw,
@@ -39,9 +42,11 @@ from p2pgame.engine.buildings import is_building_over
 from p2pgame.engine.differences import Difference
 from p2pgame.engine.events import Event
 from p2pgame.engine.game import Game
+from p2pgame.engine.plans import BuildingPlan, plan_buildings
 from p2pgame.engine.playout import play_out
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.rules import CASTLE, HOTEL, LATEST_REVISION, SQUARES, BadRules, Card, Deck, Group, Rules, Square
+from p2pgame.engine.several import even_move
 from p2pgame.engine.state import Auction, Debt, OpenClaim, OpenOffer, Phase, Player, TaxOption, terms
 from p2pgame.engine.switches import MAX_PLAYERS, Switches
 from p2pgame.engine.validation import read_rules
@@ -51,6 +56,7 @@ __all__ = [
     "HOTEL",
     "LATEST_REVISION",
     "MAX_AMOUNT",
+    "MAX_BUILDINGS",
     "MAX_LEGS",
     "MAX_PLAYERS",
     "SQUARES",
@@ -63,6 +69,8 @@ __all__ = [
     "Bid",
     "Board",
     "Build",
+    "BuildMany",
+    "BuildingPlan",
     "Buy",
     "Card",
     "Claim",
@@ -94,13 +102,16 @@ __all__ = [
     "Roll",
     "Rules",
     "Sell",
+    "SellMany",
     "Square",
     "Switches",
     "Tax",
     "TaxOption",
     "UseCard",
     "Withdraw",
+    "even_move",
     "is_building_over",
+    "plan_buildings",
     "play_out",
     "read_rules",
     "terms",

@@ -10,6 +10,7 @@ from p2pgame.engine.switches import MAX_PLAYERS
 
 MAX_AMOUNT = 10**15
 MAX_LEGS = 40
+MAX_BUILDINGS = 240  # in one move; no board holds more
 
 Seat = Annotated[int, Meta(ge=0, lt=MAX_PLAYERS)]
 Cash = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
@@ -88,6 +89,19 @@ class Sell(BaseAction, frozen=True):
     square: SquareNumber
 
 
+class BuildMany(BaseAction, frozen=True, tag="build-many"):
+    """One building on each of these squares, in this order. They are listed, since a bot builds in several groups."""
+
+    squares: Annotated[tuple[SquareNumber, ...], Meta(min_length=1, max_length=MAX_BUILDINGS)]
+
+
+class SellMany(BaseAction, frozen=True, tag="sell-many"):
+    """Exactly this many buildings off the square's group, evenly."""
+
+    square: SquareNumber
+    count: Annotated[int, Meta(ge=1, le=MAX_BUILDINGS)]
+
+
 class Mortgage(BaseAction, frozen=True):
     square: SquareNumber
 
@@ -146,6 +160,8 @@ Action = (
     | Claim
     | Build
     | Sell
+    | BuildMany
+    | SellMany
     | Mortgage
     | Pledge
     | Redeem

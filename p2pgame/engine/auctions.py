@@ -7,6 +7,7 @@ from p2pgame.engine.contest import open_tie, take_throw
 from p2pgame.engine.deeds import set_mortgaged, set_owner
 from p2pgame.engine.events import AuctionFailed, AuctionOpened, AuctionWon, BidMade, Passed
 from p2pgame.engine.money import check_cash, check_notes, transfer
+from p2pgame.engine.mortgages import charge_takeover
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import Auction, Estate, Phase, State
 
@@ -108,3 +109,4 @@ def _close(game: State, buyer: int | None) -> None:
     transfer(game, buyer, None, price, "auction", square)
     transfer(game, None, creditor, share, "estate", square)
     set_owner(game, square, buyer)
+    charge_takeover(game, buyer, (square,))

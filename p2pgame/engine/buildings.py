@@ -3,7 +3,7 @@
 from p2pgame.engine.actions import Build, Sell
 from p2pgame.engine.deeds import check_owner, set_level, set_owner, set_pledged
 from p2pgame.engine.events import Built, DeedSold, Sold
-from p2pgame.engine.money import check_cash, transfer
+from p2pgame.engine.money import check_cash, owed_by, raisable, transfer
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.rules import CASTLE, HOTEL
 from p2pgame.engine.state import State
@@ -65,7 +65,7 @@ def check_sell(game: State, seat: int, action: Sell) -> Refused | None:
     if not game.built[game.board.group[square]]:
         if not game.switches.sell_to_bank:
             return Refused(Code.NO_BUILDINGS, square=square)
-        return Refused(Code.ALREADY_MORTGAGED, square=square) if game.mortgaged[square] else None
+        return _check_deed_sale(game, seat, square)
     streets = game.board.members[game.board.group[square]]
     if not game.debt_of(seat):
         for street in streets:
@@ -76,6 +76,16 @@ def check_sell(game: State, seat: int, action: Sell) -> Refused | None:
     highest = max(streets, key=game.level.__getitem__)
     if game.level[square] < game.level[highest] and not _sells_whole(game, streets):
         return Refused(Code.SELL_EVENLY, square=highest)
+    return None
+
+
+def _check_deed_sale(game: State, seat: int, square: int) -> Refused | None:
+    """A sale brings no more than a mortgage. For a player who is lost, it only keeps the deed from the creditor."""
+    if game.mortgaged[square]:
+        return Refused(Code.ALREADY_MORTGAGED, square=square)
+    owed = owed_by(game, seat)
+    if game.rules.revision >= 1 and owed > raisable(game, seat):
+        return Refused(Code.DEEDS_ARE_OWED, amount=owed)
     return None
 
 

@@ -6,6 +6,7 @@ from p2pgame.engine.deeds import set_mortgaged, set_owner, void_offer
 from p2pgame.engine.ending import end_if_agreed, end_with_richest
 from p2pgame.engine.events import DebtCancelled, Inherited, WentBankrupt
 from p2pgame.engine.money import charge, check_cash, raisable, transfer
+from p2pgame.engine.mortgages import charge_takeover
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import Estate, State
 
@@ -104,6 +105,8 @@ def _give_to_creditor(game: State, seat: int, creditor: int) -> None:
     game.players[creditor].jail_cards += cards
     for square in deeds:
         set_owner(game, square, creditor)
+    if len(game.in_game()) > 1:  # Otherwise the creditor has won.
+        charge_takeover(game, creditor, deeds)
 
 
 def _return_to_bank(game: State, seat: int, creditor: int | None, owed: int) -> None:

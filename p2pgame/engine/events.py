@@ -14,7 +14,7 @@ SEAT_FIELDS = frozenset(("player", "owner", "payer", "payee", "maker", "giver", 
 SEATS_FIELDS = frozenset(("players", "winners"))
 
 Reason = Literal[
-    "salary", "rent", "tax", "bail", "card", "pot", "estate",
+    "salary", "rent", "tax", "bail", "card", "pot", "estate", "takeover",
     # A payment for one of these reasons comes with another event, which describes it and repeats the amount.
     "purchase", "auction", "building", "sale", "mortgage", "pledge", "redemption", "trade",
 ]  # fmt: skip

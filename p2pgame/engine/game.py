@@ -89,7 +89,7 @@ class Game(State):
         match action:
             case a.Roll() | a.Tax() | a.Buy() | a.Decline():
                 return self.turn * (turns.DOUBLES_TO_JAIL + 1) + self.rolls
-            case a.End() | a.Bail() | a.UseCard() | a.Build():
+            case a.End() | a.Bail() | a.UseCard() | a.Build() | a.BuildMany():
                 return self.turn
             case a.Bid() | a.Pass():
                 return self.auction.serial if self.auction else 0

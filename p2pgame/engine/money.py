@@ -49,6 +49,12 @@ def raisable(game: State, seat: int) -> int:
     return player.cash + player.credit
 
 
+def owed_by(game: State, seat: int) -> int:
+    """Returns the player's debts, and the rent that can still be claimed from them."""
+    debts = sum(debt.amount for debt in game.debts if debt.debtor == seat)
+    return debts + sum(claim.amount for claim in game.claims if claim.payer == seat)
+
+
 def raisable_on(game: State, square: int) -> int:
     if game.mortgaged[square]:
         return 0

@@ -1,9 +1,11 @@
 """Loans from the bank, against a deed or against its buildings."""
 
+from collections.abc import Iterable
+
 from p2pgame.engine.actions import Mortgage, Pledge, Redeem
 from p2pgame.engine.deeds import check_owner, check_unbuilt, set_mortgaged, set_pledged
 from p2pgame.engine.events import Mortgaged, Pledged, Redeemed
-from p2pgame.engine.money import check_cash, transfer
+from p2pgame.engine.money import charge, check_cash, transfer
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import State
 
@@ -23,6 +25,19 @@ def mortgage(game: State, seat: int, action: Mortgage) -> None:
     game.events.append(Mortgaged(seat, square, loan))
     transfer(game, None, seat, loan, "mortgage", square)
     set_mortgaged(game, square, True)
+
+
+def takeover_fee(game: State, squares: Iterable[int]) -> int:
+    """Returns what the bank charges a player who gets these deeds, for the mortgages that come with them."""
+    if game.rules.revision < 1:
+        return 0
+    loans = sum(game.board.mortgage[square] for square in squares if game.mortgaged[square])
+    return game.board.percent(loans, game.switches.takeover_percent)
+
+
+def charge_takeover(game: State, seat: int, squares: Iterable[int]) -> None:
+    if fee := takeover_fee(game, squares):
+        charge(game, seat, None, fee, "takeover")
 
 
 def check_pledge(game: State, seat: int, action: Pledge) -> Refused | None:

@@ -6,7 +6,20 @@ from typing import Any
 from msgspec import Struct
 
 from p2pgame.engine import actions as a
-from p2pgame.engine import auctions, buildings, buying, debts, ending, jail, mortgages, rent, taxes, trades, turns
+from p2pgame.engine import (
+    auctions,
+    buildings,
+    buying,
+    debts,
+    ending,
+    jail,
+    mortgages,
+    rent,
+    several,
+    taxes,
+    trades,
+    turns,
+)
 from p2pgame.engine.opening import free_deeds
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import Phase, State
@@ -32,6 +45,7 @@ MOVES: dict[type[a.Action], MoveRule] = {
     a.Bail: MoveRule(FREE, True, jail.check_bail, jail.bail),
     a.UseCard: MoveRule(FREE, True, jail.check_card, jail.use_card),
     a.Build: MoveRule(FREE, True, buildings.check_build, buildings.build),
+    a.BuildMany: MoveRule(FREE, True, several.check_build_many, several.build_many),
     a.Finish: MoveRule(FREE, False, ending.check_finish, ending.finish),
     a.Tax: MoveRule(FREE | CHOICE, True, taxes.check_tax, taxes.tax),
     a.Buy: MoveRule(FREE | CHOICE, True, buying.check_buy, buying.buy),
@@ -48,6 +62,7 @@ MOVES: dict[type[a.Action], MoveRule] = {
     a.Withdraw: MoveRule(FREE | CHOICE | DEBT, False, trades.check_withdraw, trades.withdraw),
     a.Resign: MoveRule(FREE | CHOICE | DEBT, False, None, debts.leave),
     a.Sell: MoveRule(FREE | CHOICE | DEBT | AUCTION, False, buildings.check_sell, buildings.sell),
+    a.SellMany: MoveRule(FREE | CHOICE | DEBT | AUCTION, False, several.check_sell_many, several.sell_many),
     a.Mortgage: MoveRule(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_mortgage, mortgages.mortgage),
     a.Pledge: MoveRule(FREE | CHOICE | DEBT | AUCTION, False, mortgages.check_pledge, mortgages.pledge),
 }
@@ -70,7 +85,10 @@ def refusal(game: State, seat: int, action: a.Action) -> Refused | None:
 
 
 def legal(game: State, seat: int) -> list[a.Action]:
-    """Lists the seat's legal actions. Of the possible bids only the lowest is listed, and new offers are left out."""
+    """Lists the seat's legal actions.
+
+    Of the possible bids only the lowest is listed. New offers, and moves of several buildings, are left out.
+    """
     if game.chance or game.winners:
         return []
     return [action for action in _candidates(game, seat) if refusal(game, seat, action) is None]

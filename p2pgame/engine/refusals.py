@@ -49,6 +49,9 @@ class Code(StrEnum):
     NO_CASTLES = "no-castles"
     BUILDING_FROZEN = "building-frozen"  # player (the prisoner)
     NO_BUILDINGS = "no-buildings"  # square
+    TOO_FEW_BUILDINGS = "too-few-buildings"  # square, amount (how many its group has)
+    SALE_TAKES_MORE = "sale-takes-more"  # square, amount (the next number of buildings that can be sold)
+    DEEDS_ARE_OWED = "deeds-are-owed"  # amount (the debts and claims, which the seller cannot cover)
     ALREADY_MORTGAGED = "already-mortgaged"  # square
     NOT_MORTGAGED = "not-mortgaged"  # square
     NO_PLEDGING = "no-pledging"

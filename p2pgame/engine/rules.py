@@ -10,7 +10,8 @@ from p2pgame.errors import UserError
 # The newest revision of the rules. A correction to a rule raises it, and applies only where `rules.revision` is that
 # high, so that an older game still replays as it was played.
 #   0: release 0.1.0
-LATEST_REVISION = 0
+#   1: a player who cannot raise what they owe may not sell deeds to the bank, and `takeover-percent` is charged
+LATEST_REVISION = 1
 
 SQUARES = 40
 MAX_CARDS = 64

@@ -21,7 +21,7 @@ def doc(line: str) -> Meta:
 
 
 class Switches(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
-    """The defaults are those of the classic game.
+    """The defaults are those of the classic game, but for `takeover_percent`.
 
     A new switch's default must be the game as it was before. A default can never change, because a set-up that leaves
     a switch out means that default.
@@ -70,6 +70,9 @@ class Switches(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
         Percent, doc("A mortgaged deed trades only for this percentage of its mortgage; 0 is freely")
     ] = 0
     creditor_takes_deeds: Annotated[bool, doc("A bankrupt's deeds go to the creditor, not to auction")] = True
+    takeover_percent: Annotated[
+        Percent, doc("Whoever takes over a mortgaged deed pays the bank this percentage of the loan")
+    ] = 0
 
 
 SWITCH_DOCS: dict[str, str] = {field.encode_name: field.type.__metadata__[-1].description for field in fields(Switches)}

@@ -3,7 +3,8 @@
 from p2pgame.engine.actions import MAX_LEGS, Accept, Leg, Offer, Reject, Withdraw
 from p2pgame.engine.deeds import check_owner, check_unbuilt, set_owner
 from p2pgame.engine.events import Accepted, Offered, Rejected, Traded, Withdrawn
-from p2pgame.engine.money import check_cash, check_notes, raisable, raisable_on, transfer
+from p2pgame.engine.money import check_cash, check_notes, owed_by, raisable, raisable_on, transfer
+from p2pgame.engine.mortgages import charge_takeover, takeover_fee
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import OpenOffer, State, terms
 
@@ -79,6 +80,8 @@ def accept(game: State, seat: int, action: Accept) -> None:
             giver = game.players[leg.giver]
             game.players[leg.taker].jail_cards += giver.jail_cards[:1]
             giver.jail_cards = giver.jail_cards[1:]
+    for party in (*game.seats_after(game.active), game.active):  # This is the order in which debts are taken.
+        charge_takeover(game, party, _deeds_taken(offer.legs, party))
 
 
 def check_withdraw(game: State, seat: int, action: Withdraw) -> Refused | None:
@@ -98,6 +101,10 @@ def _close_unaccepted(game: State, maker: int) -> None:
 
 def _parties(legs: tuple[Leg, ...]) -> tuple[int, ...]:
     return tuple(sorted({seat for leg in legs for seat in (leg.giver, leg.taker)}))
+
+
+def _deeds_taken(legs: tuple[Leg, ...], seat: int) -> list[int]:
+    return [leg.value for leg in legs if leg.item == "deed" and leg.taker == seat]
 
 
 def _check_leg(game: State, leg: Leg, earlier: tuple[Leg, ...]) -> Refused | None:
@@ -148,16 +155,17 @@ def _check_means(game: State, legs: tuple[Leg, ...]) -> Refused | None:
             return refused
         if cards > len(game.players[seat].jail_cards):
             return Refused(Code.NO_JAIL_CARD, player=seat)
-        if (game.debts or game.claims) and (refused := _check_solvent(game, legs, seat)):
+        if refused := _check_solvent(game, legs, seat):
             return refused
     return None
 
 
 def _check_solvent(game: State, legs: tuple[Leg, ...], seat: int) -> Refused | None:
-    owed = sum(debt.amount for debt in game.debts if debt.debtor == seat)
-    owed += sum(claim.amount for claim in game.claims if claim.payer == seat)
+    owed = owed_by(game, seat) + takeover_fee(game, _deeds_taken(legs, seat))
+    if not owed:
+        return None
     given, taken = [leg for leg in legs if leg.giver == seat], [leg for leg in legs if leg.taker == seat]
-    if owed and raisable(game, seat) - _cash_value(game, given) + _cash_value(game, taken) < owed:
+    if raisable(game, seat) - _cash_value(game, given) + _cash_value(game, taken) < owed:
         return Refused(Code.COULD_NOT_PAY, player=seat, amount=owed)
     return None
 

@@ -1,10 +1,11 @@
 """The moves of bots and stand-ins. Every signer works them out alike, and whoever was not there can do so again."""
 
+from collections.abc import Callable
 from enum import StrEnum
 
 from p2pgame import versions
 from p2pgame.bots import LEVELS, decide
-from p2pgame.engine import Finish
+from p2pgame.engine import Action, Build, BuildMany, Finish, Game
 from p2pgame.record.adapter import EngineAdapter
 from p2pgame.record.history import History
 from p2pgame_protocol.messages import Act, Move, Round, requests_in
@@ -16,16 +17,30 @@ def bot_move(adapter: EngineAdapter, seat: int, level: str, *, agrees_to_finish:
     game = adapter.game
     if agrees_to_finish and not game.refusal(seat, Finish()) and not game.has_claim(seat):
         return adapter.move(seat, Finish())
-    if action := decide(level, game, seat):
+    if action := in_one_go(game, seat, lambda state: decide(level, state, seat)):
         return adapter.move(seat, action)
     return None
 
 
 def stand_in_move(adapter: EngineAdapter, seat: int) -> Move | None:
     """A stand-in never trades, resigns or votes."""
-    if action := decide(STAND_IN, adapter.game, seat, trades=False):
+    if action := in_one_go(adapter.game, seat, lambda state: decide(STAND_IN, state, seat, trades=False)):
         return adapter.move(seat, action)
     return None
+
+
+def in_one_go(game: Game, seat: int, choose: Callable[[Game], Action | None]) -> Action | None:
+    """Returns a bot's move. If it builds, it goes on deciding on a copy, and its run of buildings becomes one move."""
+    first = choose(game)
+    if not isinstance(first, Build):
+        return first
+    trial, squares = game.copy(), []
+    action: Action | None = first
+    while isinstance(action, Build) and not trial.refusal(seat, action):
+        trial.apply(seat, action)
+        squares.append(action.square)
+        action = choose(trial)
+    return BuildMany(tuple(squares)) if len(squares) > 1 else first
 
 
 def automatic_moves(adapter: EngineAdapter) -> tuple[Move, ...]:

@@ -27,6 +27,7 @@ class Preferences(msgspec.Struct, rename="kebab"):
     version: int = 1
     name: str | None = None
     auto_claim: bool | None = None  # None until the player has been asked
+    auto_end: bool = True
 
 
 class Aftermath(Packed, frozen=True):

@@ -137,6 +137,8 @@ def _price(action: Action, game: Game, seat: int) -> str:
             return _("costs {amount}").format(amount=money(game.tax_options[option].amount, currency))
         case a.Buy() | a.Build() | a.Redeem() | a.Bail() | a.Sell() | a.Mortgage() | a.Pledge():
             cost = -proceeds(action, game, seat)
+        case a.BuildMany() | a.SellMany():
+            cost = -proceeds(action, game, seat)
         case a.Pay():
             cost = game.debts[0].amount
         case a.Claim():

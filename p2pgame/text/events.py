@@ -56,6 +56,7 @@ _PAYMENTS = {
     "rent": N_("{payer} pays {payee} {amount} in rent for {square}."),
     "tax": N_("{payer} pays {amount} in tax."),
     "bail": N_("{payer} pays {amount} in bail."),
+    "takeover": N_("{payer} pays the bank {amount} for taking over a mortgage."),
     "pot": N_("{payee} wins the pot of {amount}."),
 }
 _WAIVERS = {

@@ -160,6 +160,9 @@ def _trading(rules: Rules) -> Iterator[str]:
         yield _("A deed with a loan on it can only be sold for money, at {percent}% of the loan.").format(
             percent=percent
         )
+    if percent := switches.takeover_percent:
+        message = _("If you take over a deed with a loan on it, you pay the bank {percent}% of the loan at once.")
+        yield message.format(percent=percent)
 
 
 def _jail(rules: Rules) -> Iterator[str]:

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from p2pgame.engine.rules import DEED_KINDS, Rules
 from p2pgame.text.errors import Ambiguous, Unreadable
 from p2pgame.text.i18n import _, all_of, one_of
-from p2pgame.text.matching import matches, nearest
+from p2pgame.text.matching import fold, matches, nearest
+from p2pgame.text.phrases import group_name
 
 
 def find_player(text: str, names: Sequence[str]) -> int:
@@ -35,6 +36,27 @@ def find_deed(text: str, rules: Rules) -> int:
             return int(numbered[2])
         raise Unreadable(_("The squares are numbered from #0 to #{last}.").format(last=len(rules.squares) - 1))
     raise Unreadable(_('No deed is called "{text}".').format(text=text) + did_you_mean(nearest(text, deeds.values())))
+
+
+def find_group(text: str, rules: Rules) -> list[int]:
+    """Returns the streets of the group that has just this name, in the rules or in the reader's language.
+
+    There are none if no group has it, or if it is also the whole name of a deed.
+    """
+    if matches(text, deed_names(rules), str.__eq__):
+        return []
+    streets = {number: square for number, square in enumerate(rules.squares) if square.kind == "street"}
+    as_written = {number: square.group for number, square in streets.items()}
+    translated = {number: group_name(number, rules) for number in streets}
+    return matches(text, translated, str.__eq__) or matches(text, as_written, str.__eq__)
+
+
+def split_count(text: str, rules: Rules) -> tuple[str, int | None]:
+    """Splits `DEED N`. A number that stands alone, or that belongs to the name of a deed or a group, is no count."""
+    counted = re.fullmatch(r"(.*[^# ,]),? [x×]?(\d{1,9})", text, re.IGNORECASE)
+    if not counted or find_group(text, rules) or any(fold(text) in fold(name) for name in deed_names(rules).values()):
+        return text, None
+    return counted[1], int(counted[2])
 
 
 def deed_names(rules: Rules) -> dict[int, str]:

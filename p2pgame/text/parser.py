@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from p2pgame.engine import Action, Code, Game, Leg, Objection, Phase, TaxOption
+from p2pgame.engine import MAX_BUILDINGS, Action, Code, Game, Leg, Objection, Phase, TaxOption, even_move
 from p2pgame.engine import actions as a
 from p2pgame.names import clean
 from p2pgame.text.amounts import looks_like_amount, money, read_amount
 from p2pgame.text.errors import Ambiguous, CommandError, NotOnOffer, TooLong, Unreadable
 from p2pgame.text.i18n import _, one_of
 from p2pgame.text.legs import read_legs
-from p2pgame.text.lookup import did_you_mean, find_deed, find_player
+from p2pgame.text.lookup import did_you_mean, find_deed, find_group, find_player, split_count
 from p2pgame.text.matching import fold, matches, nearest
 from p2pgame.text.vocabulary import MOVES, Verb, Vocabulary
 
@@ -127,7 +127,7 @@ def spell(action: Action, names: Sequence[str], game: Game) -> str:
 
 def word_of(action: Action) -> str:
     """The English word that its command begins with."""
-    return str(action.__struct_config__.tag)
+    return str(action.__struct_config__.tag).removesuffix("-many")
 
 
 def offers_to_answer(game: Game, seat: int | None) -> list[int]:
@@ -165,17 +165,26 @@ def _missing_argument(verb: Verb) -> str:
 def _what_is_missing(verb: Verb, game: Game, seat: int | None) -> str:
     if seat is None or verb.english not in _ON_A_DEED:
         return _missing_argument(verb)
-    move = _ON_A_DEED[verb.english]
-    deeds = [game.rules.squares[deed].name for deed in game.players[seat].deeds if not game.refusal(seat, move(deed))]
-    if deeds:
-        return _("Say which deed: {deeds}.").format(deeds=one_of(deeds))
-    return _("None of your deeds allows that now.") + f" ({verb.usage}: {verb.help})"
+    return _which_deed(verb.english, game, seat) or (
+        _("None of your deeds allows that now.") + f" ({verb.usage}: {verb.help})"
+    )
+
+
+def _which_deed(english: str, game: Game, seat: int) -> str:
+    """Lists the deeds on which the seat can make this kind of move. It is "" if there are none."""
+    move = _ON_A_DEED[english]
+    deeds = [game.rules.squares[deed].name for deed in game.board.deeds if not game.refusal(seat, move(deed))]
+    return _("Say which deed: {deeds}.").format(deeds=one_of(deeds)) if deeds else ""
 
 
 def _action(english: str, argument: str, names: Sequence[str], game: Game, seat: int | None) -> Action:
     match english:
         case "buy" if not argument:
+            if not game.choice and seat is not None and (free_deeds := _which_deed("buy", game, seat)):
+                raise NotOnOffer(free_deeds, Code.NOTHING_TO_BUY)
             return a.Buy(_deed_on_offer(game))
+        case "build" | "sell":
+            return _building_move(english, argument, game)
         case "bid":
             return a.Bid(read_amount(argument, game.rules.currency))
         case "tax":
@@ -191,6 +200,23 @@ def _action(english: str, argument: str, names: Sequence[str], game: Game, seat:
                 raise NotOnOffer(_("Only a player can make an offer."), Code.NOT_PLAYING)
             return a.Offer(read_legs(argument, names, game.rules, seat))
     return _ON_A_DEED[english](find_deed(argument, game.rules))
+
+
+def _building_move(english: str, argument: str, game: Game) -> Action:
+    """Reads `DEED`, `GROUP`, or either of them with a count."""
+    place, count = split_count(argument, game.rules)
+    if count is not None and not 1 <= count <= MAX_BUILDINGS:
+        raise Unreadable(_("The number of buildings must be from 1 to {most}.").format(most=MAX_BUILDINGS))
+    streets = find_group(place, game.rules)
+    if not streets and count is None:
+        return _ON_A_DEED[english](find_deed(place, game.rules))
+    streets = streets or [find_deed(place, game.rules)]
+    if english == "build":
+        return even_move(game, streets[-1], count or 1)
+    highest = max(streets, key=game.level.__getitem__)
+    if count is None and game.level[highest]:  # This is one sale, which by some rules takes several buildings.
+        return a.Sell(highest)
+    return even_move(game, streets[0], -(count or 1))
 
 
 def _deed_on_offer(game: Game) -> int | None:
@@ -218,6 +244,10 @@ def _spelt(action: Action, names: Sequence[str], game: Game) -> str:
             argument = ""
         case a.Buy() | a.Build() | a.Sell() | a.Mortgage() | a.Pledge() | a.Redeem():
             argument = f"#{action.square}"
+        case a.BuildMany(squares):
+            argument = f"#{squares[0]} {len(squares)}"
+        case a.SellMany(square, count):
+            argument = f"#{square} {count}"
         case a.Bid(amount):
             argument = str(amount)
         case a.Tax(option) if option < len(game.tax_options):  # a refused move can outlive its choice

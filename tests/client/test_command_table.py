@@ -8,7 +8,15 @@ from p2pgame.errors import TableCode
 from p2pgame.text.notices import table_error
 from tests.client.harness import Table
 
-ARGUMENTS = {"set": "salary=300", "standin": "60", "deed": "#1", "autoclaim": "on", "say": "hello", "minutes": "5"}
+ARGUMENTS = {
+    "set": "salary=300",
+    "standin": "60",
+    "deed": "#1",
+    "autoclaim": "on",
+    "autoend": "off",
+    "say": "hello",
+    "minutes": "5",
+}
 TABLE_ERRORS = {table_error(code) for code in TableCode}
 
 

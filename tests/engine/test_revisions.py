@@ -26,7 +26,7 @@ class LaterSwitches(Switches, frozen=True):
 
 
 def original(name):
-    return replace(load_rules(name), revision=0)
+    return replace(load_rules(name, ["takeover-percent=0"]), revision=0)
 
 
 def with_later_switch(name, **value):

@@ -40,7 +40,9 @@ class Presence:
         """Gives a signer extra time in this round, once, for its player to claim rent."""
         if key not in self._held_until and key in self._log.seating.signers:
             self._held_until[key] = self._context.now + seconds
-            self._context.outbox.notify(ClaimCountdown(self._log.history.names_of([key]), seconds))
+            self._context.outbox.notify(
+                ClaimCountdown(self._claimants(key) or self._log.history.names_of([key]), seconds)
+            )
 
     def take_quit(self, key: bytes) -> None:
         self._quit_at[key] = self._context.now
@@ -55,12 +57,12 @@ class Presence:
 
     def countdowns(self) -> dict[Names, float]:
         """Returns when the time ends for each claim that is still open."""
+        return {names: deadline for key, deadline in self._held_until.items() if (names := self._claimants(key))}
+
+    def _claimants(self, key: bytes) -> Names:
+        """Returns the players at this signer's keyboard who have rent to claim."""
         history = self._log.history
-        return {
-            history.names_of([key]): deadline
-            for key, deadline in self._held_until.items()
-            if any(map(history.game.has_claim, history.seating.seats_of(key)))
-        }
+        return tuple(history.names[seat] for seat in history.seating.seats_of(key) if history.game.has_claim(seat))
 
     def update(self, *, is_going_on: bool) -> None:
         """`is_going_on` says whether this node still stands by the latest drop that it signed."""
