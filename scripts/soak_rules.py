@@ -7,6 +7,7 @@ import argparse
 import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 from random import Random
 
 import msgspec
@@ -52,6 +53,7 @@ def random_rules(name: str, players: int, rng: Random) -> Rules:
         "buy_anywhere": ("never", "once", "always"),
         "jail_freezes_building": ("everyone", "owner", "nobody"),
         "mortgaged_trade_percent": (0, 90),
+        "takeover_percent": (0, 10, 100),
     }
     choices |= {key: (not value,) for key, value in msgspec.structs.asdict(usual).items() if isinstance(value, bool)}
     share = rng.choice((0, 0.25, 0.25))
@@ -71,7 +73,9 @@ def made_up_action(game: Game, rng: Random) -> Action:
             for value in rng.choices(amounts, k=rng.randrange(3))
         ]
         return Offer(tuple(legs))
+    values: dict[str, Sequence[object]]
     values = {"square": range(SQUARES), "amount": amounts, "maker": range(8), "option": range(4)}
+    values |= {"count": range(1, 7), "squares": [[rng.randrange(SQUARES)] * length for length in (1, 2)]}
     fields = [rng.choice(values[field]) for field in kind.__struct_fields__ if field in values]
     action: Action = msgspec.convert([kind.__struct_config__.tag, *fields], kind)
     return action

@@ -22,9 +22,9 @@ def with_a_deed_for_sale(folder, start):
     raise AssertionError("no seed gives such a throw")
 
 
-def share_a_keyboard(table, folder):
-    laptop = table.world.add("Kari")
-    laptop.boot().open(["Kari", "Ola"], Setup(rules("classic", ()), True, 0), ())
+def share_a_keyboard(table, folder, *settings, names=("Kari", "Ola")):
+    laptop = table.world.add("Kari", auto_claim=False)
+    laptop.boot().open(list(names), Setup(rules("classic", settings), True, 0), ())
     client = Client(laptop, folder / "shared")
     client.type("start")
     table.world.until(lambda: laptop.playing and not client.game.chance)
@@ -128,3 +128,19 @@ def test_an_amount_and_enter_are_both_for_the_prompted_player(shared):
     shared.type("")
     assert shared.game.owner[square] == bidder
     assert shared.refusals == []
+
+
+def test_a_claim_here_keeps_the_turn_open_and_its_countdown_names_only_the_owner(tmp_path):
+    for seed in range(20):
+        settings, names = ("rent-claims=true", "dealt-deeds=9"), ("Kari", "Ola", "Per")
+        [client] = share_a_keyboard(Table(tmp_path, seed), tmp_path / str(seed), *settings, names=names)
+        client.type("roll")
+        game = client.game
+        # The owner must not be the next to roll, or there is no countdown.
+        if game.claims and game.phase is Phase.END and game.claims[0].owner == game.seats_after(game.active)[-1]:
+            break
+    [claim] = client.game.claims
+    assert turn_after_a_wait(client) == 1
+    client.type("end", "roll")
+    owner = client.session.status.playing.names[claim.owner]
+    assert list(client.session.status.playing.countdowns) == [(owner,)]

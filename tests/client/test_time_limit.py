@@ -41,7 +41,7 @@ def test_when_time_is_up_everyone_gets_as_many_turns_and_the_richest_wins(table,
     laptops, game = [first.laptop, second.laptop], first.game
     play_until(table.world, laptops, lambda: game.turn > turns_played)
     assert "Time left: 2 minutes" in Screen(first).text
-    table.world.until(lambda: first.events(LastRound), seconds=125)
+    table.world.until(lambda: first.events(LastRound) and second.events(LastRound), seconds=125)
     assert second.told(TimeLeft) == [TimeLeft(60)] and "last round" in Screen(second).text
     play_until(table.world, laptops, lambda: game.winners)
     first.settle()
