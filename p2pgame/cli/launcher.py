@@ -8,13 +8,14 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from p2pgame import logfile
 from p2pgame.address import Address
+from p2pgame.cli.former_seats import FormerSeat, former_seats, seats_before
 from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.saves import environment, put_away, resume_node
 from p2pgame.cli.storage import find_saves, storage_errors
@@ -27,7 +28,7 @@ from p2pgame.invocation import command_line, has_terminal
 from p2pgame.names import MAX_NAME, Names, clean, short_id
 from p2pgame.net import tls
 from p2pgame.net.finder import Listing
-from p2pgame.net.interfaces import DEFAULT_PORT
+from p2pgame.net.interfaces import DEFAULT_PORT, LOOPBACK, Interfaces
 from p2pgame.net.mesh import Mesh
 from p2pgame.node import Node, NodeOptions
 from p2pgame.record.genesis import Genesis
@@ -175,9 +176,51 @@ class Launcher:
 
         A game that began offline stays so, unless it is given a port.
         """
+        async with AsyncExitStack() as stack:
+            is_offline = is_offline or not (self._port or self._args.port is not None)
+            await self._run_former_seats(node, stack, is_offline=is_offline)
+            command = await self._play(node, is_offline=is_offline, wants_seat=wants_seat, beside=beside)
+            while command == "sit":
+                node = await self._come_in_again(node, stack, is_offline=is_offline)
+                command = await self._play(node, is_offline=is_offline, wants_seat=True, beside=None)
+        if command:
+            raise self.sequel(command, game=self._save.path.stem if self._save else None)
+
+    async def _run_former_seats(self, node: Node, stack: AsyncExitStack, *, is_offline: bool) -> None:
+        if self._save is None:
+            return
+        seats = [seat for seat in self.home.saved_games() if seat.table == node.table_id]
+        for path in seats_before(self._save.path, seats):
+            former = await self._run_former_seat(path, stack, is_offline=is_offline)
+            node.discovered(former.key, former.address)
+
+    async def _run_former_seat(self, path: Path, stack: AsyncExitStack, *, is_offline: bool) -> FormerSeat:
+        interfaces = self.interfaces
+        if is_offline and not interfaces.chosen:
+            interfaces = Interfaces([LOOPBACK])
+        former = FormerSeat(path, self.home, interfaces, self._options)
+        await stack.enter_async_context(former.running())
+        return former
+
+    async def _come_in_again(self, old: Node, stack: AsyncExitStack, *, is_offline: bool) -> Node:
+        """Makes a node with a new key for a player who is out, and has it ask their former seat to let it in."""
+        playing, save, self._save = old.status.playing, self._save, None
+        assert playing and save  # Only a player in a game can be out.
+        self._options = old.status.options
+        former = await self._run_former_seat(save.path, stack, is_offline=is_offline)
+        node = self.new_node(old.table_id)
+        former.hand_over_to(node)
+        name = playing.names[playing.own_seats[0]]
+        node.join([name], former.key, former.address, playing.history.chain.game, wants_seat=True)
+        return node
+
+    async def _play(
+        self, node: Node, *, is_offline: bool, wants_seat: bool, beside: Callable[[], Coroutine[Any, Any, None]] | None
+    ) -> str | None:
+        """Runs one session, and returns the command that the player wants to go on to."""
         logfile.log_versions()
         sockets = []
-        if not is_offline and (self._port or self._args.port is not None):
+        if not is_offline:
             sockets = listen(self.interfaces, self._args.port, self._port)
         with writing(self.home.path):
             mesh = Mesh(node, self.interfaces, sockets, tls.listening_context(node.identity, self.home.path))
@@ -194,8 +237,7 @@ class Launcher:
             await _run(node, mesh, session, view, beside)
         finally:
             self._put_away(node, session)
-        if command := session.dialogue.sequel:
-            raise self.sequel(command, game=self._save.path.stem if self._save else None)
+        return session.dialogue.sequel
 
     def sequel(self, command: str, **arguments: object) -> Sequel:
         """Returns the exception that leads on to another subcommand, with the same options."""
@@ -203,6 +245,8 @@ class Launcher:
 
     def _open_save(self, seats: list[SavedGame]) -> Save:
         """Opens the first save that no other process has open. A seat comes before watching, and `--name`'s first."""
+        former = former_seats(seats)
+        seats = [seat for seat in seats if seat.path not in former] or seats
         named = {*map(fold, self._args.name)}
         chosen = [seat for seat in seats if named & {*map(fold, seat.mine)}]
         *others, last = chosen or sorted(seats, key=lambda seat: not seat.mine)
@@ -225,7 +269,7 @@ class Launcher:
         if not (self._save and status.playing):
             return
         put_away(self._save, node, is_finished=bool(session.record))
-        if not session.record and not self._args.json:
+        if not (session.record or self._args.json or session.dialogue.sequel == "sit"):
             for line in unfinished_business(session):
                 print(line)
             command = self._resume_command(short_id(status.playing.history.chain.game))

@@ -11,6 +11,9 @@ from p2pgame.invocation import has_terminal
 from p2pgame.node.notices import Started
 from p2pgame.record.audit import Audit
 from p2pgame.text.absence import audit_verdict
+from p2pgame.text.story import story_lines
+from p2pgame.text.happenings import happenings, tell_happening
+from p2pgame.record.history import Happened, History
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell
 from p2pgame.text.overview import standings_lines
@@ -35,17 +38,24 @@ def run(args: Namespace) -> int:
 def _turns(audit: Audit) -> Iterator[list[str]]:
     history = audit.history
     lines = [tell(Started(resumed=False), history.names, history.game.rules)]
+    # A turn is worded as soon as it is over, since a seat's name changes when a newcomer takes it.
+    turn: list[Happened] = []
     for events in audit:
         for happened in events:
             if isinstance(happened.event, TurnStarted):
-                yield lines
-                lines = []
-            lines += filter(None, [tell(happened, history.names, history.game.rules)])
-    yield lines
+                yield lines + _told(turn, history)
+                lines, turn = [], []
+            turn.append(happened)
+    yield lines + _told(turn, history)
     standings = standings_lines(history.game, history.names)
     if not history.chain.is_over:
         standings.insert(0, _("The game is not finished."))
-    yield [*standings, *audit_verdict(audit)]
+    yield [*standings, *story_lines(history), *audit_verdict(audit)]
+
+
+def _told(events: list[Happened], history: History) -> list[str]:
+    lines = (tell_happening(events, places, history.names, history.game.rules) for places in happenings(events))
+    return [line for line in lines if line]
 
 
 def _read_out(turns: list[list[str]]) -> None:

@@ -80,9 +80,13 @@ def can_go_away(dialogue: Dialogue) -> bool:
 
 
 def can_sit(dialogue: Dialogue) -> bool:
-    if not is_playing(dialogue) or has_seat(dialogue):
+    if not is_playing(dialogue):
         return False
-    return dialogue.playing.can_ask_for_seat and dialogue.playing.seat_state is not SeatState.ASKING
+    playing = dialogue.playing
+    if playing.own_seats:
+        is_out = all(playing.game.players[seat].out for seat in playing.own_seats)
+        return is_out and not playing.is_over and playing.history.seating.free_seat() is not None
+    return playing.can_ask_for_seat and playing.seat_state is not SeatState.ASKING
 
 
 def can_rejoin(dialogue: Dialogue) -> bool:

@@ -17,7 +17,7 @@ from p2pgame.text.hints import describe_hint
 from p2pgame.text.how_to_play import how_to_play
 from p2pgame.text.i18n import _
 from p2pgame.text.lookup import find_deed
-from p2pgame.text.notices import tell
+from p2pgame.text.happenings import happenings_before, tell_happening
 from p2pgame.text.offers import offer_line, open_offers
 from p2pgame.text.parser import find_maker
 from p2pgame.text.refusals import explain
@@ -89,12 +89,12 @@ def rules_lines(rules: Rules) -> list[str]:
 
 
 def log_lines(history: History, count: int) -> list[str]:
-    """Returns the latest sentences of the log, oldest first."""
+    """Returns the latest lines of the log, oldest first."""
     lines: list[str] = []
-    for happened in reversed(history.log):
+    for places in happenings_before(history.log, len(history.log)):
         if len(lines) == count:
             break
-        if line := tell(happened, history.names, history.game.rules):
+        if line := tell_happening(history.log, places, history.names, history.game.rules):
             lines.append(line)
     return lines[::-1]
 

@@ -13,7 +13,7 @@ from p2pgame.text.offers import exchange
 from p2pgame.text.phrases import fill, jail_cards
 
 _SENTENCES: dict[type[Event], str] = {
-    e.Tied: N_("{players} are tied, and throw for it."),
+    e.Tied: N_("{players} are tied, so the dice decide."),
     e.Dealt: N_("{player} is dealt {square}."),
     e.TurnStarted: N_("{player} has the turn."),
     e.Moved: N_("{player} lands on {square}."),
@@ -45,11 +45,11 @@ _SENTENCES: dict[type[Event], str] = {
     e.FinishVoted: N_('{player} votes to stop now, with the largest fortune winning. Type "finish" to agree.'),
 }
 _THROWS = {
-    "opening": N_("{player} throws {first} and {second}, for who begins."),
+    "opening": N_("{player} throws {first} and {second} to see who goes first."),
     "move": N_("{player} rolls {first} and {second}."),
     "jail": N_("{player} tries for a double, and rolls {first} and {second}."),
-    "utility": N_("{player} throws {first} and {second}, to set the rent."),
-    "tie": N_("{player} throws {first} and {second}, for who buys."),
+    "utility": N_("{player} throws {first} and {second} to set the rent."),
+    "tie": N_("{player} throws {first} and {second} to see who gets to buy."),
 }
 _PAYMENTS = {
     "salary": N_("{payee} gets {amount} in salary."),
@@ -95,6 +95,11 @@ def describe(event: Event, names: Sequence[str], rules: Rules) -> str:
     return fill(_message(event, rules), asdict(event) | _extras(event, names, rules), names, rules)
 
 
+def is_described_elsewhere(event: object) -> bool:
+    """Says whether this is a payment that comes with another event, such as a purchase, whose sentence has the amount."""
+    return isinstance(event, e.Paid) and event.reason not in (*_PAYMENTS, "card", "estate")
+
+
 def victory(winners: Sequence[int], names: Sequence[str]) -> str:
     if not winners:
         return _("The game has grown past the limit of its log, and ends with no winner.")
@@ -110,14 +115,14 @@ def _message(event: Event, rules: Rules) -> str:
             return _(_THROWS[event.purpose])
         case e.Moved() if rules.squares[event.square].kind == "jail":
             return _("{player} lands on {square}, but only as a visitor.")
+        case e.Paid() if is_described_elsewhere(event):
+            return ""
         case e.Paid(reason="card" | "estate", payer=None):
             return _("{payee} gets {amount} from the bank.")
         case e.Paid(reason="card" | "estate"):
             return _("{payer} pays {payee} {amount}.")
-        case e.Paid() if event.reason in _PAYMENTS:
-            return _(_PAYMENTS[event.reason])
         case e.Paid():
-            return ""
+            return _(_PAYMENTS[event.reason])
         case e.RentWaived():
             return _(_WAIVERS[event.cause])
         case e.Jailed():

@@ -57,7 +57,7 @@ def sides(legs: Sequence[Leg], game: Game) -> list[Side]:
 def offer_effects(legs: Sequence[Leg], game: Game, names: Sequence[str]) -> list[str]:
     """Returns a sentence for each party, about what the trade would do to them."""
     return [
-        _("{player} gives {gives}, and gets {gets}: {changes}.").format(
+        _("{player} gives {gives}, and gets {gets}. Result: {changes}.").format(
             player=names[side.seat], gives=side.gives, gets=side.gets, changes="; ".join(side.changes)
         )
         for side in sides(legs, game)
@@ -96,8 +96,8 @@ def _changes(seat: int, before: Game, after: Game) -> list[str]:
     changes = [
         message.format(group=group_name(before.board.members[group][0], rules))
         for message, gained, held in (
-            (_("completes a group ({group})"), now.whole_groups, was.whole_groups),
-            (_("breaks up a group ({group})"), was.whole_groups, now.whole_groups),
+            (_("a group is completed ({group})"), now.whole_groups, was.whole_groups),
+            (_("a group is broken up ({group})"), was.whole_groups, now.whole_groups),
         )
         for group in gained
         if group not in held

@@ -98,7 +98,7 @@ def status_lines(game: Game, names: Sequence[str]) -> list[str]:
     lines.append(goal(game.rules))
     if switches.turn_limit:
         turn = game.players[game.active].turns
-        lines.append(_("This is turn {turn} of {limit}.").format(turn=turn, limit=switches.turn_limit))
+        lines.append(_("This is round {turn} of {limit}.").format(turn=turn, limit=switches.turn_limit))
     return lines
 
 

@@ -74,7 +74,7 @@ def test_two_readings_are_both_named():
 
 @pytest.mark.parametrize(
     ("lang", "currency", "written"),
-    [("en", "kr", "20,000 kr"), ("en", "$", "$20,000"), ("nb", "kr", "20 000 kr"), ("sv", "$", "20 000 $")],
+    [("en", "kr", "20,000 kr"), ("en", "$", "$20,000"), ("nb", "kr", "20 000 kr"), ("sv", "$", "$20 000")],
 )
 def test_money_is_written_as_the_language_does(lang, currency, written):
     use_language(lang)

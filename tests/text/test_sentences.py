@@ -147,7 +147,7 @@ def test_an_offer_shows_what_it_does_to_each_side():
     before = game.snapshot()
     kari, ola = offer_effects([Leg("deed", 1, 0, 3), Leg("deed", 0, 1, 5), Leg("cash", 0, 1, 2000)], game, NAMES)
     assert ola == (
-        "Ola gives N.A.L. and 2,000 kr, and gets Kirkeveien: completes a group (blue); "
+        "Ola gives N.A.L. and 2,000 kr, and gets Kirkeveien. Result: a group is completed (blue); "
         "cash afterwards 158,000 kr, fortune 170,000 kr."
     )
     assert "N.A.L. is mortgaged, and costs 11,000 kr to redeem" in kari

@@ -19,6 +19,8 @@ from p2pgame.text import prompts
 from p2pgame.text.absence import split_advice
 from p2pgame.text.amounts import money
 from p2pgame.text.errors import CommandError
+from p2pgame.text.story import story_lines
+from p2pgame.text.happenings import happenings, tell_happening
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell, tell_table
 from p2pgame.text.offers import offer_effects
@@ -64,7 +66,7 @@ class PlainView:
 
     def show(self, updates: Sequence[Update]) -> None:
         session = self._session
-        lines = [line for update in updates for line in self._lines(update)]
+        lines = list(self._all_lines(updates))
         if session.status.playing:
             # After a double the same words are due again, so a throw always repeats them.
             has_rolled = any(isinstance(each, n.Happened) and isinstance(each.event, Rolled) for each in updates)
@@ -77,6 +79,15 @@ class PlainView:
         self._console.write(lines, ring=self._bell.rings(updates))
         if session.is_done and isinstance(self._console, Pipe):  # A person may want to play again.
             self._done.set()
+
+    def _all_lines(self, updates: Sequence[Update]) -> Iterator[str]:
+        """What is printed stays, so only events that arrive together can share a line."""
+        playing = self._session.status.playing
+        for places in happenings(updates):
+            if playing and len(places) > 1:
+                yield tell_happening(updates, places, playing.names, playing.game.rules)
+            else:
+                yield from self._lines(updates[places.start])
 
     def _lines(self, update: Update) -> Iterator[str]:
         playing = self._session.status.playing
@@ -95,6 +106,7 @@ class PlainView:
                 history = self._session.dialogue.playing.history
                 yield from fortune_lines(history.fortunes, history.names, history.game.rules.currency)
                 yield from final_standings(history)
+                yield from story_lines(history)
                 yield from how_to_verify(self._session.dialogue.playing, record)
                 if not isinstance(self._console, Pipe):
                     yield _('Type "rematch" to play again, "menu" for the menu, or "quit".')

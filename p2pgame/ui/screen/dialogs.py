@@ -1,15 +1,10 @@
-"""What opens over the table: pages of text, the whole log, and the end of the game."""
+"""What opens over the table: pages of text, and the whole log."""
 
 from collections.abc import Callable, Sequence
-from math import ceil
 from typing import Protocol
 
-from p2pgame.text.events import victory
 from p2pgame.text.i18n import _
-from p2pgame.text.overview import standings
-from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import StyledLine, beside, block, cells, justify, paragraphs
-from p2pgame.ui.screen.chart import chart
+from p2pgame.ui.screen.cells import StyledLine, block, cells, paragraphs
 from p2pgame.ui.screen.layout import box
 from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import heading
@@ -84,29 +79,3 @@ class LogDialog:
         stops = self._stops | {"up": self._end - 1, "down": self._end + 1}
         self._end = stops.get(key, self._end)
         return key in stops
-
-
-class GameOverDialog:
-    """The end of the game: the standings, a chart of the fortunes, and how to check the record."""
-
-    def __init__(self, verdict: Sequence[str]) -> None:
-        self._verdict = verdict
-
-    def render(self, scene: Scene | None, width: int, height: int) -> list[StyledLine]:
-        if scene is None:
-            return []
-        inner = width - 4
-        across = 2 if len(scene.names) > 4 and inner >= 70 else 1
-        each = min(inner // across, 44)
-        places = [
-            justify([("", f"{place}. "), *scene.player(seat)], [(style.STRONG, f" {result}  ")], each)
-            for place, seat, result in standings(scene.game)
-        ]
-        rows = ceil(len(places) / across)
-        table = beside(places[:rows], places[rows:])
-        words = paragraphs(self._verdict, inner, style.QUIET)
-        lines = [*table, [], *chart(scene, inner, height - len(table) - len(words) - 3), *words]
-        return box(heading(victory(scene.game.winners, scene.names)), lines, width, _("Esc shows the board"))
-
-    def press(self, key: str) -> bool:
-        return False

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from p2pgame.engine.events import TurnStarted
 from p2pgame.record.history import Happened
-from p2pgame.text.notices import tell
+from p2pgame.text.happenings import happenings, happenings_before, tell_happening
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import StyledLine, wrap
 from p2pgame.ui.screen.scene import Scene
@@ -44,7 +44,7 @@ class GameLog:
         """Returns the index of the first entry that is shown whole, and the page that ends just before `end`."""
         rows: list[StyledLine] = []
         start = end
-        for place, lines in self._rendered(scene, range(end - 1, -1, -1), width, height):
+        for place, lines in self._rendered(scene, happenings_before(self.entries, end), width, height):
             rows = lines + rows
             if len(rows) <= height:
                 start = place
@@ -55,26 +55,28 @@ class GameLog:
     def end_of_page(self, scene: Scene | None, start: int, width: int, height: int) -> int:
         """Returns the index just past the last entry of a page that begins at `start`."""
         rows = 0
-        for place, lines in self._rendered(scene, range(start, len(self.entries)), width, height):
+        for place, lines in self._rendered(scene, happenings(self.entries, start), width, height):
             rows += len(lines)
             if rows > height:
                 return max(place, start + 1)
         return len(self.entries)
 
     def _rendered(
-        self, scene: Scene | None, places: Iterable[int], width: int, height: int
+        self, scene: Scene | None, groups: Iterable[range], width: int, height: int
     ) -> Iterator[tuple[int, list[StyledLine]]]:
-        for place in places:
+        """Yields the first place of each happening or note, and its rows."""
+        for places in groups:
+            place = places.start
             entry = self.entries[place]
             if isinstance(entry, LogNote):
                 yield place, [[("", " "), *row] for row in wrap(entry.text, width - 1, entry.style)]
             elif scene and (height >= ROOMY or not isinstance(entry.event, TurnStarted)):
-                yield place, _sentence(scene, entry, width)
+                text = tell_happening(self.entries, places, scene.names, scene.game.rules)
+                yield place, _sentence(text, entry, width)
 
 
-def _sentence(scene: Scene, happened: Happened, width: int) -> list[StyledLine]:
+def _sentence(text: str, happened: Happened, width: int) -> list[StyledLine]:
     event = happened.event
-    text = tell(happened, scene.names, scene.game.rules)
     if not text:
         return []
     seats = (getattr(event, role, None) for role in ("player", "maker", "payer", "payee"))

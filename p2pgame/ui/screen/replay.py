@@ -15,7 +15,8 @@ from p2pgame.text.i18n import _
 from p2pgame.text.prompts import waiting_for
 from p2pgame.ui.screen import layout, style
 from p2pgame.ui.screen.cells import fit, wrap
-from p2pgame.ui.screen.dialogs import GameOverDialog
+from p2pgame.ui.screen.ending import GameOverDialog
+from p2pgame.text.story import story_lines
 from p2pgame.ui.screen.keys import bindings
 from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import panels
@@ -42,7 +43,7 @@ class Snapshot(NamedTuple):
 
 class Replay:
     def __init__(self, history: History, snapshots: Sequence[Snapshot], verdict: list[str]) -> None:
-        self._verdict = verdict
+        self._ending = GameOverDialog(verdict, story_lines(history))
         self._history = history
         self._snapshots = snapshots
         self._place = 0
@@ -65,6 +66,8 @@ class Replay:
         game = self._snapshots[self._place].game
         page = 10 * len(game.players)
         turns = {"down": 1, "up": -1, "pagedown": page, "pageup": -page}
+        if self._shows_ending and self._place == len(self._snapshots) - 1 and self._ending.press(key):
+            return
         match key:
             case "quit":
                 self._terminal.close()
@@ -120,7 +123,6 @@ class Replay:
         ]
         body = layout.table(scene, log, panels(scene), width, height, len(footer) + 1)
         if snapshot is self._snapshots[-1] and history.chain.is_over and self._shows_ending:
-            ending = GameOverDialog(self._verdict)
-            body = layout.overlay_centred(body, ending.render(scene, width, len(body)))
+            body = layout.overlay_centred(body, self._ending.render(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
         return ScreenContent([*body, *footer], [(style.ACCENT, "> ")], keys)

@@ -20,7 +20,9 @@ from p2pgame.text.parser import Command, find_maker, offers_to_answer
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.board import legend
-from p2pgame.ui.screen.dialogs import Dialog, GameOverDialog, LogDialog, TextDialog
+from p2pgame.ui.screen.dialogs import Dialog, LogDialog, TextDialog
+from p2pgame.ui.screen.ending import GameOverDialog
+from p2pgame.text.story import story_lines
 from p2pgame.ui.screen.log import GameLog, LogNote
 from p2pgame.ui.screen.prompt import Prompt
 from p2pgame.ui.screen.trade import TradeBuilder
@@ -128,7 +130,7 @@ class ScreenState:
             history = self.session.dialogue.playing.history
             verdict = how_to_verify(self.session.dialogue.playing, record)
             self.exit_lines = [*final_standings(history), *verdict]
-            self.dialog, self.selected = GameOverDialog(verdict), None
+            self.dialog, self.selected = GameOverDialog(verdict, story_lines(history)), None
 
     def _refresh(self) -> None:
         if self.session.clock.time() >= self._message_until:

@@ -164,11 +164,11 @@ def test_chat_a_spectator_the_bell_and_the_log(terminals, players):
     press_enter_until(kari, "Classic, turn 4", [ola])
     kari.send(PAGE_UP)
     kari.expect("What has happened")
-    assert "for who begins" not in kari.text
+    assert "who goes first" not in kari.text
     kari.send(HOME)
-    kari.expect("Kari throws", "for who begins")
+    kari.expect("Kari throws", "who goes first")
     kari.send(END)
-    kari.expect_gone("for who begins")
+    kari.expect_gone("who goes first")
 
 
 def test_eight_odd_names_fit_without_colour_and_survive_resizing(terminals):
@@ -248,7 +248,7 @@ def test_replay_steps_through_a_record(terminals, players, size):
     assert replay.wait() == 0
 
     lines = terminals.run("replay", over["record"], "--plain")
-    lines.expect("for who begins")
+    lines.expect("who goes first")
     assert rolled not in lines.text
     lines.send(ENTER)
     lines.expect(rolled)

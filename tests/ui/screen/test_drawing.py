@@ -16,7 +16,8 @@ from p2pgame.ui.screen import layout
 from p2pgame.ui.screen import log as log_module
 from p2pgame.ui.screen.cells import cells, cut, fit, length, printable, wrap
 from p2pgame.ui.screen.chart import chart
-from p2pgame.ui.screen.dialogs import GameOverDialog, LogDialog
+from p2pgame.ui.screen.dialogs import LogDialog
+from p2pgame.ui.screen.ending import GameOverDialog
 from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import deed, panels, trade_rows
 from p2pgame.ui.screen.scene import Scene
@@ -110,7 +111,7 @@ def test_a_deed_leads_with_the_rent_that_is_due_now(deeds, level, square, rent, 
 
 def test_a_long_log_is_worded_only_where_it_is_seen_and_pages_back_to_the_start(monkeypatch):
     worded = []
-    monkeypatch.setattr(log_module, "tell", lambda entry, *_: worded.append(entry) or f"entry {entry.round}")
+    monkeypatch.setattr(log_module, "tell_happening", lambda _, places, *__: worded.append(places) or f"entry {places[0]}")
     scene, log = Scene(started(), ["Ola", "Kari", "Per"], [], []), GameLog()
     log.entries += [Happened(number, Moved(0, 0, 1)) for number in range(50_000)]
     assert plain(log.tail(scene, 40, 5))[-1] == "▏entry 49999"
@@ -167,7 +168,7 @@ def test_an_offer_that_is_played_past_gives_way_to_the_log_and_the_deed():
     assert 'Kari to Ola: "accept"' in shown()
     log += [Happened(2, event) for event in roll(game, 1, 2)]
     assert '"accept"' not in shown()
-    assert "Ola rolls 1 and 2." in shown() and "Rent with the whole group" in shown()
+    assert "Ola rolls 1 and 2" in shown() and "Rent with the whole group" in shown()
 
 
 def test_the_first_digit_replaces_the_cash_of_a_counter_offer():
