@@ -1,6 +1,6 @@
 """The seat that a player had before they went out and took a bot's.
 
-Only a new key may take a bot's seat, so such a player has two saves of one game. The former one runs beside the new one,
+Only a new key may take a bot's seat, so such a player has two saves of one game. The old one runs beside the new,
 with no view. It lets the new key in, signs for the bots while nobody else does, and sees the game to its end.
 """
 

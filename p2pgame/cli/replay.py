@@ -10,13 +10,13 @@ from p2pgame.engine.events import TurnStarted
 from p2pgame.invocation import has_terminal
 from p2pgame.node.notices import Started
 from p2pgame.record.audit import Audit
-from p2pgame.text.absence import audit_verdict
-from p2pgame.text.story import story_lines
-from p2pgame.text.happenings import happenings, tell_happening
 from p2pgame.record.history import Happened, History
+from p2pgame.text.absence import audit_verdict
+from p2pgame.text.happenings import happenings, tell_happening
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell
 from p2pgame.text.overview import standings_lines
+from p2pgame.text.story import story_lines
 
 
 def run(args: Namespace) -> int:

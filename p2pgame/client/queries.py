@@ -13,11 +13,11 @@ from p2pgame.text import overview, prompts, votes
 from p2pgame.text.absence import verdict
 from p2pgame.text.choices import trade_words
 from p2pgame.text.errors import NotOnOffer
+from p2pgame.text.happenings import happenings_before, tell_happening
 from p2pgame.text.hints import describe_hint
 from p2pgame.text.how_to_play import how_to_play
 from p2pgame.text.i18n import _
 from p2pgame.text.lookup import find_deed
-from p2pgame.text.happenings import happenings_before, tell_happening
 from p2pgame.text.offers import offer_line, open_offers
 from p2pgame.text.parser import find_maker
 from p2pgame.text.refusals import explain

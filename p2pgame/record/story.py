@@ -31,8 +31,8 @@ class Luck:
 
     @property
     def is_notable(self) -> bool:
-        """Luck counts from one standard deviation, since some difference is always to be expected."""
-        return abs(self.escapes) >= max(LEAST_LUCK, self.variance**0.5)
+        """Luck counts from one and a half standard deviations, since some difference is always to be expected."""
+        return abs(self.escapes) >= max(LEAST_LUCK, 1.5 * self.variance**0.5)
 
 
 @dataclass

@@ -96,7 +96,7 @@ def describe(event: Event, names: Sequence[str], rules: Rules) -> str:
 
 
 def is_described_elsewhere(event: object) -> bool:
-    """Says whether this is a payment that comes with another event, such as a purchase, whose sentence has the amount."""
+    """Says whether this is a payment whose amount is in the sentence of another event, such as a purchase."""
     return isinstance(event, e.Paid) and event.reason not in (*_PAYMENTS, "card", "estate")
 
 

@@ -46,7 +46,9 @@ def _highlights(story: Story, names: Sequence[str], rules: Rules) -> Iterator[st
     if rent := story.biggest_rent:
         message = _("Biggest rent: {payer} paid {payee} {amount} for {square}.")
         yield say(message, payer=rent.payer, payee=rent.payee, amount=rent.amount, square=rent.square)
-    streets = [(square, total) for square, total in story.rent_by_deed.most_common() if rules.squares[square].kind == "street"]
+    streets = [
+        (square, total) for square, total in story.rent_by_deed.most_common() if rules.squares[square].kind == "street"
+    ]
     if streets:
         square, earned = streets[0]
         yield say(_("Best street: {square} earned {amount} in rent."), square=square, amount=earned)
@@ -59,9 +61,19 @@ def _luck(story: Story, names: Sequence[str]) -> Iterator[str]:
     notable = sorted((luck.escapes, seat) for seat, luck in story.luck.items() if luck.is_notable)
     told = []
     if notable and notable[-1][0] > 0:
-        told.append((_("Lucky dice: {player} hit others' deeds on {count} of the throws, against an expected {expected}."), notable[-1][1]))
+        told.append(
+            (
+                _("Lucky dice: {player} hit others' deeds on {count} of the throws, against an expected {expected}."),
+                notable[-1][1],
+            )
+        )
     if notable and notable[0][0] < 0:
-        told.append((_("Unlucky dice: {player} hit others' deeds on {count} of the throws, against an expected {expected}."), notable[0][1]))
+        told.append(
+            (
+                _("Unlucky dice: {player} hit others' deeds on {count} of the throws, against an expected {expected}."),
+                notable[0][1],
+            )
+        )
     for message, seat in told:
         luck = story.luck[seat]
         yield message.format(player=names[seat], count=luck.landings, expected=round(luck.expected))

@@ -19,12 +19,12 @@ from p2pgame.text import prompts
 from p2pgame.text.absence import split_advice
 from p2pgame.text.amounts import money
 from p2pgame.text.errors import CommandError
-from p2pgame.text.story import story_lines
 from p2pgame.text.happenings import happenings, tell_happening
 from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell, tell_table
 from p2pgame.text.offers import offer_effects
 from p2pgame.text.overview import fortune_lines, status_lines
+from p2pgame.text.story import story_lines
 from p2pgame.text.votes import time_left
 from p2pgame.ui.stdin import feed
 

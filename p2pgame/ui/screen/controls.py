@@ -5,7 +5,8 @@ from collections.abc import Callable
 from p2pgame.client.seen import Seen
 from p2pgame.engine import SQUARES, Game
 from p2pgame.text.parser import Command
-from p2pgame.ui.screen.dialogs import GameOverDialog, LogDialog
+from p2pgame.ui.screen.dialogs import LogDialog
+from p2pgame.ui.screen.ending import GameOverDialog
 from p2pgame.ui.screen.state import ScreenState
 from p2pgame.ui.screen.trade import TradeBuilder
 

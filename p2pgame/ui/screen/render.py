@@ -6,7 +6,7 @@ from p2pgame.text.i18n import _
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.screen import layout, live, style
 from p2pgame.ui.screen.cells import StyledLine, centred, length, overlay, paragraphs, wrap
-from p2pgame.ui.screen.dialogs import GameOverDialog
+from p2pgame.ui.screen.ending import GameOverDialog
 from p2pgame.ui.screen.lobby import lobby
 from p2pgame.ui.screen.panels import heading, panels
 from p2pgame.ui.screen.scene import Scene

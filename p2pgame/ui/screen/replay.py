@@ -13,10 +13,10 @@ from p2pgame.text.amounts import read_amount
 from p2pgame.text.errors import CommandError
 from p2pgame.text.i18n import _
 from p2pgame.text.prompts import waiting_for
+from p2pgame.text.story import story_lines
 from p2pgame.ui.screen import layout, style
 from p2pgame.ui.screen.cells import fit, wrap
 from p2pgame.ui.screen.ending import GameOverDialog
-from p2pgame.text.story import story_lines
 from p2pgame.ui.screen.keys import bindings
 from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import panels

@@ -17,12 +17,12 @@ from p2pgame.text.i18n import _
 from p2pgame.text.lookup import find_deed
 from p2pgame.text.notices import table_error, tell, tell_table
 from p2pgame.text.parser import Command, find_maker, offers_to_answer
+from p2pgame.text.story import story_lines
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.board import legend
 from p2pgame.ui.screen.dialogs import Dialog, LogDialog, TextDialog
 from p2pgame.ui.screen.ending import GameOverDialog
-from p2pgame.text.story import story_lines
 from p2pgame.ui.screen.log import GameLog, LogNote
 from p2pgame.ui.screen.prompt import Prompt
 from p2pgame.ui.screen.trade import TradeBuilder

@@ -111,7 +111,9 @@ def test_a_deed_leads_with_the_rent_that_is_due_now(deeds, level, square, rent, 
 
 def test_a_long_log_is_worded_only_where_it_is_seen_and_pages_back_to_the_start(monkeypatch):
     worded = []
-    monkeypatch.setattr(log_module, "tell_happening", lambda _, places, *__: worded.append(places) or f"entry {places[0]}")
+    monkeypatch.setattr(
+        log_module, "tell_happening", lambda _, places, *__: worded.append(places) or f"entry {places[0]}"
+    )
     scene, log = Scene(started(), ["Ola", "Kari", "Per"], [], []), GameLog()
     log.entries += [Happened(number, Moved(0, 0, 1)) for number in range(50_000)]
     assert plain(log.tail(scene, 40, 5))[-1] == "▏entry 49999"
