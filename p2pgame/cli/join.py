@@ -47,7 +47,8 @@ def run(args: Namespace) -> int:
 
 async def join(launcher: Launcher, listing: Listing, *, watch: bool) -> None:
     """Comes to a table. A player who has been at its game before comes back with the same key."""
-    if not watch and (game := _rematch_of(launcher, listing)):
+    game = rematch_of(listing)
+    if game and not watch and any(save.game == game for save in launcher.home.saved_games()):
         raise launcher.sequel("rematch", game=game)
     node = _saved_node(launcher, listing, watch=watch)
     if node:
@@ -59,14 +60,11 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool) -> None:
     await launcher.play(node, wants_seat=not watch)
 
 
-def _rematch_of(launcher: Launcher, listing: Listing) -> str | None:
-    """Returns the finished game of this home's that the table is a rematch of, if it is one."""
-    if not (listing.setup and listing.setup.passes):
-        return None
-    with suppress(Malformed):
-        game = short_id(read_pass(listing.setup.passes[0]).game)
-        if any(save.game == game for save in launcher.home.saved_games()):
-            return game
+def rematch_of(listing: Listing) -> str | None:
+    """Returns the short id of the game that a table is a rematch of, if it is one."""
+    if listing.setup and listing.setup.passes:
+        with suppress(Malformed):
+            return short_id(read_pass(listing.setup.passes[0]).game)
     return None
 
 

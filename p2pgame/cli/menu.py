@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from p2pgame.cli.address import ADDRESS, table_at
 from p2pgame.cli.host import host, names_meant, open_from_menu
-from p2pgame.cli.join import join
+from p2pgame.cli.join import join, rematch_of
 from p2pgame.cli.launcher import Launcher, run_to_end
 from p2pgame.cli.menu_saves import one_for_each_game, resume_label, rules_and_standings
 from p2pgame.cli.offering import offering, worth_offering
@@ -81,12 +81,14 @@ class Menu:
         others = [table for table in running_tables(finder) if table.table not in seated]
         nearby = [] if running_tables(finder) else [_("Tables on this network are listed here as they open.")]
         rename: Choice = Option(_("Change my name ({name})").format(name=self._names[0]), self._rename)
+        again, is_awaited = self._rematch(others)
         return [
+            *(again if is_awaited else []),
             *first_games,
             *(self._table(table, watch=False) for table in others if table.setup and table.free),
             Option(_("Play against bots"), self._play_bots),
             Option(_("Open a table for others to join"), self._open_table),
-            *self._rematch(),
+            *([] if is_awaited else again),
             *other_games,
             *(self._unconfirmed(save) for save in one_for_each_game(self._offered) if save.aftermath.unconfirmed),
             *(self._table(table, watch=False) for table in others if not table.setup and table.free),
@@ -120,15 +122,17 @@ class Menu:
                 others.append(self._saved(save))
         return first, others
 
-    def _rematch(self) -> list[Choice]:
-        """Offers to play the latest finished game's people again, if there is such a game."""
+    def _rematch(self, tables: list[Listing]) -> tuple[list[Choice], bool]:
+        """Offers to play the latest finished game's people again, and says whether some of them wait for that."""
         if not self._finished:
-            return []
+            return [], False
         latest = max(self._finished, key=lambda save: save.ended_at)
         seats = [seat for seat in self._finished if seat.game == latest.game]
         others = [name for name in latest.players if name not in latest.mine] or latest.players
         label = _("Play again with {players}").format(players=all_of(others))
-        return [Option(label, partial(rematch, self._launcher, seats))]
+        is_awaited = latest.game in map(rematch_of, tables)
+        notes = [_("Others are there.")] if is_awaited else []
+        return [Option(label, partial(rematch, self._launcher, seats), notes, "rematch")], is_awaited
 
     def _table(self, table: Listing, *, watch: bool) -> Choice:
         label = _("Watch {table}") if watch else _("Join {table}") if table.setup else _("Take a bot's seat at {table}")

@@ -139,7 +139,7 @@ COMMANDS = (
                  run=handlers.go_away, when=conditions.can_go_away),
     TableCommand(command_word("back"), N_("take your seat again"),
                  run=handlers.come_back, when=conditions.can_come_back),
-    TableCommand(command_word("sit"), N_("ask for a bot's seat, as a spectator"),
+    TableCommand(command_word("sit"), N_("ask for a bot's seat, as a spectator or when you are out"),
                  run=handlers.sit, when=conditions.can_sit),
     TableCommand(command_word("plan"), N_("show how to raise the cash for a debt"),
                  run=show(queries.plan), when=conditions.has_debt),

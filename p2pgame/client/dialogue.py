@@ -18,6 +18,7 @@ class Dialogue:
         self.node = node
         self.updates: list[Update] = []  # The session takes these to the view.
         self.question: Question | None = None
+        self.automatic_ends: set[int] = set()  # The numbers of the moves that ended a turn by themselves.
         self.wants_to_quit = False
         self.sequel: str | None = None  # The subcommand that the player wants to go on to.
         self._home = home

@@ -22,7 +22,7 @@ def test_undo_a_time_limit_a_rematch_and_the_results(players, verify, command):
 
     again = [players.start(ola.name, "rematch", home=ola.home)]
     assert again[0].expect("lobby")["awaited"] == [host.name]
-    again.append(players.start(host.name, "rematch", home=host.home))
+    again.append(players.start(host.name, "join", again[0].address, home=host.home))  # That leads to the rematch.
     started = [player.expect("started", players=[host.name, "Ola"], you=[player.name]) for player in again]
     assert started[0]["game"] == started[1]["game"] != host.first("started")["game"]
     assert again[1].first("lobby")["minutes"] == 30 and not any(player.all("request") for player in again)
