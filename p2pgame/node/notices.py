@@ -130,6 +130,7 @@ class Suspicion(StrEnum):
 
     LINK_HELD = "link-held"  # This node was connected to them all along.
     SAW_DRAW = "saw-draw"  # This node had shown its part of a draw, so they may have known the result.
+    KEPT_MOVE = "kept-move"  # Their fork holds a move by this player that was not made on this one.
     LOG_FILLED = "log-filled"  # Their log is far longer than any game's, and a full log ends the game.
 
 

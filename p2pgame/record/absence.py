@@ -58,6 +58,7 @@ class Absence:
         self.history = history
         self._key = key
         self.is_playing = is_playing
+        self._fortunes = self._all_fortunes()  # The player has seen nothing from here on, not even what they signed.
         self._is_unseated = is_playing and key not in history.seating.owners
         self._check = Check.PASSED
         self._start_over()
@@ -132,7 +133,6 @@ class Absence:
     def _start_over(self) -> None:
         history = self.history
         self._turn = history.game.turn
-        self._fortunes = self._all_fortunes()
         self._draws = history.draws
         votes = history.adapter.votes
         self._votes, self._undos, self._limit_number = votes.encoded(), votes.undos, votes.limit_number

@@ -10,7 +10,7 @@ from p2pgame.names import Names, distinct
 from p2pgame.record.adapter import EngineAdapter, Played, Step
 from p2pgame.record.table_moves import SeatsChanged, TableEvent
 from p2pgame_protocol.chain import Chain
-from p2pgame_protocol.messages import Act, Drop, Reveal
+from p2pgame_protocol.messages import Act, Drop, Reveal, Round
 from p2pgame_protocol.seating import Change, SeatChange
 from p2pgame_protocol.standing import Standing
 
@@ -43,7 +43,8 @@ class History:
         self.standing = Standing()
         self.absent: tuple[bytes, ...] = ()  # The owners who are in the game and do not sign.
         self.bots_versions: dict[bytes, int] = {}  # The version in each key's latest action.
-        self._out_at: dict[bytes, int] = {}  # The height after the last round of each key that stopped signing then.
+        self._out_at: dict[bytes, int] = {}  # The height after the round in which each key, signing it, went out.
+        self._players_in_game = len(self.names)
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -73,8 +74,13 @@ class History:
             return []
         accepted = {key: body.height for key, (_, body) in self.standing.acceptances.items()}
         if chain.is_over and not self.game.winners:  # The log is full, which is no result that anyone could accept.
-            accepted = {}
+            return list(heights)
         return [key for key in heights if accepted.get(key, 0) < heights[key] and not self.plays_first_release(key)]
+
+    def has_vouched_beyond(self, key: bytes, height: int) -> bool:
+        """Says whether a key that is out of the game went out, or accepted a head, above this height."""
+        acceptance = self.standing.acceptances.get(key)
+        return self._out_at.get(key, 0) > height or (acceptance is not None and acceptance.body.height > height)
 
     def plays_first_release(self, key: bytes) -> bool:
         """Only a key's own signature shows this, so that nobody can claim it for another."""
@@ -111,9 +117,7 @@ class History:
         messages = self.chain.last
         first = messages[0].body
         absent, self.absent = self.absent, self.seating.absent()
-        for _, body in messages:
-            if body.signer not in self.seating.signers and not self.seating.plays(body.signer):
-                self._out_at[body.signer] = self.chain.height
+        self._note_who_went_out(messages)
         if isinstance(first, Drop):  # Those whom a drop drops have no part in it.
             absent = self.absent
         if absent or self.standing.unconfirmed:
@@ -126,6 +130,14 @@ class History:
                 self.draws_without_someone += 1
         elif isinstance(first, Act):
             self.bots_versions |= {body.signer: body.bots_version for _, body in messages if isinstance(body, Act)}
+
+    def _note_who_went_out(self, messages: Round) -> None:
+        players_in_game = len(self.game.in_game())
+        if players_in_game != self._players_in_game:
+            self._players_in_game = players_in_game
+            for _, body in messages:
+                if not self.seating.plays(body.signer):
+                    self._out_at.setdefault(body.signer, self.chain.height)
 
     def _sample_fortunes(self) -> None:
         game = self.game

@@ -16,6 +16,7 @@ from p2pgame.text.i18n import N_, _, all_of, ngettext
 SUSPICIONS = {
     n.Suspicion.LINK_HELD: N_("Careful: your connection never broke, so they chose to play without you."),
     n.Suspicion.SAW_DRAW: N_("Careful: they may have seen a throw or a card, which was then made again."),
+    n.Suspicion.KEPT_MOVE: N_("Careful: their game holds an earlier move of yours that was not made here."),
     n.Suspicion.LOG_FILLED: N_("Careful: they have filled the record up, so their game may stop with no winner."),
 }
 CHECKS = {
@@ -66,7 +67,7 @@ def summary_lines(split: n.Split, rules: Rules) -> list[str]:
         lines.append(message.format(count=summary.lone_draws))
     lines += [*_outcome(summary), *_votes(split)]
     lines += _what_is_lost(split.events_lost, draw_lost=split.draw_lost)
-    if summary.played_by:
+    if summary.played_by or n.Suspicion.KEPT_MOVE in split.suspicions:
         lines += [_fortunes(summary, rules), *_stand_in_lines(summary.stand_in, rules)]
     return lines
 
@@ -189,7 +190,7 @@ def _who_played(split: n.Split) -> str:
 
 def _outcome(summary: Summary) -> Iterator[str]:
     if summary.is_out:
-        yield _("Your stand-in went bankrupt, so you would be out of the game.")
+        yield _("In their game you are bankrupt, so you would be out.")
     elif summary.seat_closed:
         yield _("They have closed your seat, so there you could only watch.")
     if summary.was_stopped:

@@ -8,7 +8,6 @@ still. It joins them unasked only if nothing happened that a player could object
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
@@ -21,7 +20,7 @@ from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.preview import Preview
 from p2pgame.node.playing.seat import OwnSeat
-from p2pgame_protocol.messages import Reveal, Round, recall_round
+from p2pgame_protocol.messages import Act, Reveal, Round, recall_round
 
 SEAT_TIMEOUT = 10.0  # seconds to wait for the seat, before the player is asked anyway
 TELL_AFTER = 2.0  # seconds before the side that plays on is told of a split, which the other side may be mending
@@ -179,20 +178,15 @@ class Review:
     def _needs_no_answer(self, preview: Preview) -> bool:
         """Says whether the node may join the other fork by itself."""
         log, absence, number = self._log, preview.absence, preview.fork.number
-        was_playing = self._was_playing_at(number) or log.is_playing(log.seating)
+        was_playing = log.history.has_vouched_beyond(self._context.me, number) or log.is_playing(log.seating)
         if not was_playing and not absence.has_missed_rounds:
-            return True  # Spectators, and players who were already out, are never asked.
+            return True  # Spectators, and players who were out before the fork, are never asked.
         if self._loses_rounds(preview) and (log.events_since(number) or log.chain.is_drawing):
             return False
         if not absence.has_missed_rounds:
             return True
         me, seating = self._context.me, preview.history.seating
         return absence.is_harmless and me in seating.signers and seating.changes[me] <= UNASKED_RETURNS
-
-    def _was_playing_at(self, number: int) -> bool:
-        """Says whether this node has signed a round of its own fork from that number on."""
-        rounds = map(recall_round, islice(self._log.journal.rounds(number), 1))
-        return any(body.signer == self._context.me for messages in rounds for _, body in messages)
 
     def _loses_rounds(self, preview: Preview) -> bool:
         chain = self._log.chain
@@ -238,6 +232,9 @@ class Review:
         own = (message for number in range(fork.number, fork.number + 2) for message in log.journal.signed(number))
         if any(isinstance(body, Reveal) and log.chain.has(body.number, body.parent) for _, body in recall_round(own)):
             found.append(Suspicion.SAW_DRAW)
+        bodies = (body for messages in preview.rounds for _, body in messages if body.signer == self._context.me)
+        if self._loses_rounds(preview) and any(isinstance(body, Act) and body.moves for body in bodies):
+            found.append(Suspicion.KEPT_MOVE)
         return tuple(found)
 
     def _join(self, preview: Preview, height: int) -> None:

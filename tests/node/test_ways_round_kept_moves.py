@@ -1,4 +1,4 @@
-"""Ways in which a modified node could use a message that it has kept, after its signer was told that it failed."""
+"""A modified node keeps a signed move that its player was told had failed, and uses it later."""
 
 import pytest
 
