@@ -1,5 +1,7 @@
 """Players that need no person. Every node computes their moves, so they use integers only, and remember nothing."""
 
+from collections.abc import Callable
+
 from p2pgame.bots.bot import Bot
 from p2pgame.bots.buyer import Buyer
 from p2pgame.bots.expert import Expert
@@ -7,9 +9,20 @@ from p2pgame.bots.random_bot import RandomBot
 from p2pgame.bots.steady import Steady
 from p2pgame.engine import Action, Game
 
+__all__ = ["BOTS", "DIFFICULTIES", "LEVELS", "Bot", "Buyer", "Expert", "Steady", "decide", "register"]
+
 BOTS: dict[str, type[Bot]] = {"random": RandomBot, "buyer": Buyer, "steady": Steady, "expert": Expert}
 LEVELS = tuple(BOTS)
 DIFFICULTIES = {"easy": "buyer", "medium": "steady", "hard": "expert"}  # These are other names for three levels.
+
+_registered: dict[str, Callable[[Game, int], Action | None]] = {}
+
+
+def register(own_bot: Callable[[Game, int], Action | None]) -> str:
+    """Returns a name by which `decide` asks this user's own bot. It is not in LEVELS, so no table can seat it."""
+    name = f"own bot {len(_registered) + 1}"
+    _registered[name] = own_bot
+    return name
 
 
 def decide(level: str, game: Game, seat: int, *, trades: bool = True) -> Action | None:
@@ -19,4 +32,6 @@ def decide(level: str, game: Game, seat: int, *, trades: bool = True) -> Action 
     """
     if game.chance or game.winners or game.players[seat].out:
         return None
+    if level in _registered:
+        return _registered[level](game, seat)
     return BOTS[level](game, seat, trades).decide()

@@ -10,14 +10,18 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 
-from p2pgame.bots import BOTS, LEVELS
+from p2pgame.bots import BOTS, DIFFICULTIES, LEVELS
+from p2pgame.bots.files import FileBot, read_bot_file
+from p2pgame.cli.bot_files import bot_errors, is_bot_file
 from p2pgame.data import load_rules, with_settings
 from p2pgame.data.values import choose
 from p2pgame.engine import Rules
 from p2pgame.errors import UserError
 from p2pgame.record.setup import check_size
 from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
+from p2pgame.simulator.table import BotFactory
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
 from p2pgame.text.report import Variant, progress_line, report
@@ -25,16 +29,17 @@ from p2pgame.text.report import Variant, progress_line, report
 LAST_RESORT = 10_000  # turns a player with turn-limit=0, since some games would never end
 
 
+@bot_errors()
 def run(args: Namespace) -> int:
-    levels = [choose(name, LEVELS, "bot") for name in args.players.replace(",", " ").split()]
+    players = _players(args.players)
     seed = secrets.randbelow(10**9) if args.seed is None else args.seed
     wanted = [_rules(args.rules, args.set)]
     if args.versus:
         wanted.append(_other_rules(args))
     for _title, rules in wanted:
-        rules.check_players(len(levels))
+        rules.check_players(len(players))
 
-    bots, jobs = tuple(BOTS[level] for level in levels), args.jobs or os.cpu_count() or 1
+    bots, jobs = tuple(map(_bot, players)), args.jobs or os.cpu_count() or 1
     variants, seconds = [], []
     with _progress_bar(args.games * len(wanted)) as advance:
         for title, rules in wanted:
@@ -43,17 +48,39 @@ def run(args: Namespace) -> int:
             seconds.append(time.perf_counter() - began)
 
     if args.json:
-        result = _as_json(variants[0], seconds[0]) | {"players": levels, "seed": seed}
+        result = _as_json(variants[0], seconds[0]) | {"players": players, "seed": seed}
         if args.versus:
             result["versus"] = _as_json(variants[1], seconds[1])
         print(json.dumps(result))
     else:
-        print(*report(variants, levels, seed, shutil.get_terminal_size().columns), sep="\n")
+        print(*report(variants, players, seed, shutil.get_terminal_size().columns), sep="\n")
         turns = number(sum(variant.tally.turns for variant in variants))
         print(
             "", _("Turns: {turns}. Seconds: {seconds}.").format(turns=turns, seconds=round(sum(seconds), 1)), sep="\n"
         )
     return 0
+
+
+def _players(text: str) -> list[str]:
+    """Returns each player's level or path. Commas or spaces part them, but between commas a path may hold spaces."""
+    players = []
+    for part in map(str.strip, text.split(",")):
+        if is_bot_file(part) and "," in text:
+            players.append(part)
+        else:
+            players += [word if is_bot_file(word) else _level(word) for word in part.split()]
+    return players
+
+
+def _level(text: str) -> str:
+    name = choose(text, [*LEVELS, *DIFFICULTIES], "bot")
+    return DIFFICULTIES.get(name, name)
+
+
+def _bot(player: str) -> BotFactory:
+    if is_bot_file(player):
+        return partial(FileBot, read_bot_file(player))
+    return BOTS[player]
 
 
 def _rules(name: str, settings: list[str]) -> tuple[str, Rules]:

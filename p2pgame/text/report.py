@@ -31,10 +31,10 @@ class Cell(NamedTuple):
 Row = tuple[str, list[Cell]]
 
 
-def report(variants: Sequence[Variant], levels: Sequence[str], seed: int, width: int) -> list[str]:
+def report(variants: Sequence[Variant], players: Sequence[str], seed: int, width: int) -> list[str]:
     tallies = [variant.tally for variant in variants]
     tables = [
-        (_("Wins by bot, with 95% confidence intervals"), _wins_by_bot(tallies, levels)),
+        (_("Wins by bot, with 95% confidence intervals"), _wins_by_bot(tallies, players)),
         (_("Wins by turn order"), _wins_by_order(tallies)),
         (_("Length in rounds, which are one turn for each player"), _length(tallies)),
         (_("Games by their length in rounds"), _length_bands(tallies)),
@@ -101,8 +101,8 @@ def _estimate(count: int, games: int) -> Cell:
     return Cell(f"{text} {f'({low}–{high})':>11}", share)
 
 
-def _wins_by_bot(tallies: list[Tally], levels: Sequence[str]) -> list[Row]:
-    return [(level, [_estimate(t.wins[entry], t.games) for t in tallies]) for entry, level in enumerate(levels)]
+def _wins_by_bot(tallies: list[Tally], players: Sequence[str]) -> list[Row]:
+    return [(name, [_estimate(t.wins[entry], t.games) for t in tallies]) for entry, name in enumerate(players)]
 
 
 def _wins_by_order(tallies: list[Tally]) -> list[Row]:

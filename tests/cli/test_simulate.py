@@ -24,6 +24,11 @@ def test_json(run):
     assert found["seconds"] > 0
 
 
+def test_a_difficulty_stands_for_its_level(run):
+    found = json.loads(run("--json", "--players=easy,Medium,hard", "--set=turn-limit=2").out)
+    assert found["players"] == ["buyer", "steady", "expert"]
+
+
 def test_the_turn_limit_is_as_told(run, tmp_path, monkeypatch):
     def limit(*arguments):
         return json.loads(run("--json", *arguments).out)["turn_limit"]
