@@ -1,4 +1,6 @@
-"""Measures the expert: its wins against each kind of table, with the seats rotated.
+"""Measures the expert: its wins against each kind of table, with the seats rotated, its offers and its speed.
+
+A trial that is named after a file in rivals/ gives that rival's wins against three experts.
 
 python scripts/strength.py [--games 2000] [--seed 1] [--jobs 2] [--rules NAME ...] [TRIAL ...]
 """
@@ -6,9 +8,11 @@ python scripts/strength.py [--games 2000] [--seed 1] [--jobs 2] [--rules NAME ..
 import argparse
 import os
 import time
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from pathlib import Path
 from random import Random
 
 from p2pgame.bots import deals, decide
@@ -16,9 +20,10 @@ from p2pgame.bots.bot import movers
 from p2pgame.bots.buyer import Buyer
 from p2pgame.bots.deals import Legs
 from p2pgame.bots.expert import Expert, Tuning
+from p2pgame.bots.files import FileBot, read_bot_file
 from p2pgame.bots.steady import Steady
 from p2pgame.data import BUILT_IN, load_rules
-from p2pgame.engine import Game, Leg, Objection, OpenOffer, Rules
+from p2pgame.engine import Action, Game, Leg, Objection, Offer, OpenOffer, Rules
 from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
 from p2pgame.simulator.table import BotFactory, open_game
 from p2pgame.simulator.tally import interval
@@ -80,7 +85,7 @@ class Exploiter(Steady):
 OTHER_EXPERTS = (
     partial(Expert, tuning=replace(Tuning(), horizon=60, rivalry=0, caution=400, swap_margin=0)),
     partial(Expert, tuning=replace(Tuning(), horizon=10, rivalry=100, caution=20, swap_odds=15)),
-    partial(Expert, tuning=replace(Tuning(), liquidity=60, bargain=0, extras=0, margin=0)),
+    partial(Expert, tuning=replace(Tuning(), liquidity=60, bargain=0, fair_share=0, margin=0)),
 )
 TRIALS: dict[str, tuple[BotFactory, ...]] = {
     "steady": (Steady,) * 3,
@@ -92,6 +97,34 @@ TRIALS: dict[str, tuple[BotFactory, ...]] = {
     "experts": OTHER_EXPERTS,
     "exploiter": (Exploiter,),
 }
+RIVALS = {path.stem: path for path in sorted(Path(__file__).with_name("rivals").glob("*.py"))}
+ALL_TRIALS = [*TRIALS, *RIVALS, "offers", "timing"]
+
+
+def wins(rules: Rules, bots: tuple[BotFactory, ...], args: argparse.Namespace) -> str:
+    """Returns the first bot's share of the wins."""
+    tally = run_series(Series(rules, bots, args.games, args.seed), args.jobs)
+    low, high = interval(tally.wins[0], tally.games)
+    return f"{tally.wins[0] / tally.games:.1%} ({low:.1%} to {high:.1%}), {tally.cpu_seconds:.0f} CPU seconds"
+
+
+def offers(rules: Rules, company: BotFactory, games: int, seed: int) -> str:
+    """Says how many of an expert's own offers, counter-offers aside, an expert in the other seat would accept."""
+    counts: Counter[str] = Counter()
+
+    class Watched(Expert):
+        def offer(self) -> Action | None:
+            action = super().offer()
+            if isinstance(action, Offer):
+                [partner] = {action.legs[0].giver, action.legs[0].taker} - {self.seat}
+                counts["made"] += 1
+                counts["acceptable"] += not Expert(self.game, partner).trader.objection(action.legs)
+                counts["large"] += [leg.item for leg in action.legs].count("deed") > 3
+            return action
+
+    run_series(Series(rules, (Watched, company, company, company), games, seed))
+    made = max(1, counts["made"])
+    return f"{counts['acceptable'] / made:.0%} of {counts['made']} acceptable, {counts['large'] / made:.0%} of 4 deeds"
 
 
 def decision_times(rules: Rules, games: int, seed: int) -> list[float]:
@@ -111,31 +144,34 @@ def decision_times(rules: Rules, games: int, seed: int) -> list[float]:
     return sorted(times)
 
 
+def run_trial(trial: str, rules: Rules, args: argparse.Namespace) -> str:
+    if trial in TRIALS:
+        return wins(rules, (Expert, *TRIALS[trial]), args)
+    if trial in RIVALS:
+        rival = partial(FileBot, read_bot_file(str(RIVALS[trial])))
+        return wins(rules, (rival, Expert, Expert, Expert), args)
+    if trial == "offers":
+        among_steady = offers(rules, Steady, args.games, args.seed)
+        among_experts = offers(rules, Expert, max(1, args.games // 4), args.seed)
+        return f"among steady {among_steady}; among experts {among_experts}"
+    times = decision_times(rules, max(1, args.games // 20), args.seed)
+    return f"99th percentile {times[len(times) * 99 // 100] * 1000:.1f} ms, slowest {times[-1] * 1000:.1f} ms"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"{', '.join(TRIALS)} or timing; default: all")
+    parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"{', '.join(ALL_TRIALS)}; default: all")
     parser.add_argument("--rules", action="append", choices=BUILT_IN)
     parser.add_argument("--games", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1)
     args = parser.parse_args()
-    if unknown := set(args.trials) - {*TRIALS, "timing"}:
+    if unknown := set(args.trials) - set(ALL_TRIALS):
         parser.error(f"no such trial: {', '.join(sorted(unknown))}")
-    for trial in args.trials or [*TRIALS, "timing"]:
+    for trial in args.trials or ALL_TRIALS:
         for name in args.rules or BUILT_IN:
             rules = load_rules(name, [f"turn-limit={TURN_LIMIT}"])
-            if trial == "timing":
-                times = decision_times(rules, max(1, args.games // 20), args.seed)
-                found = (
-                    f"99th percentile {times[len(times) * 99 // 100] * 1000:.1f} ms, slowest {times[-1] * 1000:.1f} ms"
-                )
-            else:
-                tally = run_series(Series(rules, (Expert, *TRIALS[trial]), args.games, args.seed), args.jobs)
-                low, high = interval(tally.wins[0], tally.games)
-                found = (
-                    f"{tally.wins[0] / tally.games:.1%} ({low:.1%} to {high:.1%}), {tally.cpu_seconds:.0f} CPU seconds"
-                )
-            print(f"{trial:12} {name:12} {found}", flush=True)
+            print(f"{trial:12} {name:12} {run_trial(trial, rules, args)}", flush=True)
 
 
 if __name__ == "__main__":

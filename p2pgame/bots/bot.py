@@ -103,7 +103,7 @@ class Bot(ABC):
         for maker, offer in sorted(game.offers.items()):
             if maker == seat and (not self.trades or self._has_stood() or self.regrets(offer)):
                 return Withdraw()
-            if seat in offer.waiting and (answer := self._answer(offer)):
+            if seat in offer.waiting and (answer := self.answer(offer)):
                 return answer
         return None
 
@@ -111,7 +111,8 @@ class Bot(ABC):
         """Says whether everyone has had a turn, and so time to answer, since this bot made its offer."""
         return self.game.turn - self.me.last_offer_turn > len(self.game.in_game())
 
-    def _answer(self, offer: OpenOffer) -> Action | None:
+    def answer(self, offer: OpenOffer) -> Action | None:
+        """Returns its answer to another player's offer, or None to answer later."""
         if not self.trades:
             return Reject(offer.maker, Objection.NO_TRADING)
         if objection := self.objection(offer):

@@ -32,6 +32,7 @@ class Motive(Enum):
     JAIL_IS_SAFE = auto()
     CANNOT_PAY = auto()
     GOOD_TRADE = auto()
+    COUNTER_OFFER = auto()
     STALE_OFFER = auto()
 
 
@@ -86,6 +87,8 @@ def _reason(expert: Expert, action: Action) -> Explanation:
             return Explanation(Motive.FUNDS_DEED)
         case a.Redeem(square) if game.board.group[square] in me.whole_groups:
             return Explanation(Motive.FREES_GROUP)
+        case a.Offer() if action == expert.respond():
+            return Explanation(Motive.COUNTER_OFFER)
         case a.Reject(_, objection):
             return Explanation(objection)
         case a.Roll() if me.jailed and not expert.leaves_jail():

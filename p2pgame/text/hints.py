@@ -30,6 +30,7 @@ REASONS: dict[Motive | Objection, str] = {
     Motive.JAIL_IS_SAFE: N_("Rents are high, and jail is the cheapest place to be."),
     Motive.CANNOT_PAY: N_("Selling and mortgaging everything would not cover the debt."),
     Motive.GOOD_TRADE: N_("Counting what each side can afford to build, the trade puts you further ahead."),
+    Motive.COUNTER_OFFER: N_("The offer to you is too low, but at this price the trade is a good one."),
     Motive.STALE_OFFER: N_("The offer has stood long enough, or no longer pays."),
     Objection.TOO_LITTLE: N_("You would give more than you get."),
     Objection.GIVES_GROUP: N_("It gives a whole group away too cheaply."),

@@ -107,7 +107,71 @@ def test_it_completes_a_group_from_afar_with_the_deed_it_landed_on():
     ],
 )
 def test_it_says_why_it_refuses(lines, answer):
-    assert move(lines) == answer
+    game = position(lines, "classic", "A B C")
+    assert answered(game) == answer
+
+
+def answered(game):
+    """Returns the expert's answer to an offer, after making any counter-offer."""
+    if isinstance(action := decide("expert", game, 0), Offer):
+        game.apply(0, action)
+        return decide("expert", game, 0)
+    return action
+
+
+def asked(table, buyer, rules="classic"):
+    """Returns the price that the expert names to a player who bids the list price for its square 19."""
+    counter = move(f"{table}; {buyer} offer #19 from A, 200 to A", rules)
+    return deals.cash_gain(counter.legs, 0)
+
+
+LACKING = "give A #19; give B #16 #18"
+
+
+def test_it_names_a_price_with_a_margin():
+    price = asked(LACKING, "B")
+    assert price > 200 and price % 10 == 0
+    for bid in (price, price - 30):
+        assert move(f"{LACKING}; B offer #19 from A, {bid} to A") == Accept(1)
+    assert isinstance(move(f"{LACKING}; B offer #19 from A, {price - 100} to A"), Offer)
+
+
+def test_it_names_its_price_again_only_to_a_better_bid():
+    game = position(f"{LACKING}; B offer #19 from A, 200 to A", "classic", "A B C")
+    for bid, is_countered in ((250, True), (250, False), (220, False), (300, True)):
+        game.apply(0, answered(game))
+        if 0 in game.offers:
+            game.apply(1, Reject(0))
+        game.apply(1, Offer((Leg("deed", 0, 1, 19), Leg("cash", 1, 0, bid))))
+        assert isinstance(decide("expert", game, 0), Offer) == is_countered
+
+
+def test_it_names_no_price_that_the_other_cannot_pay():
+    assert move("give A #5; cash B 210; B offer #5 from A, 200 to A") == Reject(1, Objection.TOO_LITTLE)
+
+
+def test_it_counters_after_its_turn_where_the_rules_forbid_offers_in_it():
+    lines, rules = f"{LACKING}; B offer #19 from A, 200 to A", "classic offers-in-turn=false"
+    assert move(lines, rules) == Roll()
+    assert isinstance(move(f"{lines}; {RESTS}; A end", rules), Offer)
+
+
+def test_a_middleman_pays_as_much_as_the_player_who_lacks_the_street():
+    assert asked(LACKING, "C") >= asked(LACKING, "B")
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_its_offers_are_simple(name):
+    offers = []
+
+    class Watched(Expert):
+        def proposal(self):
+            offers.append(super().proposal())
+            return offers[-1]
+
+    run_series(Series(load_rules(name, ["dealt-deeds=6", "turn-limit=10"]), (Watched, Steady, Steady, Steady), 8, 1))
+    sides = [Counter(leg.giver for leg in legs if leg.item == "deed") for legs in offers if legs]
+    assert sides and max(max(side.values()) for side in sides) <= 2
 
 
 def test_no_series_of_trades_takes_its_fortune():
@@ -122,7 +186,9 @@ def test_no_series_of_trades_takes_its_fortune():
         game.turn += 1
         if not game.refusal(1, Offer(legs)):
             game.apply(1, Offer(legs))
-            game.apply(0, answer := decide("expert", game, 0))
+            game.apply(0, answer := answered(game))
+            if 0 in game.offers:  # Its counter-offer is accepted, or closed again.
+                game.apply(1, Reject(0) if dice.random() < 0.9 else Accept(0))
             accepted += answer == Accept(1)
             assert game.fortune(0) >= start
     assert accepted
@@ -157,7 +223,8 @@ def test_it_neither_pesters_nor_repeats_itself(name):
         ("cash B 20; A roll 4 5", "decline", "short of cash"),
         (f"{built('A', 2, 16, 18, 19)}; {RESTS}", "build New York Avenue", "$600"),
         (f"jail A; {built('B', 5, 16, 18, 19)}", "roll", "jail is the cheapest"),
-        ("give A #5; B offer #5 from A, 10 to A", "reject Bo", "give more than you get"),
+        ("give A #5; cash B 10; B offer #5 from A, 10 to A", "reject Bo", "give more than you get"),
+        ("give A #5; B offer #5 from A, 10 to A", "offer Reading Railroad to Bo", "too low"),
         ("give A #16 #18 #1; give B #19 #3", "offer", "further ahead"),
     ],
 )

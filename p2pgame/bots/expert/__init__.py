@@ -2,7 +2,8 @@
 
 `player.py` makes the decisions. It judges each purchase, bid and trade by a `Forecast` of everyone's fortune, which is
 built from the landing odds in `odds.py` and the value of each group in `appraisal.py`. `Budget` decides what to build
-and borrow, and `Trader` makes and answers offers. `Tuning` holds the numbers that they all use.
+and borrow. `Trader` makes offers, which `Search` finds, and answers them as `Judge` says. `Tuning` holds the numbers
+that they all use.
 """
 
 from p2pgame.bots.expert.player import Expert

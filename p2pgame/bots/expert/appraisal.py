@@ -32,7 +32,8 @@ class GroupPart(NamedTuple):
     worth: int  # the rest of its part in a fortune
     potential: int = 0  # the rent of the group when built, times the odds that this holder gets that far
     partner: int | None = None  # who holds all the rest of the group
-    steps: tuple[BuildStep, ...] = ()  # all the buildings that the group can take, the standing ones included
+    standing: tuple[BuildStep, ...] = ()  # the buildings of a whole group, which count in its rent and worth
+    planned: tuple[BuildStep, ...] = ()  # the buildings that it can still take
 
 
 class Appraiser:
@@ -96,7 +97,7 @@ class Appraiser:
         return tuple(steps)
 
     def _whole(self, group: int, seat: int) -> GroupPart:
-        """Values a whole group as if its loans were repaid and it had no buildings. The steps add the buildings."""
+        """Values a whole group as if its loans were repaid."""
         game, board = self.game, self.game.board
         rent = loans = worth = 0
         for square in board.members[group]:
@@ -104,7 +105,11 @@ class Appraiser:
             worth += board.price[square]
             if game.mortgaged[square] or game.pledged[square]:
                 loans += game.redemption(square)
-        return GroupPart(seat, rent, -loans * SURE, worth * SURE, steps=self.steps(group))
+        standing = tuple([step for step in self.steps(group) if game.level[step.square] >= step.level])
+        planned = tuple([step for step in self.steps(group) if game.level[step.square] < step.level])
+        rent += sum([step.rent for step in standing])
+        worth = worth * SURE + sum([step.worth for step in standing])
+        return GroupPart(seat, rent, -loans * SURE, worth, standing=standing, planned=planned)
 
     def _part(self, group: int, seat: int, deeds: list[int], rivals: int, free: int) -> GroupPart:
         """Values a part of a group. `rivals` other players own deeds in the group, and the bank has `free` of them."""

@@ -3,6 +3,7 @@
 A whole group is worth much only if its owner can afford to build on it. Playing the money forward shows who can.
 """
 
+from copy import copy
 from dataclasses import dataclass, field
 
 from p2pgame.bots.deals import Legs, Owners, owners_after
@@ -22,6 +23,7 @@ class Account:
     """One player's money and buildings during a forecast."""
 
     funds: int  # cash and credit
+    credit: int = 0  # what their loose deeds can be mortgaged for
     floor: int = 0  # what they will not build with
     rent: int = 0
     worth: int = 0
@@ -40,6 +42,13 @@ class Forecast:
         self._deed_version = -1
         self._parts: list[list[GroupPart]] = []
 
+    def seen_by(self, seat: int) -> "Forecast":
+        """Returns the forecast that an expert in another seat would make. The two share their appraisals."""
+        self.parts()  # Otherwise each of the two would work these out.
+        other = copy(self)
+        other.seat = seat
+        return other
+
     def parts(self) -> list[list[GroupPart]]:
         """Returns, for each group, the parts that the players own now."""
         game = self.game
@@ -51,7 +60,7 @@ class Forecast:
     def _appraise(self, group: int, owner: Owners) -> list[GroupPart]:
         game = self.game
         members = game.board.members[group]
-        key = (group, *[(owner[n], game.mortgaged[n], game.pledged[n] and game.level[n]) for n in members])
+        key = (group, *[(owner[n], game.mortgaged[n], game.pledged[n], game.level[n]) for n in members])
         if key not in self._known:
             self._known[key] = self.appraiser.parts(group, owner)
         return self._known[key]
@@ -118,36 +127,33 @@ class Forecast:
         return {seat: (account.funds + account.worth) // SURE for seat, account in accounts.items()}
 
     def _accounts(self, owner: Owners, moved: list[int], cash: list[int]) -> dict[int, Account]:
-        game, level = self.game, self.game.level
+        game, tuning = self.game, self.tuning
         by_group = self.parts()[:]
-        for square in moved:
-            group = game.board.group[square]
+        for group in {game.board.group[square] for square in moved}:
             by_group[group] = self._appraise(group, owner)
         can_swap = self._foresee_swaps(by_group, owner, cash)
         accounts = {seat: Account(cash[seat] * SURE) for seat in game.in_game()}
         for parts in by_group:
-            for seat, rent, credit, worth, potential, partner, steps in parts:
+            for seat, rent, credit, worth, potential, partner, standing, planned in parts:
                 account = accounts[seat]
-                if (seat, partner) in can_swap:
-                    potential = potential * self.tuning.ready_swap_odds // self.tuning.swap_odds
                 account.funds += credit
                 account.rent += rent
                 account.worth += worth
-                account.potential += potential
-                if steps:
+                if standing or planned:
                     account.groups += 1
-                    for step in steps:
-                        if level[step.square] < step.level:
-                            account.planned.append(step)
-                        else:
-                            account.standing.append(step)
-                            account.rent += step.rent
-                            account.worth += step.worth
-                elif seat != self.seat:
-                    account.floor += credit * (100 - self.tuning.rival_borrowing) // 100
-        for account in accounts.values():
-            account.standing.sort()
-            account.planned.sort(reverse=True)
+                    account.standing += standing
+                    account.planned += planned
+                    continue
+                if can_swap and (seat, partner) in can_swap:
+                    potential = potential * tuning.ready_swap_odds // tuning.swap_odds
+                account.potential += potential
+                account.credit += credit
+        for seat, account in accounts.items():
+            if account.groups:
+                account.standing.sort()
+                account.planned.sort(reverse=True)
+                if seat != self.seat:
+                    account.floor = account.credit * (100 - tuning.rival_borrowing) // 100
         return accounts
 
     def _foresee_swaps(self, by_group: list[list[GroupPart]], owner: Owners, cash: list[int]) -> list[Pair]:
@@ -187,11 +193,16 @@ class Forecast:
         builders = [account for account in accounts if account.groups]
         houses, count, income = game.houses, len(accounts), self.odds.income
         slowly = game.switches.one_building_a_turn
+        rents = sum([account.rent for account in accounts])
         for span in SPANS if builders else (rounds,):
-            span = min(span, rounds)
+            if span > rounds:
+                span = rounds
             for account in builders:
-                houses = _trade_buildings(account, houses, span * account.groups if slowly else len(account.planned))
-            rents = sum([account.rent for account in accounts])
+                planned = account.planned
+                if account.funds < 0 or (planned and planned[-1].cost <= account.funds - account.floor):
+                    rents -= account.rent
+                    houses = _trade_buildings(account, houses, span * account.groups if slowly else len(planned))
+                    rents += account.rent
             for account in accounts:
                 account.funds += span * (income + account.rent * count - rents)
             rounds -= span
@@ -211,7 +222,7 @@ def _trade_buildings(account: Account, houses: int, most: int) -> int:
         houses += step.houses
     while most and planned:
         step = planned[-1]
-        if step.cost > account.funds - account.floor or step.houses > max(0, houses):
+        if step.cost > account.funds - account.floor or (step.houses > houses and step.houses > 0):
             break
         standing.append(planned.pop())
         account.funds -= step.cost

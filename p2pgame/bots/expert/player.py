@@ -8,7 +8,7 @@ from p2pgame.bots.expert.forecast import Forecast
 from p2pgame.bots.expert.odds import SURE
 from p2pgame.bots.expert.trading import Trader
 from p2pgame.bots.expert.tuning import Tuning
-from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Mortgage, Objection, Offer, OpenOffer, Pass
+from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Mortgage, Objection, Offer, OpenOffer, Pass, Reject
 from p2pgame.engine.opening import free_deeds
 
 TUNED = Tuning()
@@ -42,6 +42,7 @@ class Expert(Strategist):
         group = game.board.group[square]
         able = [other for other in self.rivals() if game.raisable(other) >= price]
         lead = forecast.lead_after_sale(square, self.seat, price)
+        lead += game.board.price[square] * self.tuning.keenness // 100
         if not (able and game.switches.auctions):
             return lead - forecast.lead()
         rival = max(able, key=lambda other: (game.players[other].held[group], game.players[other].cash))
@@ -59,7 +60,8 @@ class Expert(Strategist):
         assert game.auction
         square, note = game.auction.square, game.board.note
         amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.tuning.bid_step))
-        if amount > self.means() or self.gain(square, amount) < 0:
+        is_safe = amount <= game.board.mortgage[square]  # Mortgaging the deed would bring the money back.
+        if amount > self.means() or (not is_safe and self.gain(square, amount) < 0):
             return Pass()
         return self.budget.fund(self.cash(), amount, Bid(amount))
 
@@ -104,13 +106,14 @@ class Expert(Strategist):
                 gain -= ahead * game.rent(square, AVERAGE_THROW)
             elif not game.switches.rent_in_jail:
                 gain += odds.visits[square] * game.rent(square, AVERAGE_THROW) * rivals
-        return gain > 0
+        bail = 0 if self.me.jail_cards else game.switches.bail * SURE
+        return gain > bail * self.tuning.bail_weight // 100
 
     def offer(self) -> Action | None:
         """If it lacks the cash for its offer, it raises that first."""
         offer = super().offer()
         if isinstance(offer, Offer) and -cash_gain(offer.legs, self.seat) > self.me.cash:
-            return Mortgage(self.trader.collateral(offer.legs)[0])
+            return Mortgage(self.budget.collateral(offer.legs)[0])
         return offer
 
     def proposal(self) -> Legs | None:
@@ -118,6 +121,18 @@ class Expert(Strategist):
 
     def objection(self, offer: OpenOffer) -> Objection | None:
         return self.trader.objection(offer.legs)
+
+    def answer(self, offer: OpenOffer) -> Action | None:
+        """If more cash would make the offer good, it first makes a counter-offer, and rejects with its next move."""
+        answer = super().answer(offer)
+        is_about_price = isinstance(answer, Reject) and answer.reason in (Objection.TOO_LITTLE, Objection.GIVES_GROUP)
+        if is_about_price and (legs := self.trader.counter_offer(offer)):
+            refused = self.game.refusal(self.seat, Offer(legs))
+            if not refused:
+                return Offer(legs)
+            if refused.code is Code.OFFER_IN_TURN:
+                return None  # It answers as soon as its turn is over.
+        return answer
 
     def regrets(self, offer: OpenOffer) -> bool:
         return self.trader.regrets(offer.legs)
