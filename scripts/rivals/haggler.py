@@ -9,14 +9,14 @@ from p2pgame.bots.deals import Legs
 from p2pgame.bots.expert.judge import Judge, price_step
 from p2pgame.engine import Game, OpenOffer
 
-FINALISTS = 5
-MOST_EXTRAS = 2
+FINALISTS = 5  # how many deals of each sort it finds the limit for
 
 
 class Haggler(Expert):
-    """It tries what the expert would, but also any single deed, and larger bundles. It never concedes anything."""
+    """It tries what the expert would, but also any single deed, and larger bundles."""
 
     def proposal(self) -> Legs | None:
+        # To save time, it searches less often late in a game, though more often than the expert does.
         if self.me.turns % (1 + self.me.turns // 30) or not self.game.may_deal(self.seat):
             return None
         judge = Judge(self.forecast)
@@ -64,7 +64,7 @@ class Haggler(Expert):
 
     def at_limit(self, game: Game, partner: int, deeds: Legs) -> Legs | None:
         """Returns the deeds with the price that is worst for the partner, among those that an expert there accepts."""
-        step, expert = price_step(game), PARTNER(game, partner)
+        step, expert = price_step(game), Expert(game, partner)
         prices = range(-(game.players[partner].cash // step) * step, game.players[self.seat].cash + 1, step)
 
         def accepts(price: int) -> bool:
@@ -77,4 +77,3 @@ class Haggler(Expert):
         return deals.with_cash(game, deeds, self.seat, partner, lowest)
 
 
-PARTNER = Expert

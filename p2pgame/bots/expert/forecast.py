@@ -38,6 +38,7 @@ class Forecast:
         self.game, self.seat, self.tuning = game, seat, tuning
         self.odds = odds_of(game.rules)
         self.appraiser = Appraiser(game, self.odds, tuning)
+        self._full_horizon = tuning.slow_horizon if game.switches.one_building_a_turn else tuning.horizon
         self._known: dict[tuple[object, ...], list[GroupPart]] = {}
         self._deed_version = -1
         self._parts: list[list[GroupPart]] = []
@@ -68,7 +69,7 @@ class Forecast:
     def horizon(self) -> int:
         """Returns how many rounds to look ahead, which is fewer when the game is near its end."""
         game, switches = self.game, self.game.switches
-        rounds = self.tuning.horizon
+        rounds = self._full_horizon
         if switches.turn_limit:
             rounds = min(rounds, switches.turn_limit - game.players[self.seat].turns + 1)
         if switches.target:
@@ -121,7 +122,7 @@ class Forecast:
         plenty = game.switches.start_cash * SURE
         total_potential = sum(account.potential for account in accounts.values())
         for account in accounts.values():
-            account.worth += min(account.funds, plenty) * tuning.liquidity * rounds // (100 * tuning.horizon)
+            account.worth += min(account.funds, plenty) * tuning.liquidity * rounds // (100 * self._full_horizon)
             account.worth += (account.potential * count - total_potential) * rounds // 2
         self._play_forward(list(accounts.values()), rounds)
         return {seat: (account.funds + account.worth) // SURE for seat, account in accounts.items()}
