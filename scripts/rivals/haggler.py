@@ -75,5 +75,3 @@ class Haggler(Expert):
             return None
         lowest = prices[bisect_left(prices, True, hi=len(prices) - 1, key=accepts)]
         return deals.with_cash(game, deeds, self.seat, partner, lowest)
-
-

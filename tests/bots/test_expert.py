@@ -91,6 +91,10 @@ def test_it_leaves_jail_early_in_the_game_and_stays_late():
     assert move(f"jail A; {built('B', 5, 16, 18, 19)}") == Roll()
 
 
+def test_it_weighs_the_bail():
+    assert move("jail A", "classic bail=1000") == Roll()
+
+
 def test_it_completes_a_group_from_afar_with_the_deed_it_landed_on():
     assert move("give A #16; put A #10; A roll 3 5; A buy", "electrowind") == Buy(19)
 

@@ -8,9 +8,9 @@ class Tuning:
     """Percentages, unless a comment says otherwise. Sums of money are percentages of the start cash."""
 
     # Looking ahead:
-    horizon: int = 12  # how many rounds
+    horizon: int = 18  # how many rounds
     slow_horizon: int = 24  # the same, where a group takes only one building a turn
-    rivalry: int = 25  # the weight of the strongest rival, compared with the average one
+    rivalry: int = 45  # the weight of the strongest rival, compared with the average one
     liquidity: int = 15  # the extra value of ready money, up to the start cash
     rival_borrowing: int = 25  # how much of their credit rivals are expected to build with
 
