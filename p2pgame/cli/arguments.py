@@ -143,7 +143,6 @@ def _playing(parser: ArgumentParser) -> None:
     parser.add_argument("--auto-claim", action="store_true", help=_("claim rent without being asked"))
     parser.add_argument(
         "--autoplay",
-        type=str.lower,
         metavar=_("BOT"),
         help=_("let a bot decide for you: {bots}").format(bots=_bots_or_file()),
     )

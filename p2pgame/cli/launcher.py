@@ -16,6 +16,7 @@ from typing import Any
 from p2pgame import logfile
 from p2pgame.address import Address
 from p2pgame.cli.former_seats import FormerSeat, former_seats, seats_before
+from p2pgame.cli.bot_files import bot_errors, is_bot_file, load_autoplayer
 from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.saves import environment, put_away, resume_node
 from p2pgame.cli.storage import find_saves, storage_errors
@@ -67,7 +68,7 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> int:
 
 def _run_in_loop(work: Coroutine[Any, Any, None]) -> int:
     failures: list[BaseException] = []
-    with storage_errors(), new_runner() as runner:
+    with storage_errors(), bot_errors(), new_runner() as runner:
         loop = runner.get_loop()
         task = loop.create_task(work)
         loop.set_exception_handler(lambda _, details: _end_on_error(task, details, failures))
@@ -102,7 +103,7 @@ class Launcher:
         self._port = DEFAULT_PORT
         self._rematch_of = ""
         self._options = NodeOptions(
-            autoplay=None if args.autoplay is None else read_level(args.autoplay),
+            autoplay=None if args.autoplay is None else _autoplayer(args.autoplay),
             auto_claim=self._auto_claim(),
             pace=USUAL_PACE if not args.json and sys.stdout.isatty() else 0,
         )
@@ -345,6 +346,10 @@ async def _run(
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+
+
+def _autoplayer(typed: str) -> str:
+    return load_autoplayer(typed) if is_bot_file(typed) else read_level(typed)
 
 
 def _login_name() -> str:
