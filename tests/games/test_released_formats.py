@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from p2pgame.store.home import Home
+from p2pgame.store.last_table import read_last_table
 
 pytestmark = pytest.mark.parametrize(
     "samples", sorted(Path(__file__).parents[1].glob("samples/*")), ids=lambda p: p.name
@@ -33,3 +34,9 @@ def test_its_saved_game_is_whole_and_can_be_played_to_the_end(samples, tmp_path,
 def test_its_preferences_are_read(samples):
     preferences = Home(str(samples)).preferences()
     assert (preferences.name, preferences.auto_claim) == ("Åse", True)
+
+
+def test_its_last_table_is_read(samples):
+    """Release 0.1.0 kept none."""
+    table = read_last_table(samples)
+    assert (table and (table.names, table.setup.time_limit)) == (None if samples.name == "format-1" else (("Åse",), 2700))
