@@ -1,33 +1,31 @@
 """The board, drawn as a ring of forty tiles that grow with the window. Start is at the bottom right."""
 
-import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
-from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import StyledLine, beside, block, cut, justify, length, plain_text, styled, wrap
+from p2pgame.ui.screen import art, style
+from p2pgame.ui.screen.cells import StyledLine, beside, block, centred, cut, justify, length, styled
 from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.screen.square_names import name_rows
+from p2pgame.ui.screen.targets import tag
 
 MIN_WIDTH, MIN_HEIGHT = 79, 15  # on Windows, prompt_toolkit leaves the last of 80 columns alone
 TOP, BOTTOM = range(20, 31), range(10, -1, -1)
 LEFT, RIGHT = range(19, 10, -1), range(31, 40)
 BAND = 5  # cells on a side tile: the owner and four houses
-SYLLABLE = re.compile("(?<=..)[b-df-hj-np-tv-xz](?=[aeiouyåäæöø].)")
+LARGE_BUILDINGS = 8  # columns that large buildings need
 
 
-def ring(
-    scene: Scene, width: int, most_height: int, centre: Callable[[Scene, int, int], list[StyledLine]]
-) -> list[StyledLine]:
-    """Draws the board. `centre` is given the size of the space inside the ring, and fills it."""
-    side_rows = min(max((most_height - 8) // len(LEFT), 1), 3)
-    end_rows = min((most_height - side_rows * len(LEFT)) // 2, 6)
+def ring(scene: Scene, width: int, height: int, centre: Callable[[Scene, int, int], list[StyledLine]]) -> list[StyledLine]:
+    """Draws the board at exactly this size. `centre` is given the size of the space inside the ring, and fills it."""
+    side_rows = max((height - 8) // len(LEFT), 1)
+    end_rows = min((height - side_rows * len(LEFT)) // 2, side_rows + 4)
+    inner_rows = height - 2 * end_rows
     side_width = min(17 + (width - MIN_WIDTH) // 4, 28)
-    left = [line for square in LEFT for line in _side_tile(scene, square, side_width, side_rows)]
-    right = [line for square in RIGHT for line in _side_tile(scene, square, side_width, side_rows)]
+    left, right = (_side(scene, squares, side_width, inner_rows) for squares in (LEFT, RIGHT))
     inner = width - 2 * side_width - 2
-    middle = [[("", " "), *line, ("", " ")] for line in block(centre(scene, inner, len(left)), inner, len(left))]
+    middle = [[("", " "), *line, ("", " ")] for line in block(centre(scene, inner, inner_rows), inner, inner_rows)]
     return [
         *_end_row(scene, TOP, width, end_rows),
         *beside(left, middle, right),
@@ -39,6 +37,7 @@ def legend() -> list[str]:
     return [
         _("On the board:"),
         "  " + _("(♥) is a player, [♥] has the turn and |♥| is in jail. A piece beside a strip is the owner."),
+        "  " + _("A deed has its owner's colour. ( ) marks where the latest move began."),
         "  "
         + _("{house} is a house, {hotel} a hotel, {castle} the castle and {loan} a mortgage or a pledge.").format(
             house=style.HOUSE, hotel=style.HOTEL_SIGN * 2, castle=style.CASTLE_SIGN, loan=style.LOAN
@@ -56,61 +55,82 @@ def _end_row(scene: Scene, squares: range, width: int, rows: int) -> list[Styled
 
 
 def _end_tile(scene: Scene, square: int, width: int, rows: int) -> list[StyledLine]:
-    is_deed = square in scene.game.board.deeds
-    foot = _tokens(scene, square, width)
-    if not foot and rows > 3:
-        foot = _price(scene, square)
-    below = [foot] if foot else []
-    room = rows - len(below)
-    if is_deed:
-        room -= 1  # The colour band takes a row.
-    name = _name_rows(scene.game.rules.squares[square].name, width, room)
-    lines = block([[(_name_style(scene, square), row)] for row in name], width, room) + below
-    if is_deed:  # The band faces the middle of the board.
-        band = [*_owner(scene, square), *_band(scene, square, width - 1)]
-        lines.insert(len(lines) if square in TOP else 0, band)
-    return [styled(cut(line, 0, width), _tile_style(scene, square, 0)) for line in lines]
+    """The colour band faces the middle of the board, with the buildings beside it and then the name."""
+    game = scene.game
+    inward: list[StyledLine] = []
+    if square in game.board.deeds:
+        inward.append([*_owner(scene, square), *_band(scene, square, width - 1)])
+        if rows >= 6 and width >= LARGE_BUILDINGS:
+            inward.append(centred(art.buildings(game.level[square], width), width))
+    elif rows >= 6:
+        inward = _emblem(scene, square, width)
+    tokens = _tokens(scene, square, width)
+    foot = [tokens] if tokens else []
+    if rows - len(inward) >= 5:  # There is room for both, so a piece does not move the name.
+        foot = [tokens, _figure(scene, square)]
+    elif rows > 3 and not tokens and (figure := _figure(scene, square)):
+        foot = [figure]
+    room = rows - len(inward) - len(foot)
+    face = [*block(_name(scene, square, width, room, is_centred=True), width, room), *(centred(row, width) for row in foot)]
+    lines = [*face, *inward[::-1]] if square in TOP and square in game.board.deeds else [*inward, *face]
+    look = _tile_style(scene, square, 0)
+    return [styled(cut(line, 0, width), look) for line in lines]
 
 
-@lru_cache(maxsize=256)
-def _name_rows(name: str, width: int, rows: int) -> list[str]:
-    """Wraps a square's name. Long words are hyphenated, unless the last visible row would end in a hyphen."""
-    hyphenated = " ".join(_hyphenated(word, width) for word in name.split())
-    for text in (hyphenated, name):
-        shown = [plain_text(row) for row in wrap(text, width)][:rows]
-        if not shown[-1].endswith("-"):
-            break
-    return shown
-
-
-def _hyphenated(word: str, width: int) -> str:
-    """Splits a word that is too long at the syllable nearest its middle, if both parts then fit."""
-    breaks = [found.start() for found in SYLLABLE.finditer(word) if len(word) - width <= found.start() <= width]
-    if len(word) <= width or not breaks:
-        return word
-    at = min(breaks, key=lambda at: abs(2 * at - len(word) - 0.5))
-    hyphenated = f"{word[:at]}-"[:width]  # The hyphen is left out if the first part fills the row.
-    return f"{hyphenated} {word[at:]}"
+def _side(scene: Scene, squares: range, width: int, height: int) -> list[StyledLine]:
+    """Draws the nine tiles of a side. Spare rows go to the streets first."""
+    rows, spare = divmod(height, len(squares))
+    taller = sorted(squares, key=lambda square: scene.game.board.kind[square] != "street")[:spare]
+    return [line for square in squares for line in _side_tile(scene, square, width, rows + (square in taller))]
 
 
 def _side_tile(scene: Scene, square: int, width: int, rows: int) -> list[StyledLine]:
-    name: StyledLine = [(_name_style(scene, square), scene.game.rules.squares[square].name)]
     is_deed = square in scene.game.board.deeds
     room = width - BAND if is_deed else width
     if rows == 1:
-        faces = [justify(name, _tokens(scene, square, room // 2), room)]
+        tokens = _tokens(scene, square, room // 2)
+        faces = [justify(_name(scene, square, room - length(tokens), 1)[0], tokens, room)]
     else:
-        faces = block([name, justify(_price(scene, square), _tokens(scene, square, room), room)], room, rows)
+        margin = [[("", " ")]] * rows if width >= 22 else []
+        faces = beside(margin, _side_face(scene, square, room - 2 * bool(margin), rows), margin)
     if is_deed:
         owners = [_owner(scene, square), *[scene.band(square, 1)] * (rows - 1)]
         bands = [_band(scene, square, BAND - 1), *[scene.band(square, BAND - 1)] * (rows - 1)]
         faces = beside(faces, bands, owners) if square in LEFT else beside(owners, bands, faces)
-    return [styled(face, _tile_style(scene, square, square % 2)) for face in faces]
+    look = _tile_style(scene, square, square % 2)
+    lines = [styled(face, look) for face in faces]
+    if rows > 2:  # A line under each tile keeps two of one owner, or of one group, apart.
+        lines[-1] = styled(lines[-1], "underline")
+    return lines
+
+
+def _side_face(scene: Scene, square: int, width: int, rows: int) -> list[StyledLine]:
+    """Draws the name, the large buildings if there is a row for them, and then the price or rent and the pieces."""
+    below = [justify(_figure(scene, square), _tokens(scene, square, width), width)]
+    if rows > 2 and scene.game.level[square]:
+        below.insert(0, art.buildings(scene.game.level[square], width))
+    room = rows - len(below)
+    return block([*block(_name(scene, square, width, room), width, room), *below], width, rows)
+
+
+def _name(scene: Scene, square: int, width: int, rows: int, *, is_centred: bool = False) -> list[StyledLine]:
+    look = _name_style(scene, square)
+    lines = [[(look, row)] for row in name_rows(scene.game.rules.squares[square].name, width, rows)]
+    return [centred(line, width) for line in lines] if is_centred else lines
+
+
+def _emblem(scene: Scene, square: int, width: int) -> list[StyledLine]:
+    look, rows = art.EMBLEMS.get(scene.game.board.kind[square], ("", ()))
+    return [centred([(look, row[:width])], width) for row in rows]
 
 
 def _tile_style(scene: Scene, square: int, stripe: int) -> str:
-    game = scene.game
-    return style.LIT_TILE if game.players[game.active].position == square else style.TILES[stripe]
+    game, look = scene.game, style.TILES[stripe]
+    if (owner := game.owner[square]) is not None:
+        look = f"bg:{style.OWNED[scene.looks[owner].colour]} #ffffff"
+    elif scene.position(game.active) == square:
+        look = style.LIT_TILE
+    return f"{tag('square', square)} {look}"
 
 
 def _name_style(scene: Scene, square: int) -> str:
@@ -124,11 +144,13 @@ def _name_style(scene: Scene, square: int) -> str:
     return style.STRONG if is_corner else style.QUIET
 
 
-def _price(scene: Scene, square: int) -> StyledLine:
-    price = scene.game.board.price[square]
-    if not price or scene.game.owner[square] is not None:
-        return []
-    return [(style.QUIET, number(price))]
+def _figure(scene: Scene, square: int) -> StyledLine:
+    """Draws the price of a deed that is for sale, and the owner's name on any other."""
+    game = scene.game
+    if (owner := game.owner[square]) is not None:
+        return [(f"bold {scene.colour(owner)}", scene.names[owner])]
+    price = game.board.price[square]
+    return [(style.QUIET, number(price))] if price else []
 
 
 def _owner(scene: Scene, square: int) -> StyledLine:
@@ -150,9 +172,9 @@ def _band(scene: Scene, square: int, width: int) -> StyledLine:
 
 def _tokens(scene: Scene, square: int, width: int) -> StyledLine:
     """Draws the players on a square, the active one first. They lose their brackets if they do not fit."""
-    game = scene.game
-    here = [seat for seat in game.in_game() if game.players[seat].position == square]
-    here.sort(key=lambda seat: seat != game.active)
+    here = scene.pieces.get(square, [])
+    if not here and scene.footprint and scene.footprint[1] == square and width >= 3:
+        return [(f"bold {scene.colour(scene.footprint[0])}", "( )")]
     tokens = [scene.token(seat, is_small=3 * len(here) > width) for seat in here]
     if length(tokens) > width:
         return [*tokens[: width - 1], (style.STRONG, "+")]

@@ -4,7 +4,8 @@ from p2pgame.text.amounts import money, number
 from p2pgame.text.i18n import _, all_of, pgettext
 from p2pgame.text.phrases import jail_cards
 from p2pgame.text.votes import time_left
-from p2pgame.ui.screen import style
+from p2pgame.ui.screen import art, stage, style
+from p2pgame.ui.screen.buttons import turn_buttons
 from p2pgame.ui.screen.cells import StyledLine, beside, block, cells, centred, fit, length, wrap
 from p2pgame.ui.screen.chart import chart
 from p2pgame.ui.screen.scene import Scene
@@ -14,32 +15,61 @@ PREFIX = 5  # cells before a name, for the pointer and the token
 NOTE = 10  # cells for a word about a player
 ROOMY = 54  # columns
 MIN_CHART = 8  # rows
-PIPS = {
-    1: ("   ", " ● ", "   "),
-    2: ("●  ", "   ", "  ●"),
-    3: ("●  ", " ● ", "  ●"),
-    4: ("● ●", "   ", "● ●"),
-    5: ("● ●", " ● ", "● ●"),
-    6: ("● ●", "● ●", "● ●"),
-}
+ROOMY_ROWS = 16  # From this height, the rows for the buttons are kept even when there are none.
+FACTS_WIDTH = 36
 
 
 def centre(scene: Scene, width: int, height: int) -> list[StyledLine]:
+    """The buttons are always on the last rows. The stage takes the room of the chart, the dice and then the players."""
+    count, poster = len(scene.names), stage.poster_of(scene)
+    buttons = [centred(row, width) for row in turn_buttons(scene, width)][:2]
+    if height >= ROOMY_ROWS:
+        buttons = block(buttons, width, 2)
+    elif height - len(buttons) <= count and not poster:
+        buttons = []
+    rows = height - len(buttons)
+    tables = [
+        _table(scene, width, rows, with_deeds=height >= 2 * count + 14),
+        players(scene, width, with_dice=True),
+        _cash_line(scene, width),
+    ]
+    lines, shown = tables[0], []
+    if poster:
+        # The fullest table is kept that leaves room for the poster's picture, or else for its words.
+        words = len(stage.draw(poster._replace(picture=(), facts=()), width, rows)) - 1
+        for needed in (words + len(poster.picture), words):
+            if fitting := [table for table in tables if rows - len(table) >= needed]:
+                lines = fitting[0]
+                shown = stage.draw(poster, width, rows - len(lines))
+                break
+    spare = rows - len(lines) - len(shown)
+    if spare > MIN_CHART and len(scene.fortunes) > count:
+        return [*lines, *shown, [], *block(chart(scene, width, spare - 1), width, spare - 1), *buttons]
+    return [*block([*lines, *[StyledLine()] * (spare // 2), *shown], width, rows), *buttons]
+
+
+def _table(scene: Scene, width: int, height: int, *, with_deeds: bool) -> list[StyledLine]:
+    """Draws the players, the dice and the facts of the table."""
     count = len(scene.names)
     has_large_dice = height >= count + 4
-    lines = players(scene, width, with_dice=not has_large_dice, with_deeds=height >= 2 * count + 7)
-    if height >= 2 * count + 9:
-        lines.insert(0, [])
+    lines = players(scene, width, with_dice=not has_large_dice, with_deeds=with_deeds)
     if not has_large_dice:
         return [*lines, *_facts(scene, width)]
-    if height - len(lines) > 3:
-        lines.append([])
-    dice = _large_dice(scene)
-    room = width - length(dice[0])
-    lines += beside(dice, block(_facts(scene, room), room, len(dice)))
-    if (rows := height - len(lines) - 2) >= MIN_CHART and len(scene.fortunes) > count:
-        lines += [[], *chart(scene, width, rows)]
-    return lines
+    gap: list[StyledLine] = [[]] if height - len(lines) > 5 else []
+    dice = art.dice(scene.dice)
+    room = min(width - length(dice[0]), FACTS_WIDTH)
+    rows = beside(dice, block(_facts(scene, room), room, len(dice)))
+    return [*gap, *lines, *gap, *(centred(row, width) for row in rows), *gap]
+
+
+def _cash_line(scene: Scene, width: int) -> list[StyledLine]:
+    """Draws everyone's cash on one row, for when the stage needs the rest. The reader's own comes first."""
+    line = _small_dice(scene)
+    for seat in sorted(scene.game.in_game(), key=lambda seat: seat != scene.seat):
+        entry = [("", " "), scene.token(seat, is_small=True), (scene.colour(seat), f" {number(scene.cash(seat))}")]
+        if length(line) + length(entry) <= width:
+            line += entry
+    return [centred(line, width)]
 
 
 def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = False) -> list[StyledLine]:
@@ -51,8 +81,8 @@ def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = Fal
         gap, standing_width, goal = 1, 3 * NOTE, [(style.QUIET, f" → {_short(target)}")]
     if width >= ROOMY:
         gap = 3
-    cash = _column(pgettext("column", "cash"), [number(player.cash) for player in game.players], gap)
-    fortunes = _column(pgettext("column", "fortune"), [number(game.fortune(seat)) for seat in seats], gap)
+    cash = _column(pgettext("column", "cash"), [number(scene.cash(seat)) for seat in seats], gap)
+    fortunes = _column(pgettext("column", "fortune"), [number(scene.fortune(seat)) for seat in seats], gap)
     figures = cells(cash[0] + fortunes[0])
     longest = max(map(cells, scene.names))
     # A long name is cut to leave room for a note, but never to less than FULL_NAME.
@@ -92,16 +122,18 @@ def _progress(scene: Scene, seat: int, width: int) -> StyledLine:
     game, player = scene.game, scene.game.players[seat]
     if player.out:
         return [(style.QUIET, " " + _("out"))]
+    if (change := scene.frame.cash_changes.get(seat)) and seat not in scene.notes:
+        return [(style.GAIN, f" +{number(change)}") if change > 0 else (style.TROUBLE, f" −{number(-change)}")]
     words: StyledLine = []
     if note := scene.notes.get(seat):
         words = [(style.TROUBLE, f" {note}")]
-    elif game.debt_of(seat):
+    elif game.debt_of(seat) and not scene.frame.is_moving:
         words = [(style.TROUBLE, " " + pgettext("note", "owes"))]
-    elif player.jailed:
+    elif scene.is_jailed(seat):
         words = [(style.TROUBLE, " " + pgettext("note", "jail"))]
     if not game.switches.target or width - length(words) < 5:
         return words
-    percent = min(100 * game.fortune(seat) // game.switches.target, 100)
+    percent = min(100 * scene.fortune(seat) // game.switches.target, 100)
     room = max(width - length(words) - 5, 0)
     full = room * percent // 100
     return [
@@ -128,13 +160,6 @@ def _deeds(scene: Scene, seat: int) -> StyledLine:
 
 def _small_dice(scene: Scene) -> StyledLine:
     return [span for face in scene.dice for span in (("", " "), (style.DIE, f"[{face}]"))]
-
-
-def _large_dice(scene: Scene) -> list[StyledLine]:
-    faces = [PIPS[face] for face in scene.dice]
-    return [
-        [span for face in faces for span in (("", " "), (style.DIE, f" {' '.join(face[row])} "))] for row in range(3)
-    ]
 
 
 def _facts(scene: Scene, width: int) -> list[StyledLine]:

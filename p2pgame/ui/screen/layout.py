@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from p2pgame.text.i18n import _
 from p2pgame.ui.screen import board, style
+from p2pgame.ui.screen.buttons import deed_buttons
+from p2pgame.ui.screen.targets import clickable, tag
 from p2pgame.ui.screen.cells import StyledLine, beside, block, cut, fit, length, overlay, plain_text, styled, wrap
 from p2pgame.ui.screen.centre import centre, players
 from p2pgame.ui.screen.log import GameLog
@@ -38,7 +40,11 @@ def table(
     card, size = deed(scene, scene.selected), min(CARD_WIDTH, width)
     # The card goes on the far side of the board, so that it does not hide its own square.
     is_on_the_left = scene.selected in range(6, 26)
-    return overlay(lines, box(card.title, card.render(size - 4), size), width - size if is_on_the_left else 0, 4)
+    rows_of_card = card.render(size - 4)
+    if buttons := deed_buttons(scene, scene.selected, size - 4):
+        rows_of_card += [[], *buttons]
+    framed = box(card.title, rows_of_card, size)
+    return overlay(lines, framed, width - size if is_on_the_left else 0, max(min(4, len(lines) - len(framed)), 0))
 
 
 def rule(title: StyledLine, width: int) -> StyledLine:
@@ -55,9 +61,15 @@ def box(title: StyledLine, lines: Sequence[StyledLine], width: int, foot: str = 
     rows = [
         [(edge, "╭"), *rule(title, width - 2), (edge, "╮")],
         *([(edge, "│ "), *fit(line, width - 4), (edge, " │")] for line in lines),
-        [(edge, "╰"), *rule([(style.QUIET, foot)], width - 2), (edge, "╯")],
+        [(edge, "╰"), *rule(_foot(foot), width - 2), (edge, "╯")],
     ]
-    return [styled(row, style.BOX) for row in rows]
+    return [styled(row, f"{tag('box')} {style.BOX}") for row in rows]
+
+
+def _foot(hints: str) -> StyledLine:
+    """A click on the hint about Esc does what that key does."""
+    before, escape, after = hints.partition("Esc")
+    return [(style.QUIET, before), *clickable([(style.QUIET, escape + after)], "key", "escape")]
 
 
 def overlay_centred(under: Sequence[StyledLine], over: Sequence[StyledLine]) -> list[StyledLine]:

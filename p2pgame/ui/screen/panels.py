@@ -56,6 +56,8 @@ def heading(text: str) -> StyledLine:
 
 def panels(scene: Scene, countdowns: Sequence[str] = ()) -> list[Panel]:
     """Returns the panels for this moment, the urgent ones first. One always shows the square in play."""
+    if scene.frame.is_moving:
+        return [deed(scene, scene.position(scene.game.active), is_brief=True)] if not scene.frame.walk else []
     return sorted(_panels(scene, countdowns), key=lambda panel: not panel.is_urgent)
 
 
@@ -71,11 +73,10 @@ def _panels(scene: Scene, countdowns: Sequence[str]) -> Iterator[Panel]:
     is_for_sale = game.phase is Phase.BUY and game.active == scene.seat
     if is_for_sale:
         yield deed(scene, square, is_brief=True)
-    if card := scene.card:
+    if (card := scene.card) and not (game.debts or game.auction):  # A card is shown whole, or left to the log.
         text = card_text(game.rules.card(card.deck, card.card), game.rules)
-        yield Panel(
-            heading(_("{player} draws").format(player=scene.names[card.player])), [PanelRow(text, "", style.STRONG)]
-        )
+        title = heading(_("{player} draws").format(player=scene.names[card.player]))
+        yield Panel(title, [PanelRow(text, "", style.STRONG)], is_urgent=True)
     if game.claims:
         yield _claims(scene, countdowns)
     if not game.auction:

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from p2pgame.engine import Game
-from p2pgame.engine.events import CardDrawn, Rolled
+from p2pgame.engine import Game, OpenOffer
+from p2pgame.engine.events import CardDrawn, Moved, Offered, Rolled
 from p2pgame.record.history import Happened
 from p2pgame.record.setup import Extras
 from p2pgame.text.looks import Look, looks
 from p2pgame.ui.screen import style
+from p2pgame.ui.screen.animation import Frame
 from p2pgame.ui.screen.cells import Span, StyledLine
 
 LOOK_BACK = 200  # events, in search of the latest throw
@@ -28,6 +29,8 @@ class Scene:
     time_left: float | None = None  # seconds, if there is a time limit
     selected: int | None = None  # the square whose card is being looked at
     extras: Sequence[Extras] = ()  # the pieces and colours that were chosen
+    frame: Frame = field(default_factory=Frame)  # how far the animation has come
+    takes_moves: bool = False  # whether `seat` is asked for a move, and gets buttons for it
 
     @cached_property
     def looks(self) -> list[Look]:
@@ -37,8 +40,10 @@ class Scene:
         return style.PLAYERS[self.looks[seat].colour]
 
     @cached_property
-    def dice(self) -> Sequence[int]:
+    def dice(self) -> tuple[int, ...]:
         """Returns the faces of the latest throw. There are none before the first."""
+        if self.frame.dice:
+            return self.frame.dice
         for happened in reversed(self.log[-LOOK_BACK:]):
             if isinstance(happened.event, Rolled):
                 return happened.event.dice
@@ -54,12 +59,53 @@ class Scene:
                 break
         return None
 
+    @cached_property
+    def footprint(self) -> tuple[int, int] | None:
+        """Returns who has moved since the latest throw, and from which square. That square stays marked."""
+        move = self.frame.walk
+        for happened in reversed(self.log[-LOOK_BACK:]):
+            if isinstance(happened.event, Moved):
+                move = happened.event
+            elif isinstance(happened.event, Rolled) and happened.event.purpose != "utility":
+                break
+        return (move.player, move.origin) if move else None
+
+    def position(self, seat: int) -> int:
+        """Returns the square that a piece is drawn on."""
+        return self.frame.positions.get(seat, self.game.players[seat].position)
+
+    def cash(self, seat: int) -> int:
+        return self.game.players[seat].cash - self.frame.cash_to_come.get(seat, 0)
+
+    def fortune(self, seat: int) -> int:
+        return self.game.fortune(seat) - self.frame.cash_to_come.get(seat, 0)
+
+    def is_jailed(self, seat: int) -> bool:
+        return self.game.players[seat].jailed and seat not in self.frame.positions
+
+    @cached_property
+    def pieces(self) -> dict[int, list[int]]:
+        """Returns the players on each square that has any, the active one first."""
+        pieces: dict[int, list[int]] = {}
+        for seat in sorted(self.game.in_game(), key=lambda seat: seat != self.game.active):
+            pieces.setdefault(self.position(seat), []).append(seat)
+        return pieces
+
+    def is_new(self, offer: OpenOffer) -> bool:
+        """Says whether nobody has rolled since the offer was made."""
+        for happened in reversed(self.log[-LOOK_BACK:]):
+            if isinstance(happened.event, Offered) and happened.event.maker == offer.maker:
+                return True
+            if isinstance(happened.event, Rolled):
+                break
+        return False
+
     def token(self, seat: int, *, is_small: bool = False) -> Span:
         """Draws a player's piece: between bars in jail, in square brackets on their turn, and otherwise round."""
         look, sign = style.piece(self.colour(seat)), self.looks[seat].sign
         if is_small:
             return look, sign
-        if self.game.players[seat].jailed:
+        if self.is_jailed(seat):
             return look, f"|{sign}|"
         if seat == self.game.active:
             return look, f"[{sign}]"

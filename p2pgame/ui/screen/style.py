@@ -10,6 +10,7 @@ SCREEN = f"bg:{INK} #dadada"
 TILES = ("bg:#303030", "bg:#262626")
 LIT_TILE = "bg:#585858 #ffffff bold"
 BOX = "bg:#262626"
+ON_TILE = "#d0d0d0"
 BORDER = "#6c6c6c"
 QUIET = "#9e9e9e"
 STRONG = "bold #ffffff"
@@ -18,9 +19,14 @@ TROUBLE = "bold #ff8787"
 CHAT = "bold #87d7ff"
 CHOSEN = f"reverse bold #ffd75f bg:{INK}"
 DIE = f"reverse bold #ffffff bg:{INK}"
-MORTGAGED = "strike #8a8a8a"
+BUTTON = "bold #ffffff bg:#4e4e4e"
+GAIN = "bold #87ff87"
+HOUSE_COLOUR, HOTEL_COLOUR, CASTLE_COLOUR = "#87ff5f", "#ff8787", "#ffd700"
+MORTGAGED = "strike #a8a8a8"
 # These are the COLOURS of `text/looks.py`, in their order.
 PLAYERS = ("#ff5f5f", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#5fd7d7", "#ff8700", "#ffafd7", "#ffffff")
+# A deed's tile is a dark shade of its owner's colour. These are all among the 256 colours that most terminals have.
+OWNED = ("#5f0000", "#005f87", "#005f00", "#5f5f00", "#5f0087", "#005f5f", "#875f00", "#87005f", "#626262")
 
 KIND_PATTERNS = {"station": "═", "utility": "≈"}
 HOUSE, HOTEL_SIGN, CASTLE_SIGN, LOAN = "⌂", "■", "♜", "×"
