@@ -20,6 +20,7 @@ class Dialogue:
         self.question: Question | None = None
         self.wants_to_quit = False
         self.sequel: str | None = None  # The subcommand that the player wants to go on to.
+        self.is_animated = home.preferences().animation  # Only the full screen reads this.
         self._home = home
         self.is_human = is_human  # A program is asked no questions, and its choices are not remembered.
         self._on_answer: Callable[[bool], None] | None = None
@@ -111,3 +112,12 @@ class Dialogue:
             self.reply(_("Your rent is claimed for you."))
         else:
             self.reply(_("You claim your rent yourself."))
+
+    def set_animation(self, is_on: bool) -> None:
+        self.is_animated = is_on
+        if self.is_human:
+            self._home.prefer(animation=is_on)
+        if is_on:
+            self.reply(_("The full screen shows the dice tumble and the pieces walk."))
+        else:
+            self.reply(_("The full screen shows each move at once."))

@@ -26,6 +26,7 @@ from p2pgame_protocol.wire import Malformed, Packed, pack, reader
 class Preferences(msgspec.Struct, rename="kebab"):
     version: int = 1
     name: str | None = None
+    animation: bool = True
     auto_claim: bool | None = None  # None until the player has been asked
 
 

@@ -86,6 +86,19 @@ class LobbyForm:
                 return False
         return True
 
+    def click(self, key: str, arrow: str = "") -> None:
+        """A click moves the cursor to a row, and presses it if it is a button. A second click changes its value."""
+        columns = self.columns()
+        item = next((item for column in columns for item in column if item.row.key == key), None)
+        if item is None:
+            return
+        had_focus = item is self.focus(columns)
+        self._move_to(key)
+        if item.press and not arrow:
+            item.press()
+        elif had_focus and item.row.choices:
+            self.press(arrow or "right")
+
     def advice(self) -> str:
         """Says what the keys do on the cursor's row."""
         columns = self.columns()

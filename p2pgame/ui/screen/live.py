@@ -4,6 +4,8 @@ from math import ceil
 
 from p2pgame.client import conditions
 from p2pgame.client.guidance import enter_line, enter_move, vote_advice
+from p2pgame.client.seats import needed_seats
+from p2pgame.ui.screen.animation import Frame
 from p2pgame.client.session import Session
 from p2pgame.names import Names
 from p2pgame.node import TICK, GameStatus, SeatState
@@ -23,14 +25,14 @@ from p2pgame.ui.screen.scene import Scene
 APPLICANTS_SHOWN = 3
 
 
-def scene_of(session: Session, playing: GameStatus, selected: int | None) -> Scene:
+def scene_of(session: Session, playing: GameStatus, selected: int | None, frame: Frame) -> Scene:
     notes = dict.fromkeys(playing.stand_in_seats, pgettext("note", "stand-in"))
     notes |= dict.fromkeys(playing.away_seats - playing.stand_in_seats, pgettext("note", "away"))
     notes |= dict.fromkeys(playing.missing_seats, pgettext("note", "missing"))
     return Scene(
         game=playing.game,
         names=playing.names,
-        log=playing.history.log,
+        log=playing.history.log[: frame.events_shown] if frame.is_moving else playing.history.log,
         fortunes=playing.history.fortunes,
         seat=session.seat,
         own=playing.own_seats,
@@ -39,6 +41,8 @@ def scene_of(session: Session, playing: GameStatus, selected: int | None) -> Sce
         time_left=playing.time_left,
         selected=selected,
         extras=session.status.setup.extras if session.status.setup else (),
+        frame=frame,
+        takes_moves=not frame.is_moving and session.seat in needed_seats(session.status),
     )
 
 
@@ -85,8 +89,8 @@ def requests(session: Session, playing: GameStatus) -> list[Panel]:
     return [Panel(heading(title), [PanelRow(text)], is_urgent=True) for title, text in asked]
 
 
-def state_line(session: Session, width: int) -> list[StyledLine]:
-    """Says whom the game waits for."""
+def state_line(session: Session, width: int, *, is_moving: bool) -> list[StyledLine]:
+    """Says whom the game waits for. While a piece is moving, it tells only of trouble."""
     playing = session.status.playing
     if session.status.opener_is_missing:
         lobby = session.status.lobby
@@ -106,6 +110,8 @@ def state_line(session: Session, width: int) -> list[StyledLine]:
         return wrap(words.going_on(playing.going_on_without), width, style.ACCENT)
     if playing.waiting.missing:
         return wrap(words.missing(playing.waiting), width, style.TROUBLE)
+    if is_moving:
+        return [[]]
     game, names, seat = playing.game, playing.names, session.seat
     if playing.is_over:
         doubt = absence.not_confirmed(playing.history) if session.record else ""  # Acceptances may be on their way.

@@ -12,6 +12,7 @@ from p2pgame.ui.screen.form import START, Item, LobbyForm
 from p2pgame.ui.screen.layout import rule
 from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import heading
+from p2pgame.ui.screen.targets import clickable
 
 TWO_COLUMNS = 76  # A narrower window has the rules under the seats.
 MOST_WIDTH = 100  # columns, beyond which a value would be too far from its label
@@ -78,7 +79,7 @@ def _column(items: list[Item], focus: Item, width: int, most_rows: int) -> list[
             lines.append(rule(heading(item.heading), width))
         if item is focus:
             place = len(lines)
-        lines.append(_row(item, width, has_focus=item is focus))
+        lines.append(clickable(_row(item, width, has_focus=item is focus), "row", item.row.key))
     top = scroll_top(place, len(lines), most_rows)
     shown = lines[top : top + most_rows]
     if top > 0:
@@ -104,4 +105,7 @@ def _row(item: Item, width: int, *, has_focus: bool) -> StyledLine:
     before, after = (" ← ", " → ") if has_focus and row.choices else (" ", "   ")
     value: StyledLine = [(style.ACCENT if row.stands_out else style.STRONG, row.value)]
     value = fit(value, min(cells(row.value), max(width - MIN_LABEL - 6, 1)))
-    return justify(left, [(style.ACCENT, before), *value, (style.ACCENT, after)], width)
+    arrows: list[StyledLine] = [[(style.ACCENT, before)], [(style.ACCENT, after)]]
+    if has_focus and row.choices:
+        arrows = [clickable(arrows[0], "previous", row.key), clickable(arrows[1], "next", row.key)]
+    return justify(left, [*arrows[0], *value, *arrows[1]], width)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from p2pgame.text.choices import Completion
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import StyledLine, cells, fit, scroll_top
+from p2pgame.ui.screen.targets import clickable
 
 
 class CompletionMenu:
@@ -47,5 +48,6 @@ class CompletionMenu:
             elif row == bottom and bottom < len(options) - 1:
                 marker = "↓"
             label = fit([(look, option.label)], labels)
-            lines.append([(style.ACCENT, f"{marker} "), *label, (style.QUIET, option.note)])
+            line = [(style.ACCENT, f"{marker} "), *label, (style.QUIET, option.note)]
+            lines.append(clickable(line, "option", option.line))
         return lines

@@ -57,7 +57,8 @@ def heading(text: str) -> StyledLine:
 def panels(scene: Scene, countdowns: Sequence[str] = ()) -> list[Panel]:
     """Returns the panels for this moment, the urgent ones first. One always shows the square in play."""
     if scene.frame.is_moving:
-        return [deed(scene, scene.position(scene.game.active), is_brief=True)] if not scene.frame.walk else []
+        claims = [_claims(scene, countdowns)] if any(map(scene.game.has_claim, scene.own)) else []
+        return [*claims, deed(scene, scene.position(scene.game.active), is_brief=True)]
     return sorted(_panels(scene, countdowns), key=lambda panel: not panel.is_urgent)
 
 

@@ -11,6 +11,7 @@ from p2pgame.ui.screen.lobby_options import lobby_options
 from p2pgame.ui.screen.menu import CompletionMenu
 
 REPEATED = ("build", "sell", "mortgage", "pledge", "redeem")  # After one of these, its menu stays for the next.
+DIALOGS = ("offer", "build")  # Alone on the line, these open a dialog.
 
 
 class Prompt:
@@ -31,7 +32,7 @@ class Prompt:
         return verb.english if verb else None
 
     @property
-    def _is_untouched(self) -> bool:
+    def is_untouched(self) -> bool:
         """Says whether the line holds only the word that was left open for another move of the same kind."""
         return bool(self._left_open) and self.text == self._left_open
 
@@ -51,9 +52,11 @@ class Prompt:
         if not self.menu.is_open:
             if self._offer_arguments():
                 return None
-            line, is_untouched = self.text, self._is_untouched
+            if self.is_untouched:  # The list stays until Esc, so that more Enters cannot fall through to the table.
+                return None
+            line = self.text
             self._clear()
-            return None if is_untouched else line
+            return line
         return self._pick()
 
     def _pick(self) -> str | None:
@@ -68,26 +71,26 @@ class Prompt:
             return None  # The player may want to add more to the offer.
         if command in ("set", "handicap") and line.endswith(" ") and " " in line.strip():
             return None  # The value is still to be typed.
-        if line.endswith(" ") and command and command not in ("offer", "counter"):
+        if line.endswith(" ") and command and command not in (*DIALOGS, "counter"):
             self.menu.step(1)
             if self.menu.is_open or VOCABULARY[command].needs_argument:
                 return None
         self._clear()
-        if command in REPEATED:
+        if command in REPEATED and " " in line.strip():
             self._left_open = line.partition(" ")[0] + " "
             self.put(self._left_open)
         return line
 
     def clear_if_exhausted(self) -> None:
         """Clears a word that was left on the line for another move, once no such move is legal."""
-        if self._is_untouched and not self.menu.options():
+        if self.is_untouched and not self.menu.options():
             self._clear(is_remembered=False)
 
     def _offer_arguments(self) -> bool:
         """Opens the menu of arguments for a lone word that needs one, and says whether it opened."""
         text, command = self.text, self.command
         is_bare = " " not in text.strip() and text != self._left_open
-        if not (is_bare and command and command != "offer" and VOCABULARY[command].needs_argument):
+        if not (is_bare and command and command not in DIALOGS and VOCABULARY[command].needs_argument):
             return False
         self.put(f"{text.strip()} ")
         self.menu.step(1)

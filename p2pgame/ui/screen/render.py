@@ -1,5 +1,9 @@
 """The whole window at one moment: the lobby or the table, what is open over it, and the footer."""
 
+from copy import copy
+
+from p2pgame.ui.screen.log import GameLog, LogNote
+from p2pgame.ui.screen.targets import clickable
 from p2pgame.client import conditions
 from p2pgame.client.updates import Question, Topic
 from p2pgame.text.i18n import _
@@ -24,30 +28,48 @@ def render(state: ScreenState, width: int, height: int) -> ScreenContent:
     rows = height - len(footer) - 1
     scene = None
     if playing:
-        scene = live.scene_of(session, playing, state.selected)
+        scene = live.scene_of(session, playing, state.selected, state.frame)
         shown = [*live.requests(session, playing), *panels(scene, live.countdowns(session, playing))]
-        body = _with_menu(state, layout.table(scene, state.log, shown, width, height, len(footer) + 1), width)
+        body = _with_menu(state, layout.table(scene, _log_so_far(state, len(playing.history.log) - len(scene.log)), shown, width, height, len(footer) + 1), width)
     else:
         body = _with_menu(state, lobby(session, state.form, state.log, width, rows), width)
-    if dialog := state.dialog or state.summary:
+    dialog = state.dialog or state.summary
+    if dialog and not (state.hides_prompt and isinstance(dialog, GameOverDialog)):
         body = layout.overlay_centred(body, dialog.render(scene, width, rows))
     if session.question:
         body = layout.overlay_centred(body, _question(session.question, state.says_yes, min(width, QUESTION_WIDTH)))
     return ScreenContent([*body, *footer], _prompt(scene), _keys(state, scene))
 
 
+def _log_so_far(state: ScreenState, events_to_come: int) -> GameLog:
+    """Returns the log without the events that the animation has yet to show."""
+    if not events_to_come:
+        return state.log
+    log = copy(state.log)
+    log.entries = entries = list(log.entries)
+    for place in reversed(range(len(entries))):
+        if not events_to_come:
+            break
+        if not isinstance(entries[place], LogNote):
+            del entries[place]
+            events_to_come -= 1
+    return log
+
+
 def _footer(state: ScreenState, width: int) -> list[StyledLine]:
     session, prompt = state.session, state.prompt
     if session.question:
         advice = _('Type "yes" or "no", or choose with ← → and Enter.')
-    elif prompt.menu.is_open:
+    elif state.hides_prompt:
+        advice = ""
+    elif prompt.menu.is_open or prompt.is_untouched:
         advice = _("↑ ↓ choose, Enter picks, Esc goes back.")
     elif not (prompt.text or state.has_overlay) and (on_the_form := state.form.advice()):
         advice = on_the_form
     else:
         is_clear = not state.has_overlay or isinstance(state.dialog, GameOverDialog)
         advice = live.advice(session, has_enter=is_clear and not prompt.text)
-    lines = [*live.state_line(session, width), *wrap(advice, width)]
+    lines = [*live.state_line(session, width, is_moving=state.hides_prompt), *wrap(advice, width)]
     if state.message:
         return [*wrap(state.message.text, width, state.message.style), *lines]
     return lines
@@ -72,7 +94,7 @@ def _question(question: Question, says_yes: bool, width: int) -> list[StyledLine
     buttons: StyledLine = []
     for verb, is_chosen in (("yes", says_yes), ("no", not says_yes)):
         button = (style.CHOSEN, f"► {word(verb)} ◄") if is_chosen else (style.STRONG, f"  {word(verb)}  ")
-        buttons += [("", "  "), button, ("", "  ")]
+        buttons += [("", "  "), *clickable([button], "answer", verb), ("", "  ")]
     title = _("Before you begin") if question.topic is Topic.AUTO_CLAIM else _("Are you sure?")
     lines = [[], *paragraphs([question.text], width - 4, style.STRONG), [], centred(buttons, width - 4)]
     return layout.box(heading(title), lines, width)
@@ -84,12 +106,17 @@ def _prompt(scene: Scene | None) -> StyledLine:
     return [*scene.player(scene.seat), (style.ACCENT, "> ")]
 
 
-def _keys(state: ScreenState, scene: Scene | None) -> list[str]:
+def _keys(state: ScreenState, scene: Scene | None) -> list[StyledLine]:
+    """Returns the hints in the last row. A click on one presses its key."""
     if scene is None:
-        return [_("↑↓ choose"), _("←→ change"), _("Tab commands"), _("F1 help")]
-    keys = [_("Tab moves"), _("F1 help")]
-    if scene.seat is not None:
-        keys.append(_("^T trade"))
-    if conditions.has_bots(state.session.dialogue):
-        keys.append(_("^F fast"))
-    return [*keys, _("←→ deeds"), _("↑ log"), _("^O owners")]
+        hints = {"down": _("↑↓ choose"), "right": _("←→ change"), "tab": _("Tab commands"), "help": _("F1 help")}
+    else:
+        hints = {"tab": _("Tab moves"), "help": _("F1 help")}
+        if scene.seat is not None:
+            hints["trade"] = _("^T trade")
+        if conditions.has_bots(state.session.dialogue):
+            hints["fast"] = _("^F fast")
+        hints |= {"right": _("←→ deeds"), "up": _("↑ log"), "status": _("^O owners")}
+        if scene.seat is not None:
+            hints["deeds"] = _("^B build")
+    return [clickable([("", hint)], "key", key) for key, hint in hints.items()]

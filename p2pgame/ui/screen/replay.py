@@ -131,4 +131,4 @@ class Replay:
             ending = GameOverDialog(self._verdict)
             body = layout.overlay_centred(body, ending.render(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
-        return ScreenContent([*body, *footer], [(style.ACCENT, "> ")], keys)
+        return ScreenContent([*body, *footer], [(style.ACCENT, "> ")], [[("", key)] for key in keys])

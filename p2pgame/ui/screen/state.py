@@ -6,7 +6,7 @@ from math import inf
 from p2pgame.client.queries import counter_line, final_standings, how_to_verify
 from p2pgame.client.session import Session
 from p2pgame.client.updates import Ended, Query, Question, Refusal, Reply, Shortage, Update
-from p2pgame.engine import Leg, Offer
+from p2pgame.engine import Action, Leg
 from p2pgame.errors import TableCode
 from p2pgame.node import GameStatus
 from p2pgame.node import notices as n
@@ -19,7 +19,8 @@ from p2pgame.text.lookup import find_deed
 from p2pgame.text.notices import table_error, tell, tell_table
 from p2pgame.text.parser import Command, find_maker, offers_to_answer
 from p2pgame.text.vocabulary import word
-from p2pgame.ui.screen import style
+from p2pgame.ui.screen import animation, style
+from p2pgame.ui.screen.deeds import DeedsView
 from p2pgame.ui.screen.board import legend
 from p2pgame.ui.screen.dialogs import Dialog, GameOverDialog, LogDialog, TextDialog
 from p2pgame.ui.screen.form import LobbyForm
@@ -44,6 +45,9 @@ class ScreenState:
         self.message: LogNote | None = None  # until the next key, at the latest
         self.says_yes = False  # which button of a question is chosen
         self.exit_lines: list[str] = []  # once the game is over, or this player has left it
+        self.frame = animation.Frame()  # as it was last drawn
+        self._timeline = animation.Timeline()
+        self._frame_time = 0.0
         self._history: History | None = None
         self._logged = 0
         self._message_until = inf
@@ -51,6 +55,33 @@ class ScreenState:
     @property
     def has_overlay(self) -> bool:
         return self.dialog is not None or self.selected is not None
+
+    @property
+    def is_anything_open(self) -> bool:
+        return self.has_overlay or self.prompt.menu.is_open or bool(self.prompt.text)
+
+    @property
+    def is_moving(self) -> bool:
+        """Says whether something moves now, which may not have been drawn yet."""
+        return animation.frame_at(self._timeline, self.session.clock.time()).is_moving
+
+    @property
+    def hides_prompt(self) -> bool:
+        """Says whether what comes next waits for the piece to land. A claim does not, since it can be lost."""
+        playing = self.session.status.playing
+        if not (playing and self.frame.is_moving) or self.session.question:
+            return False
+        return not any(map(playing.game.has_claim, playing.own_seats))
+
+    def advance_frame(self) -> None:
+        self._frame_time = self.session.clock.time()
+        self.frame = animation.frame_at(self._timeline, self._frame_time)
+
+    def seconds_to_next_frame(self) -> float | None:
+        return animation.seconds_to_next_frame(self._timeline, self._frame_time)
+
+    def skip_animation(self) -> None:
+        self._timeline = animation.Timeline()
 
     def close_overlay(self) -> None:
         self.dialog = self.selected = None
@@ -119,12 +150,24 @@ class ScreenState:
             legs = game.offers[maker].legs
             if maker != seat:
                 partner = maker
+        self.dialog, self.selected = TradeBuilder(game, seat, partner, legs, partial(self._send, seat)), None
 
-        def send(offer: Offer) -> None:
-            self.close_overlay()
-            self.session.choose(offer, seat)
+    def open_trade_for(self, playing: GameStatus, square: int) -> None:
+        """Opens the trade builder with this deed picked, to sell it or to ask for it."""
+        game, owner = playing.game, playing.game.owner[square]
+        seat = self.session.seat
+        if owner is None or seat is None or game.winners:
+            return
+        partner = game.seats_after(seat)[0] if owner == seat else owner
+        leg = Leg("deed", owner, partner if owner == seat else seat, square)
+        self.dialog, self.selected = TradeBuilder(game, seat, partner, [leg], partial(self._send, seat)), None
 
-        self.dialog, self.selected = TradeBuilder(game, seat, partner, legs, send), None
+    def open_deeds(self, playing: GameStatus, seat: int) -> None:
+        self.dialog, self.selected = DeedsView(playing.game, seat, partial(self._send, seat)), None
+
+    def _send(self, seat: int, action: Action) -> None:
+        self.close_overlay()
+        self.session.choose(action, seat)
 
     def _open_summary(self, playing: GameStatus, split: n.Split) -> None:
         lines = summary_lines(split, playing.game.rules)
@@ -183,6 +226,10 @@ class ScreenState:
                 self.message = None
             self.prompt.menu.close()
             self.close_overlay()
+            self.skip_animation()
+        elif self._logged < len(history.log) and self.session.dialogue.is_animated:
+            now = self.session.clock.time()
+            self._timeline = animation.schedule(self._timeline, history.log, self._logged, history.game, now)
         self.log.entries += history.log[self._logged :]
         self._logged = len(history.log)
 
@@ -204,9 +251,11 @@ def _key_lines() -> list[str]:
         "↑ ↓ PgUp": _("read the log, back to the start"),
         "Ctrl-G, F1": _("show what you can do"),
         "Ctrl-T, F2": _("put a trade together from lists"),
+        "Ctrl-B, F5": _("show your deeds, and build on them"),
         "Ctrl-O, F3": _("show who owns what"),
         "Ctrl-F, F4": _("speed the bots up, or slow them down again"),
         "Ctrl-P": _("bring back the last line that you typed"),
         "Esc": _("close what is open, or clear the line"),
     }
-    return [_("Keys:"), *(f"  {key}: {use}" for key, use in keys.items())]
+    mouse = _("Click a square, a button or a row, and scroll the log. Hold Shift to select text.")
+    return [_("Keys:"), *(f"  {key}: {use}" for key, use in keys.items()), f"  {mouse}"]

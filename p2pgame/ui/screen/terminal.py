@@ -4,7 +4,7 @@ import signal
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from prompt_toolkit import Application
 from prompt_toolkit.buffer import Buffer
@@ -12,26 +12,45 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, Container, Dimension, Layout, Window
 from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Char, Screen, WritePosition
+from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.utils import get_cwidth
 
 from p2pgame.ui.job_control import restoring_after_stop
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Span, StyledLine, cells, cut, fit, justify, length, printable
+from p2pgame.ui.screen.cells import Span, StyledLine, cells, cut, fit, justify, length, printable, styled
+from p2pgame.ui.screen.targets import Target, target_at, without_tags
 
 ESCAPE_WAIT = 0.04  # seconds in which the rest of a key's escape sequence must arrive
 ALT_WAIT = 0.01  # and then the key that would make Esc mean Alt
+WHEEL = {MouseEventType.SCROLL_UP: -1, MouseEventType.SCROLL_DOWN: 1}
 
 
 class ScreenContent(NamedTuple):
     lines: list[StyledLine]  # all but the last row
     prompt: StyledLine
-    keys: list[str]  # as many as fit are shown in an empty last row
+    keys: list[StyledLine]  # as many as fit are shown in an empty last row
+
+    def last_row(self, width: int, *, with_keys: bool) -> StyledLine:
+        prompt = fit(self.prompt, min(length(self.prompt), width // 2))
+        hints: StyledLine = []
+        for key in self.keys if with_keys else ():
+            longer = [*hints, ("", " · "), *key] if hints else key
+            if length(longer) > width - length(prompt) - 2:
+                break
+            hints = longer
+        return justify(prompt, styled(hints, style.QUIET), width)
+
+
+class Pointer(Protocol):
+    def click(self, target: Target | None) -> None: ...
+
+    def scroll(self, step: int) -> None: ...
 
 
 class Terminal:
-    def __init__(self, draw: Callable[[int, int], ScreenContent], editor: Buffer, keys: KeyBindings) -> None:
+    def __init__(self, draw: Callable[[int, int], ScreenContent], editor: Buffer, keys: KeyBindings, pointer: Pointer | None = None) -> None:
         self._app: Application[None] = Application(
-            Layout(_Canvas(draw, editor)), key_bindings=keys, full_screen=True, max_render_postpone_time=None
+            Layout(_Canvas(draw, editor, pointer)), key_bindings=keys, full_screen=True, mouse_support=pointer is not None, max_render_postpone_time=None
         )
         self._app.ttimeoutlen = ESCAPE_WAIT
         self._app.timeoutlen = ALT_WAIT
@@ -59,8 +78,10 @@ class Terminal:
 class _Canvas(Container):
     """Writes rows straight to the screen, which is several times quicker than through a window."""
 
-    def __init__(self, draw: Callable[[int, int], ScreenContent], editor: Buffer) -> None:
+    def __init__(self, draw: Callable[[int, int], ScreenContent], editor: Buffer, pointer: Pointer | None) -> None:
         self._draw = draw
+        self._pointer = pointer
+        self._lines: list[StyledLine] = []  # A click is on these, whatever has happened since they were drawn.
         self._editor = editor
         self._window = Window(BufferControl(editor), style=f"{style.SCREEN} {style.STRONG}")
 
@@ -86,18 +107,26 @@ class _Canvas(Container):
         z_index: int | None,
     ) -> None:
         width, height = write_position.width, write_position.height
-        lines, prompt, keys = self._draw(width, height)
-        x = min(length(prompt), width // 2)
-        prompt = fit(prompt, x)
-        if self._editor.text:
-            keys = []
-        while keys and cells(" · ".join(keys)) > width - x - 2:
-            keys = keys[:-1]
-        last = justify(prompt, [(style.QUIET, " · ".join(keys))], width)
-        for y, line in enumerate([*lines, last][-height:]):
+        content, is_typing = self._draw(width, height), bool(self._editor.text)
+        self._lines = [*content.lines, content.last_row(width, with_keys=not is_typing)][-height:]
+        for y, line in enumerate(self._lines):
             screen.data_buffer[y].update(_row(tuple(line), width))
-        place = WritePosition(x, height - 1, 1 if keys else width - x, 1)
+        x = min(length(content.prompt), width // 2)
+        place = WritePosition(x, height - 1, width - x if is_typing else 1, 1)
+        mouse_handlers.set_mouse_handler_for_range(0, width, 0, height, self._take_mouse)
         self._window.write_to_screen(screen, mouse_handlers, place, parent_style, erase_bg, z_index)
+
+    def _take_mouse(self, event: MouseEvent) -> object:
+        x, y = event.position
+        if self._pointer is None or y >= len(self._lines):
+            return NotImplemented
+        if event.event_type is MouseEventType.MOUSE_DOWN and event.button is MouseButton.LEFT:
+            self._pointer.click(target_at(self._lines[y], x))
+        elif event.event_type in WHEEL:
+            self._pointer.scroll(WHEEL[event.event_type])
+        else:
+            return NotImplemented  # Otherwise prompt_toolkit would redraw for every movement of the mouse.
+        return None
 
 
 @lru_cache(maxsize=256)
@@ -109,7 +138,7 @@ def _row(line: tuple[Span, ...], width: int) -> dict[int, Char]:
 def _chars(span: Span) -> list[Char]:
     """Returns a character for each cell. An accent shares its letter's cell, and a wide character takes two."""
     own, text = span
-    look, chars, base = f"{style.SCREEN} {own}", list[Char](), 0
+    look, chars, base = f"{style.SCREEN} {without_tags(own)}", list[Char](), 0
     for char in printable(text):
         if size := get_cwidth(char):
             base = len(chars)

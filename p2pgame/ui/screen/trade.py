@@ -10,11 +10,12 @@ from p2pgame.text.i18n import _
 from p2pgame.text.phrases import jail_cards
 from p2pgame.text.refusals import explain
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import StyledLine, beside, block, centred, fit, justify, scroll_top, wrap
+from p2pgame.ui.screen.cells import StyledLine, beside, block, cells, centred, fit, justify, length, scroll_top, wrap
 from p2pgame.ui.screen.dialogs import MAX_WIDTH
 from p2pgame.ui.screen.layout import box, rule
 from p2pgame.ui.screen.panels import Panel, heading, trade_rows
 from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.screen.targets import button, clickable
 
 MIN_ROWS = 3  # The lists are never shorter than this.
 MIN_EFFECT_ROWS = 4  # This much room is kept under the lists, so that they do not jump as the trade changes.
@@ -48,8 +49,8 @@ class TradeBuilder:
         longest = max(len(self._items(GIVE)), len(self._items(GET)))
         rows = max(min(longest, height - 5 - effect_rows), MIN_ROWS)
         mine, theirs = (block(self._list(scene, side, half, rows), half, rows + 1) for side in (GIVE, GET))
-        button = (style.CHOSEN if self._cursor is None else style.STRONG, f"[ {_('Send the offer')} ]")
-        lines = [*beside(mine, [[("", "  ")]] * len(mine), theirs), centred([button], inner), rule([], inner)]
+        send = button(_("Send the offer"), "send", is_default=self._cursor is None)
+        lines = [*beside(mine, [[("", "  ")]] * len(mine), theirs), centred(send, inner), rule([], inner)]
         lines += block(effects, inner, min(effect_rows, height - 2 - len(lines)))
         foot = _("arrows move · Enter picks · digits set cash · Tab: other player · Esc")
         return box(heading(_("A trade with {player}").format(player=scene.names[self._partner])), lines, width, foot)
@@ -82,6 +83,23 @@ class TradeBuilder:
                 self._set_cash(int(key))
         self._is_typing = key.isdecimal() or key == "backspace"
         return key != "escape"
+
+    def click(self, kind: str, value: str) -> None:
+        if kind == "item":
+            side, item, number = value.split()
+            self._side, self._is_typing = int(side), False
+            clicked = [leg for leg in self._items(self._side) if (leg.item, str(leg.value)) == (item, number)]
+            self._cursor = (clicked or self._items(self._side))[0]  # What was clicked may just have changed hands.
+            if self._cursor.item != "cash":
+                self._pick()
+        elif kind == "step":
+            self._side = int(value[1:])
+            self.press(value[0])
+        elif kind == "partner":
+            self.press("tab")
+        elif kind == "send":
+            self._cursor = None
+            self._pick()
 
     def _cursor_in(self, stops: Sequence[Leg | None]) -> int:
         """Returns the cursor's index in a list, or 0 if it is on something else."""
@@ -120,8 +138,9 @@ class TradeBuilder:
         if item is None:
             if self._legs and not self._refusal():
                 self._send(self._offer())
-        elif item.item == "cash":
-            self.press("down")
+        elif item.item == "cash":  # Enter after an amount must not go on to pick the deed under it.
+            if self._cash(self._side):
+                self._cursor = None
         elif item in self._legs:
             self._legs.remove(item)
         else:
@@ -157,8 +176,19 @@ class TradeBuilder:
         if top + rows < len(items):
             arrows += " ↓"
         title = _("{player} gives").format(player=scene.names[self._parties(side)[0]])
-        lines = [fit([scene.token(self._parties(side)[0]), (style.STRONG, f" {title}"), (style.ACCENT, arrows)], width)]
-        return lines + [self._row(scene, side, item, width) for item in items[top : top + rows]]
+        giver = [scene.token(self._parties(side)[0]), (style.STRONG, f" {title}"), (style.ACCENT, arrows)]
+        other: StyledLine = []
+        if side == GET and len(self._game.in_game()) > 2:
+            other = button("Tab", "partner")
+        elif side == GIVE and len(scene.own) > 1:
+            other = button("^T", "key", "trade")
+        return [
+            justify(giver, other, width),
+            *(
+                clickable(fit(self._row(scene, side, item, width), width), "item", f"{side} {item.item} {item.value}")
+                for item in items[top : top + rows]
+            ),
+        ]
 
     def _row(self, scene: Scene, side: int, item: Leg, width: int) -> StyledLine:
         game, currency = self._game, self._game.rules.currency
@@ -171,7 +201,8 @@ class TradeBuilder:
             label = _("{amount} of {cash}").format(
                 amount=money(self._cash(side), currency), cash=money(game.players[item.giver].cash, currency)
             )
-            return [tick, (look, label)]
+            steps = [*button("−", "step", f"-{side}"), *button("+", "step", f"+{side}")]
+            return justify([tick, (look, label)], steps if cells(label) + 4 + length(steps) <= width else [], width)
         square = item.value
         band = scene.band(square, 2, style.LOAN * 2 if game.mortgaged[square] else "")
         name = [tick, *band, ("", " "), (look, game.rules.squares[square].name)]

@@ -1,4 +1,4 @@
-"""The full screen as a session's view. It is drawn after a key or updates, and otherwise only for a countdown."""
+"""The full screen as a session's view. It is drawn after a key or updates, and otherwise only while something moves."""
 
 import asyncio
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from p2pgame.text.i18n import _
 from p2pgame.ui.screen import live
 from p2pgame.ui.screen.controls import Controls
 from p2pgame.ui.screen.keys import bindings
+from p2pgame.ui.screen.mouse import Mouse
 from p2pgame.ui.screen.render import render
 from p2pgame.ui.screen.state import ScreenState
 from p2pgame.ui.screen.terminal import ScreenContent, Terminal
@@ -27,7 +28,7 @@ class ScreenView:
         keys = bindings(
             self._press, lambda: not state.prompt.text, self._controls.captures_keys, lambda: bool(session.record)
         )
-        self._terminal = Terminal(self._draw, state.prompt.editor, keys)
+        self._terminal = Terminal(self._draw, state.prompt.editor, keys, Mouse(state, self._controls))
         self._bell = Bell(session)
         self._late_redraw: asyncio.TimerHandle | None = None
 
@@ -86,4 +87,6 @@ class ScreenView:
         if playing and (seconds := live.seconds_to_next_count(self._session, playing)) is not None:
             self._redraw_in(seconds)
         self._controls.note_drawn()
+        if (seconds := self._state.seconds_to_next_frame()) is not None:
+            self._redraw_in(seconds)
         return render(self._state, width, height)
