@@ -23,6 +23,7 @@ class Dialogue:
         self.is_animated = home.preferences().animation  # Only the full screen reads this.
         self._home = home
         self.is_human = is_human  # A program is asked no questions, and its choices are not remembered.
+        self.ends_turns = is_human and home.preferences().auto_end
         self._on_answer: Callable[[bool], None] | None = None
 
     @property
@@ -101,6 +102,17 @@ class Dialogue:
         setup = setup.with_extras([setup.extras_of(seat) for seat in (*lobby.own_seats, *bots)])
         with suppress(StoreError):  # The game is worth more than the convenience.
             write_last_table(self._home.path, LastTable(setup, lobby.own_names, tuple(bots.values())))
+
+    def set_auto_end(self, is_on: bool) -> None:
+        if not self.is_human:
+            self.reply(_("With --json a turn never ends by itself."))
+            return
+        self.ends_turns = is_on
+        self._home.prefer(auto_end=is_on)
+        if is_on:
+            self.reply(_("Your turn ends by itself when you can neither build, redeem nor buy."))
+        else:
+            self.reply(_("You end your turns yourself."))
 
     def set_auto_claim(self, is_on: bool) -> None:
         if self.question and self.question.topic is Topic.AUTO_CLAIM:

@@ -28,6 +28,7 @@ class Preferences(msgspec.Struct, rename="kebab"):
     name: str | None = None
     animation: bool = True
     auto_claim: bool | None = None  # None until the player has been asked
+    auto_end: bool = True
 
 
 class Aftermath(Packed, frozen=True):

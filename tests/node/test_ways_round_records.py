@@ -1,4 +1,4 @@
-"""Ways round the guards that are not yet mended."""
+"""Ways in which a modified node could try to fill the log, or to make a second record that looks confirmed."""
 
 from unittest.mock import patch
 
