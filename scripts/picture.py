@@ -8,12 +8,13 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 from prompt_toolkit.styles import Style
 
-from p2pgame.engine import Phase
+from p2pgame.engine.events import Paid
 from p2pgame.text.i18n import use_language
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import StyledLine, cells
@@ -23,6 +24,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SIZE = 160, 44  # columns and rows
 FONT_SIZE, CELL_WIDTH, CELL_HEIGHT = 15, 9, 18  # pixels
 MARGIN = 8
+BUILDINGS = 26
 COLOURS = 128  # A palette keeps the file small.
 # A terminal draws these to the edges of the cell. Each is its quarters: top left, top right, bottom left, bottom right.
 BLOCKS = {"█": "1111", "▀": "1100", "▄": "0011", "▌": "1010", "▐": "0101", "▙": "1011", "▟": "0111"}
@@ -62,21 +64,25 @@ def _paint_block(pen: ImageDraw.ImageDraw, quarters: str, x: int, y: int, ink: s
 
 
 def play(folder: Path, seed: int) -> list[StyledLine]:
-    """Kari plays three bots by pressing Enter, until there are houses and she lands on a street that is for sale."""
+    """A bot plays Kari's seat until there are houses. She then presses Enter until a big rent is on the stage."""
     sys.path.insert(0, str(ROOT))
     from tests.client.harness import Screen, Table  # noqa: PLC0415
 
-    [kari] = Table(folder, seed).start("dealt-deeds=4", names=["Kari"], base="millionaer", bots=["expert", "steady", "expert"])
-    screen, game = Screen(kari, SIZE), kari.game
+    table = Table(folder, seed)
+    [kari] = table.start(names=["Kari"], base="millionaer", bots=["expert", "steady", "expert"])
+    node, game = kari.laptop.node, kari.game
+    node.set_options(replace(node.status.options, autoplay="steady"))
+    while sum(game.level) < BUILDINGS and not game.winners:
+        table.world.run(1)
+    node.set_options(replace(node.status.options, autoplay=None))
+    screen = Screen(kari, SIZE, is_animated=True)
     kari.type("autoclaim on")
-    while not game.winners:
-        is_offered = game.phase is Phase.BUY and game.active == kari.session.seat
-        if is_offered and sum(game.level) >= 8 and game.board.kind[kari.player.position] == "street":
-            content = screen.draw()
+    while not (game.winners or kari.player.out):
+        table.world.run(0.5)
+        content, frame = screen.draw(), screen.state.frame
+        if isinstance(frame.news, Paid) and not frame.is_moving:
             return [*content.lines, content.last_row(SIZE[0], with_keys=True)]
-        screen.press("enter")
-        if kari.player.out:
-            break
+        kari.session.enter()
     raise SystemExit(f"The game of seed {seed} has no such moment. Try another seed.")
 
 

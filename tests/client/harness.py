@@ -14,10 +14,12 @@ from p2pgame.client.updates import Refusal
 from p2pgame.node.notices import Happened
 from p2pgame.record.setup import Setup
 from p2pgame.store.home import Home
-from p2pgame.ui.screen.cells import plain_text
+from p2pgame.ui.screen.cells import cells, plain_text
 from p2pgame.ui.screen.controls import Controls
+from p2pgame.ui.screen.mouse import Mouse
 from p2pgame.ui.screen.render import render
 from p2pgame.ui.screen.state import ScreenState
+from p2pgame.ui.screen.targets import target_at
 from tests.cluster.moments import is_asked, plays_on
 from tests.cluster.world import NOWHERE, World, rules
 
@@ -133,11 +135,13 @@ class Table:
 class Screen:
     """The full screen of a client, without a terminal. It is drawn after each key, and whenever `text` is read."""
 
-    def __init__(self, client, size=(80, 24)):
+    def __init__(self, client, size=(80, 24), *, is_animated=False):
         self.client, self.size = client, size
+        client.session.dialogue.is_animated = is_animated
         self.state = ScreenState(client.session)
         self.is_closed = False
         self._controls = Controls(self.state, self._close)
+        self._mouse = Mouse(self.state, self._controls)
         client.on_updates = self._take
         self.draw()
 
@@ -158,6 +162,27 @@ class Screen:
         for key in keys:
             self._controls.press(key)
             self.client.settle()
+            self.draw()
+
+    def click(self, text, *, waits=True):
+        """Clicks the first character of the first place where this text is on screen."""
+        content = self.draw()
+        lines = [*content.lines, content.last_row(self.size[0], with_keys=not self.line)]
+        [line, *_] = [line for line in lines if text in plain_text(line)]
+        self._mouse.click(target_at(line, cells(plain_text(line).partition(text)[0])))
+        if waits:
+            self.client.settle()
+        self.draw()
+
+    def scroll(self, step):
+        self._mouse.scroll(step)
+        self.draw()
+
+    def tap(self, *keys, pause=0.1):
+        """Presses keys in quick succession, as a child does."""
+        for key in keys:
+            self._controls.press(key)
+            self.client.world.run(pause)
             self.draw()
 
     def write(self, text):

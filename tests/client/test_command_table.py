@@ -17,6 +17,7 @@ ARGUMENTS |= {
     "minutes": "5",
     "autoend": "off",
 }
+ARGUMENTS |= {"animation": "off"}
 TABLE_ERRORS = {table_error(code) for code in TableCode}
 
 

@@ -4,7 +4,7 @@
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ MOST_BEHIND = 2.5  # What would have to wait longer than this is skipped.
 
 MOST_THROWS = 3  # More throws at once mean that the node is catching up, and none of them is shown.
 MOST_BACKWARDS = 3  # A move that ends this many squares behind its start is walked backwards.
-# The board shows the new deed or building at once, so its price is shown at once too.
+# These payments are for something of worth, so they are not taken off the fortune that is shown.
 EXCHANGES = ("purchase", "auction", "building", "sale", "mortgage", "pledge", "redemption", "trade")
 
 
@@ -56,8 +56,11 @@ class Frame:
     events_shown: int | None = None  # While something moves, the log is shown only this far.
     dice: tuple[int, int] | None = None  # The faces of dice that still tumble.
     positions: Mapping[int, int] = field(default_factory=dict)  # The pieces that have not arrived.
+    mover: int | None = None
+    unsold: Collection[int] = ()  # The deeds whose buyer has yet to be seen arriving.
     walk: e.Moved | None = None  # The move that is being walked.
     cash_to_come: Mapping[int, int] = field(default_factory=dict)
+    fortune_to_come: Mapping[int, int] = field(default_factory=dict)
     cash_changes: Mapping[int, int] = field(default_factory=dict)
     news: News | None = None
 
@@ -81,8 +84,7 @@ def schedule(timeline: Timeline, log: Sequence[Happened], first: int, game: Game
         for item in _news(event, game):
             news = _with_news(news, item, place, at)
         if isinstance(event, e.Paid):
-            start = now if event.reason in EXCHANGES else at
-            payments.append(Cue(start, start + CASH_STAYS, event, place))
+            payments.append(Cue(at, at + CASH_STAYS, event, place))
         elif seconds := _duration(event) / speed:
             motion.append(Cue(at, at + seconds, event, place))
             at += seconds
@@ -90,12 +92,17 @@ def schedule(timeline: Timeline, log: Sequence[Happened], first: int, game: Game
 
 
 def frame_at(timeline: Timeline, now: float) -> Frame:
-    to_come, changes = Counter[int](), Counter[int]()
+    to_come, fortune_to_come, changes = Counter[int](), Counter[int](), Counter[int]()
+    unsold = set()
     for start, end, payment, _place in timeline.payments:
         if isinstance(payment, e.Paid) and now < end:
             for seat, amount in ((payment.payer, -payment.amount), (payment.payee, payment.amount)):
                 if seat is not None:
                     (to_come if now < start else changes)[seat] += amount
+                    if now < start and payment.reason not in EXCHANGES:
+                        fortune_to_come[seat] += amount
+            if now < start and payment.reason == "purchase" and payment.square is not None:
+                unsold.add(payment.square)
     news = next((cue.event for cue in timeline.news if cue.start <= now < cue.end), None)
     motion = [cue for cue in timeline.motion if now < cue.end]
     return Frame(
@@ -104,6 +111,9 @@ def frame_at(timeline: Timeline, now: float) -> Frame:
         positions=_positions(timeline.motion, now),
         walk=motion[0].event if motion and isinstance(motion[0].event, e.Moved) else None,
         cash_to_come=to_come,
+        fortune_to_come=fortune_to_come,
+        unsold=unsold,
+        mover=getattr(motion[0].event, "player", None) if motion else None,
         cash_changes=changes,
         news=news if isinstance(news, News) else None,
     )

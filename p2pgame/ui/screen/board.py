@@ -17,7 +17,9 @@ BAND = 5  # cells on a side tile: the owner and four houses
 LARGE_BUILDINGS = 8  # columns that large buildings need
 
 
-def ring(scene: Scene, width: int, height: int, centre: Callable[[Scene, int, int], list[StyledLine]]) -> list[StyledLine]:
+def ring(
+    scene: Scene, width: int, height: int, centre: Callable[[Scene, int, int], list[StyledLine]]
+) -> list[StyledLine]:
     """Draws the board at exactly this size. `centre` is given the size of the space inside the ring, and fills it."""
     side_rows = max((height - 8) // len(LEFT), 1)
     end_rows = min((height - side_rows * len(LEFT)) // 2, side_rows + 4)
@@ -71,7 +73,10 @@ def _end_tile(scene: Scene, square: int, width: int, rows: int) -> list[StyledLi
     elif rows > 3 and not tokens and (figure := _figure(scene, square)):
         foot = [figure]
     room = rows - len(inward) - len(foot)
-    face = [*block(_name(scene, square, width, room, is_centred=True), width, room), *(centred(row, width) for row in foot)]
+    face = [
+        *block(_name(scene, square, width, room, is_centred=True), width, room),
+        *(centred(row, width) for row in foot),
+    ]
     lines = [*face, *inward[::-1]] if square in TOP and square in game.board.deeds else [*inward, *face]
     look = _tile_style(scene, square, 0)
     return [styled(cut(line, 0, width), look) for line in lines]
@@ -93,15 +98,14 @@ def _side_tile(scene: Scene, square: int, width: int, rows: int) -> list[StyledL
     else:
         margin = [[("", " ")]] * rows if width >= 22 else []
         faces = beside(margin, _side_face(scene, square, room - 2 * bool(margin), rows), margin)
+        # A line along the bottom keeps two tiles of one owner apart.
+        faces[-1] = [(look, text) if text.strip() else (style.INK, "▁" * len(text)) for look, text in faces[-1]]
     if is_deed:
         owners = [_owner(scene, square), *[scene.band(square, 1)] * (rows - 1)]
         bands = [_band(scene, square, BAND - 1), *[scene.band(square, BAND - 1)] * (rows - 1)]
         faces = beside(faces, bands, owners) if square in LEFT else beside(owners, bands, faces)
     look = _tile_style(scene, square, square % 2)
-    lines = [styled(face, look) for face in faces]
-    if rows > 2:  # A line under each tile keeps two of one owner, or of one group, apart.
-        lines[-1] = styled(lines[-1], "underline")
-    return lines
+    return [styled(face, look) for face in faces]
 
 
 def _side_face(scene: Scene, square: int, width: int, rows: int) -> list[StyledLine]:
@@ -125,10 +129,10 @@ def _emblem(scene: Scene, square: int, width: int) -> list[StyledLine]:
 
 
 def _tile_style(scene: Scene, square: int, stripe: int) -> str:
-    game, look = scene.game, style.TILES[stripe]
-    if (owner := game.owner[square]) is not None:
+    look = style.TILES[stripe]
+    if (owner := scene.owner(square)) is not None:
         look = f"bg:{style.OWNED[scene.looks[owner].colour]} #ffffff"
-    elif scene.position(game.active) == square:
+    elif scene.position(scene.active) == square:
         look = style.LIT_TILE
     return f"{tag('square', square)} {look}"
 
@@ -147,14 +151,14 @@ def _name_style(scene: Scene, square: int) -> str:
 def _figure(scene: Scene, square: int) -> StyledLine:
     """Draws the price of a deed that is for sale, and the owner's name on any other."""
     game = scene.game
-    if (owner := game.owner[square]) is not None:
+    if (owner := scene.owner(square)) is not None:
         return [(f"bold {scene.colour(owner)}", scene.names[owner])]
     price = game.board.price[square]
     return [(style.QUIET, number(price))] if price else []
 
 
 def _owner(scene: Scene, square: int) -> StyledLine:
-    owner = scene.game.owner[square]
+    owner = scene.owner(square)
     if owner is None:
         return scene.band(square, 1)
     return [(f"bold bg:{style.INK} {scene.colour(owner)}", scene.looks[owner].sign)]

@@ -14,7 +14,7 @@ FULL_NAME = 12  # cells of a name that are always shown
 PREFIX = 5  # cells before a name, for the pointer and the token
 NOTE = 10  # cells for a word about a player
 ROOMY = 54  # columns
-MIN_CHART = 8  # rows
+MIN_CHART = 6  # rows
 ROOMY_ROWS = 16  # From this height, the rows for the buttons are kept even when there are none.
 FACTS_WIDTH = 36
 
@@ -64,11 +64,13 @@ def _table(scene: Scene, width: int, height: int, *, with_deeds: bool) -> list[S
 
 def _cash_line(scene: Scene, width: int) -> list[StyledLine]:
     """Draws everyone's cash on one row, for when the stage needs the rest. The reader's own comes first."""
-    line = _small_dice(scene)
+    line: StyledLine = []
     for seat in sorted(scene.game.in_game(), key=lambda seat: seat != scene.seat):
         entry = [("", " "), scene.token(seat, is_small=True), (scene.colour(seat), f" {number(scene.cash(seat))}")]
         if length(line) + length(entry) <= width:
             line += entry
+    if length(dice := _small_dice(scene)) + length(line) <= width:
+        line = [*dice, *line]
     return [centred(line, width)]
 
 
@@ -91,13 +93,16 @@ def players(scene: Scene, width: int, *, with_dice: bool, with_deeds: bool = Fal
     rest = min(width - name_width - figures, standing_width)
     corner = _small_dice(scene) if with_dice else []
     lines = [[*fit(corner, name_width), (style.QUIET, cash[0] + fortunes[0]), *fit(goal, rest)]]
+    awaited = () if game.winners else game.awaited() or (game.active,)
+    if scene.frame.is_moving:
+        awaited = (scene.active,)
     for seat in seats:
         name, money_style = scene.player(seat), ""
         if game.players[seat].out:
             name, money_style = [(style.MORTGAGED, f"    {scene.names[seat]}")], style.QUIET
         elif seat == scene.seat:
             money_style = style.STRONG
-        is_awaited = not game.winners and seat in (game.awaited() or (game.active,))
+        is_awaited = seat in awaited
         pointer = (style.ACCENT, "►" if is_awaited else " ")
         amounts = (money_style, cash[seat + 1] + fortunes[seat + 1])
         lines.append([*fit([pointer, *name], name_width), amounts, *fit(_progress(scene, seat, rest), rest)])

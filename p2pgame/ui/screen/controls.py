@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 
-from p2pgame.client.updates import Topic
-from p2pgame.ui.screen.deeds import DeedsView
 from p2pgame.client.seen import Seen
+from p2pgame.client.updates import Topic
 from p2pgame.engine import SQUARES, Game
 from p2pgame.text.parser import Command
+from p2pgame.ui.screen.deeds import DeedsView
 from p2pgame.ui.screen.dialogs import GameOverDialog, LogDialog
 from p2pgame.ui.screen.state import ScreenState
 from p2pgame.ui.screen.trade import TradeBuilder

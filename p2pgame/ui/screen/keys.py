@@ -12,7 +12,13 @@ from p2pgame.ui.job_control import repaint
 ALWAYS = ("enter", "escape", "tab", "s-tab", "up", "down", "pageup", "pagedown")
 ON_AN_EMPTY_LINE = ("left", "right", "home", "end", "backspace")
 # Laptops hide their function keys, so each has a twin.
-SHORTCUTS = {"help": ("f1", "c-g"), "trade": ("f2", "c-t"), "status": ("f3", "c-o"), "fast": ("f4", "c-f"), "deeds": ("f5", "c-b"),}
+SHORTCUTS = {
+    "help": ("f1", "c-g"),
+    "trade": ("f2", "c-t"),
+    "status": ("f3", "c-o"),
+    "fast": ("f4", "c-f"),
+    "deeds": ("f5", "c-b"),
+}
 AT_THE_END = {"1": "rematch", "2": "menu"}
 
 

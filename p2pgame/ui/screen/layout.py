@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from p2pgame.text.i18n import _
 from p2pgame.ui.screen import board, style
 from p2pgame.ui.screen.buttons import deed_buttons
-from p2pgame.ui.screen.targets import clickable, tag
 from p2pgame.ui.screen.cells import StyledLine, beside, block, cut, fit, length, overlay, plain_text, styled, wrap
 from p2pgame.ui.screen.centre import centre, players
 from p2pgame.ui.screen.log import GameLog
 from p2pgame.ui.screen.panels import Panel, deed
 from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.screen.targets import clickable, tag
 
 FOOTER = 3  # rows, unless one of them is too long
 UNDER = 6  # the fewest rows under the board

@@ -5,7 +5,6 @@ from math import ceil
 from p2pgame.client import conditions
 from p2pgame.client.guidance import enter_line, enter_move, vote_advice
 from p2pgame.client.seats import needed_seats
-from p2pgame.ui.screen.animation import Frame
 from p2pgame.client.session import Session
 from p2pgame.names import Names
 from p2pgame.node import TICK, GameStatus, SeatState
@@ -18,6 +17,7 @@ from p2pgame.text.parser import Command
 from p2pgame.text.vocabulary import word
 from p2pgame.text.votes import describe_vote, slow_clocks
 from p2pgame.ui.screen import style
+from p2pgame.ui.screen.animation import Frame
 from p2pgame.ui.screen.cells import StyledLine, fit, paragraphs, wrap
 from p2pgame.ui.screen.panels import Panel, PanelRow, heading
 from p2pgame.ui.screen.scene import Scene

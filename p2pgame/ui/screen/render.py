@@ -2,8 +2,6 @@
 
 from copy import copy
 
-from p2pgame.ui.screen.log import GameLog, LogNote
-from p2pgame.ui.screen.targets import clickable
 from p2pgame.client import conditions
 from p2pgame.client.updates import Question, Topic
 from p2pgame.text.i18n import _
@@ -12,9 +10,11 @@ from p2pgame.ui.screen import layout, live, style
 from p2pgame.ui.screen.cells import StyledLine, centred, length, overlay, paragraphs, wrap
 from p2pgame.ui.screen.dialogs import GameOverDialog
 from p2pgame.ui.screen.lobby import lobby
+from p2pgame.ui.screen.log import GameLog, LogNote
 from p2pgame.ui.screen.panels import heading, panels
 from p2pgame.ui.screen.scene import Scene
 from p2pgame.ui.screen.state import ScreenState
+from p2pgame.ui.screen.targets import clickable
 from p2pgame.ui.screen.terminal import ScreenContent
 
 QUESTION_WIDTH = 60
@@ -30,7 +30,18 @@ def render(state: ScreenState, width: int, height: int) -> ScreenContent:
     if playing:
         scene = live.scene_of(session, playing, state.selected, state.frame)
         shown = [*live.requests(session, playing), *panels(scene, live.countdowns(session, playing))]
-        body = _with_menu(state, layout.table(scene, _log_so_far(state, len(playing.history.log) - len(scene.log)), shown, width, height, len(footer) + 1), width)
+        body = _with_menu(
+            state,
+            layout.table(
+                scene,
+                _log_so_far(state, len(playing.history.log) - len(scene.log)),
+                shown,
+                width,
+                height,
+                len(footer) + 1,
+            ),
+            width,
+        )
     else:
         body = _with_menu(state, lobby(session, state.form, state.log, width, rows), width)
     dialog = state.dialog or state.summary

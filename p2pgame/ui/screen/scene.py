@@ -70,6 +70,14 @@ class Scene:
                 break
         return (move.player, move.origin) if move else None
 
+    @property
+    def active(self) -> int:
+        """Returns the player whose turn is being shown."""
+        return self.game.active if self.frame.mover is None else self.frame.mover
+
+    def owner(self, square: int) -> int | None:
+        return None if square in self.frame.unsold else self.game.owner[square]
+
     def position(self, seat: int) -> int:
         """Returns the square that a piece is drawn on."""
         return self.frame.positions.get(seat, self.game.players[seat].position)
@@ -78,7 +86,7 @@ class Scene:
         return self.game.players[seat].cash - self.frame.cash_to_come.get(seat, 0)
 
     def fortune(self, seat: int) -> int:
-        return self.game.fortune(seat) - self.frame.cash_to_come.get(seat, 0)
+        return self.game.fortune(seat) - self.frame.fortune_to_come.get(seat, 0)
 
     def is_jailed(self, seat: int) -> bool:
         return self.game.players[seat].jailed and seat not in self.frame.positions
@@ -87,7 +95,7 @@ class Scene:
     def pieces(self) -> dict[int, list[int]]:
         """Returns the players on each square that has any, the active one first."""
         pieces: dict[int, list[int]] = {}
-        for seat in sorted(self.game.in_game(), key=lambda seat: seat != self.game.active):
+        for seat in sorted(self.game.in_game(), key=lambda seat: seat != self.active):
             pieces.setdefault(self.position(seat), []).append(seat)
         return pieces
 
@@ -107,7 +115,7 @@ class Scene:
             return look, sign
         if self.is_jailed(seat):
             return look, f"|{sign}|"
-        if seat == self.game.active:
+        if seat == self.active:
             return look, f"[{sign}]"
         return look, f"({sign})"
 

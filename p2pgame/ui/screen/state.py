@@ -20,8 +20,8 @@ from p2pgame.text.notices import table_error, tell, tell_table
 from p2pgame.text.parser import Command, find_maker, offers_to_answer
 from p2pgame.text.vocabulary import word
 from p2pgame.ui.screen import animation, style
-from p2pgame.ui.screen.deeds import DeedsView
 from p2pgame.ui.screen.board import legend
+from p2pgame.ui.screen.deeds import DeedsView
 from p2pgame.ui.screen.dialogs import Dialog, GameOverDialog, LogDialog, TextDialog
 from p2pgame.ui.screen.form import LobbyForm
 from p2pgame.ui.screen.log import GameLog, LogNote

@@ -17,7 +17,7 @@ from prompt_toolkit.utils import get_cwidth
 
 from p2pgame.ui.job_control import restoring_after_stop
 from p2pgame.ui.screen import style
-from p2pgame.ui.screen.cells import Span, StyledLine, cells, cut, fit, justify, length, printable, styled
+from p2pgame.ui.screen.cells import Span, StyledLine, cut, fit, justify, length, printable, styled
 from p2pgame.ui.screen.targets import Target, target_at, without_tags
 
 ESCAPE_WAIT = 0.04  # seconds in which the rest of a key's escape sequence must arrive
@@ -48,9 +48,19 @@ class Pointer(Protocol):
 
 
 class Terminal:
-    def __init__(self, draw: Callable[[int, int], ScreenContent], editor: Buffer, keys: KeyBindings, pointer: Pointer | None = None) -> None:
+    def __init__(
+        self,
+        draw: Callable[[int, int], ScreenContent],
+        editor: Buffer,
+        keys: KeyBindings,
+        pointer: Pointer | None = None,
+    ) -> None:
         self._app: Application[None] = Application(
-            Layout(_Canvas(draw, editor, pointer)), key_bindings=keys, full_screen=True, mouse_support=pointer is not None, max_render_postpone_time=None
+            Layout(_Canvas(draw, editor, pointer)),
+            key_bindings=keys,
+            full_screen=True,
+            mouse_support=pointer is not None,
+            max_render_postpone_time=None,
         )
         self._app.ttimeoutlen = ESCAPE_WAIT
         self._app.timeoutlen = ALT_WAIT
