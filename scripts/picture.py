@@ -8,7 +8,7 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -64,25 +64,20 @@ def _paint_block(pen: ImageDraw.ImageDraw, quarters: str, x: int, y: int, ink: s
 
 
 def play(folder: Path, seed: int) -> list[StyledLine]:
-    """A bot plays Kari's seat until there are houses. She then presses Enter until a big rent is on the stage."""
+    """A bot plays Kari's seat until there are houses, and a big rent is on the stage."""
     sys.path.insert(0, str(ROOT))
-    from tests.client.harness import Screen, Table  # noqa: PLC0415
-
-    table = Table(folder, seed)
+    harness = import_module("tests.client.harness")
+    table = harness.Table(folder, seed, autoplay="steady", auto_claim=True)
     [kari] = table.start(names=["Kari"], base="millionaer", bots=["expert", "steady", "expert"])
-    node, game = kari.laptop.node, kari.game
-    node.set_options(replace(node.status.options, autoplay="steady"))
+    game = kari.game
     while sum(game.level) < BUILDINGS and not game.winners:
         table.world.run(1)
-    node.set_options(replace(node.status.options, autoplay=None))
-    screen = Screen(kari, SIZE, is_animated=True)
-    kari.type("autoclaim on")
-    while not (game.winners or kari.player.out):
-        table.world.run(0.5)
+    screen = harness.Screen(kari, SIZE, is_animated=True)
+    while not game.winners:
+        table.world.run(0.2)
         content, frame = screen.draw(), screen.state.frame
-        if isinstance(frame.news, Paid) and not frame.is_moving:
+        if isinstance(frame.news, Paid) and not frame.dice:
             return [*content.lines, content.last_row(SIZE[0], with_keys=True)]
-        kari.session.enter()
     raise SystemExit(f"The game of seed {seed} has no such moment. Try another seed.")
 
 

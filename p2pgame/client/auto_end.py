@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from p2pgame.client.seats import needed_seats
-from p2pgame.engine import Build, Buy, Phase, Redeem, events
+from p2pgame.engine import Build, Buy, End, Phase, Redeem, events
 from p2pgame.node import GameStatus, Status, notices
 from p2pgame.node.notices import Notice
 from p2pgame.record.table_moves import CameBack, Undone
@@ -16,8 +16,10 @@ KEY_REPEAT = 0.6  # seconds within which a second Enter comes from a key that is
 class AutoEnd:
     """Follows the turn, and says when to end it. The session makes the move."""
 
-    def __init__(self, clock: Callable[[], float]) -> None:
+    def __init__(self, clock: Callable[[], float], made: set[int]) -> None:
+        """The number of each automatic move is added to `made`, so that `undo` can pass over it."""
         self._clock = clock
+        self._made = made
         # A roll sets this, and whatever the player may want to think over clears it. So a turn that was begun before a
         # restart, or that has been taken back, is always ended by hand.
         self._is_plain_turn = False
@@ -56,6 +58,9 @@ class AutoEnd:
     def follow(self, playing: GameStatus) -> None:
         """Notes when the automatic end has been made, since that is when the player sees the prompt change."""
         if self._ending_seat is not None and self._ending_seat not in playing.queued_seats:
+            move = playing.history.adapter.votes.latest_move(self._ending_seat)
+            if move and isinstance(move.action, End):
+                self._made.add(move.number)
             self._ending_seat = None
             self._enter_misses_until = self._clock() + LATE_ENTER
 

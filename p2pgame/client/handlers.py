@@ -6,7 +6,7 @@ from functools import partial
 from p2pgame.client.confirmations import confirmation
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.engine import Action, Finish
-from p2pgame.errors import TableCode, TableError
+from p2pgame.errors import TableCode, TableError, UserError
 from p2pgame.node import Node
 from p2pgame.record.table_moves import Agree, Disagree, Limit, Undo
 from p2pgame.text import absence
@@ -90,17 +90,17 @@ def answer_no(call: Call) -> None:
 
 
 def undo(call: Call) -> None:
-    """Agrees to someone else's request, or else asks to take back the latest move from this keyboard."""
+    """Agrees to someone else's request, or else asks to take back the latest move that was chosen here."""
     playing = call.dialogue.playing
     votes = playing.history.adapter.votes
     if votes.holds_game and playing.seats_asked_to_vote:
         _agree(call)
         return
     seats = [_own_seat(call)] if call.is_named else playing.own_seats
-    moves = [move for seat in seats if (move := votes.latest_move(seat))]
+    moves = [move for seat in seats for move in votes.moves_of(seat)]
     if not moves:
         raise TableError(TableCode.NOTHING_TO_UNDO if playing.own_seats else TableCode.NOT_SEATED)
-    latest = max(moves, key=lambda move: move.number)
+    latest = max(moves, key=lambda move: (move.number not in call.dialogue.automatic_ends, move.number))
     call.node.play(latest.seat, Undo(latest.number))
 
 
@@ -216,8 +216,29 @@ def come_back(call: Call) -> None:
 
 
 def sit(call: Call) -> None:
+    playing = call.dialogue.playing
+    if any(playing.game.players[seat].out for seat in playing.own_seats):
+        _sit_again(call)
+        return
     call.node.ask_for_seat()
     call.dialogue.reply(_("You have asked for a seat. It is yours when the players agree."))
+
+
+def _sit_again(call: Call) -> None:
+    """Only a new key may take a bot's seat, so the session ends here, and the launcher comes in again with one."""
+    playing = call.dialogue.playing
+    if playing.is_over:
+        raise TableError(TableCode.OVER)
+    if playing.history.seating.free_seat() is None:
+        raise TableError(TableCode.NO_SEAT_TO_TAKE)
+    if still_in := [playing.names[seat] for seat in playing.own_seats if not playing.game.players[seat].out]:
+        message = _(
+            "This window is still needed for {players}, and a new seat needs a window of its own. "
+            "If the table is on the network, join it from another window or computer."
+        )
+        raise UserError(message.format(players=all_of(still_in)))
+    call.dialogue.sequel = "sit"
+    stop(call)
 
 
 def leave(call: Call) -> None:

@@ -72,7 +72,7 @@ class Session:
         self.error: Exception | None = None
         # A view sets this to keep a turn from ending by itself, and calls `view_is_free` when that is over.
         self.is_view_busy: Callable[[], bool] = lambda: False
-        self._auto_end = AutoEnd(clock.time)
+        self._auto_end = AutoEnd(clock.time, self.dialogue.automatic_ends)
         self._has_auto_end_timer = False
         self._node = node
         self._keep_record = keep_record
@@ -167,6 +167,7 @@ class Session:
         self.note_key()
         if not text:
             self._seen_at_first_key = None
+            self.view_is_free()
         elif self._seen_at_first_key is None:
             self._seen_at_first_key = Seen.of(self.status)
 
@@ -179,7 +180,8 @@ class Session:
         self._plan_auto_end()
 
     def _seconds_to_auto_end(self) -> float | None:
-        is_held = self.question or self._waiting or self.finished.is_set() or self.is_view_busy()
+        is_typing = self._seen_at_first_key is not None
+        is_held = self.question or self._waiting or self.finished.is_set() or is_typing or self.is_view_busy()
         if is_held or not self.dialogue.ends_turns:
             self._auto_end.restart_pause()
             return None

@@ -257,7 +257,7 @@ class Node:
             raise TableError(TableCode.NOT_OVER)
         if self._context.me not in log.seating.owners:
             raise TableError(TableCode.NOT_SEATED)
-        return Rematch(self.identity, log.genesis.setup, log.history, log.replica.convictions)
+        return Rematch(self.identity, log.genesis, log.history, log.replica.convictions)
 
     def ask_for_seat(self) -> None:
         """Asks for this node's own seat back, or as a spectator for a bot's."""

@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from p2pgame.names import Names
+from p2pgame.names import Names, distinct
+from p2pgame.record.genesis import Genesis
 from p2pgame.record.history import History
 from p2pgame.record.setup import Setup
 from p2pgame_protocol.charter import Seat
@@ -32,18 +33,33 @@ def read_pass(raw: bytes) -> RematchPass:
     return found
 
 
+def _seats_to_fill(first_seats: Sequence[Seat], history: History) -> list[Seat]:
+    """Returns the seats as the game ended. But one who went out and took a bot's seat has only their first one.
+
+    The log cannot show that two keys are one person. It goes by the name, which is then numbered: Ola, Ola 2.
+    """
+    names = history.names
+    seats = [replace(seat, name=name) for seat, name in zip(history.seating.seats, names, strict=True)]
+    taken = [number for number, seat in enumerate(seats) if seat.key and first_seats[number].bot]
+    out = [number for number, seat in enumerate(seats) if seat.key and history.game.players[number].out]
+    for new in reversed(taken):  # Bots' seats are taken in order, so this undoes the latest change first.
+        for old in out:
+            if old != new and distinct([names[old]], names[:new] + names[new + 1 :]) == [names[new]]:
+                seats[old], seats[new] = replace(seats[old], key=seats[new].key), first_seats[new]
+                break
+    return seats
+
+
 class Rematch:
     """What one player's node knows of the finished game."""
 
-    def __init__(self, identity: Identity, setup: Setup, history: History, convicted: Collection[bytes]) -> None:
+    def __init__(self, identity: Identity, genesis: Genesis, history: History, convicted: Collection[bytes]) -> None:
         self.game = history.chain.game
         self.convicted = frozenset(convicted)
-        self.own_names = history.names_of([identity.key])
         self._identity = identity
-        self._setup = setup
-        self._seats = [
-            replace(seat, name=name) for seat, name in zip(history.seating.seats, history.names, strict=True)
-        ]
+        self._setup = genesis.setup
+        self._seats = _seats_to_fill(genesis.charter.seats, history)
+        self.own_names: Names = tuple(seat.name for seat in self._seats if seat.key == identity.key)
 
     @property
     def is_convicted(self) -> bool:

@@ -56,6 +56,8 @@ def _read(wanted: SimpleQueue[asyncio.Future[str]]) -> None:
                 line = rest = file.readline(MAX_LINE + 2)
                 while rest and not rest.endswith("\n"):
                     rest = file.readline(MAX_LINE)
+            while future.cancelled():  # The view that asked has ended, so the line is for the next one.
+                future = wanted.get()
             _deliver(future, line)
     while future := wanted.get():
         _deliver(future, "")

@@ -53,10 +53,17 @@ def test_a_turn_with_nothing_to_do_ends_and_can_be_taken_back_with_its_purchase(
     first.type("undo")
     second.type("yes")
     assert turn_after_a_wait(first) == 1
-    first.type("undo")
-    second.type("yes")
     assert first.player.deeds == []
     assert first.refusals == []
+
+
+def test_it_waits_while_a_line_is_being_typed(pair):
+    first, _ = pair
+    first.type("buy")
+    first.session.note_typing("mort")
+    assert turn_after_a_wait(first) == 1
+    first.session.note_typing("")
+    assert turn_after_a_wait(first) == 2
 
 
 def test_it_can_be_turned_off_for_good(pair, tmp_path):

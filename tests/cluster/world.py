@@ -110,6 +110,8 @@ class Laptop:
 
     def crash(self, *, quietly=False):
         """A killed process closes its connections. A laptop that loses power does not."""
+        if self.playing:
+            self.world.referee.consent.crashing(self)
         for peer in list(self.cables):
             self.world.sever(self, peer, DEAD_AFTER if quietly else 0)
         self.node = self.fuse = None

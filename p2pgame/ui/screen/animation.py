@@ -19,7 +19,9 @@ TUMBLE = 0.4
 STRIDE, LONGEST_WALK = 0.09, 0.9  # for one square, and for a whole move
 CARD_PAUSE = 1.0  # before a card is carried out
 CASH_STAYS = 2.5
-NEWS_STAYS, CARD_STAYS, BANKRUPTCY_STAYS = 2.5, 4.0, 5.0
+NEWS_STAYS = 2.5
+LONGER_NEWS: dict[type, float] = {e.CardDrawn: 4.0, e.WentBankrupt: 5.0}
+LONGEST_QUEUE = 4.0  # of news
 MOST_BEHIND = 2.5  # What would have to wait longer than this is skipped.
 
 MOST_THROWS = 3  # More throws at once mean that the node is catching up, and none of them is shown.
@@ -192,8 +194,8 @@ def _news(event: object, game: Game) -> Iterator[News]:
 
 def _with_news(news: list[Cue], item: News, place: int, at: float) -> list[Cue]:
     """Queues an item for the stage. If the queue is long, the item replaces all of it but the bankruptcies."""
-    if news and news[-1].end - at > CARD_STAYS:
+    if news and news[-1].end - at > LONGEST_QUEUE:
         news = [cue for cue in news if isinstance(cue.event, e.WentBankrupt)]
     start = max(at, news[-1].end) if news else at
-    stays = {e.CardDrawn: CARD_STAYS, e.WentBankrupt: BANKRUPTCY_STAYS}.get(type(item), NEWS_STAYS)
+    stays = LONGER_NEWS.get(type(item), NEWS_STAYS)
     return [*news, Cue(start, start + stays, item, place)]

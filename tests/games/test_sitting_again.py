@@ -1,0 +1,55 @@
+"""A player who is out takes a bot's seat."""
+
+from p2pgame.store.home import Home
+from tests.processes import at_rest, play, until
+
+RULES = ("--rules", "classic", "--set", "turn-limit=60")
+
+
+def sit(player):
+    player.send("resign")
+    player.expect("event", kind="went-bankrupt")
+    player.send("sit")
+
+
+def is_seated(player):
+    return player.all("event", kind="seated")
+
+
+def test_at_a_table_of_several_nodes_and_after_a_restart(players, verify, command):
+    host = players.host("--open", "--seats", 3, "--bots", 1, *RULES)
+    ola = players.join(host, "Ola")
+    at_rest([host, ola])
+    sit(ola)
+    play([host], lambda: is_seated(ola))
+    ola.send("quit")
+    assert ola.wait() == 0
+
+    ola = players.resume(ola)
+    play([host], lambda: ola.prompt)
+    assert ola.prompt["player"] == "Ola 2"
+    host.send("resign")
+    assert ola.first("over")["winners"] == ["Ola 2"]
+    assert ola.wait() == 0
+    verify(ola)
+    assert [save.is_finished for save in Home(str(ola.home)).saved_games()] == [True, True]
+    assert "Ola 2" in command("results", "--home", ola.home).out
+
+    assert host.wait() == 0
+    again = [players.start(player.name, "rematch", home=player.home) for player in (host, ola)]
+    assert sorted(again[1].first("started")["players"]) == sorted([host.name, "Ola", "Robo"])
+
+
+def test_alone_against_bots(players):
+    kari = players.host("--seats", 5, "--bots", "buyer,buyer,buyer,buyer", "--rules", "classic")
+    at_rest([kari])
+    kari.send("resign", "sit")
+    assert kari.first("event", kind="seated")["players"] == [f"{kari.name} 2"]
+    assert until(lambda: kari.prompt)["player"] == f"{kari.name} 2"
+
+
+def test_a_shared_keyboard_keeps_the_seat_that_is_still_in(players):
+    kari = players.host("--seats", 3, "--bots", 1, "--name", "Ola", *RULES)
+    at_rest([kari])
+    kari.send("Ola: resign", "sit")
+    assert f"still needed for {kari.name}" in kari.expect("refused")["message"]
