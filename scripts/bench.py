@@ -7,7 +7,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, long_game, tables
+from benchmarks import commands, frames, long_game, tables
 
 BENCHMARKS = {
     "help": commands.start_up,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "join": tables.join,
     "throw": tables.cpu_for_a_throw,
     "roll": tables.enter_to_dice,
+    "frame": frames.measure,
     "long": long_game.measure,
 }
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 from prompt_toolkit.styles import Style
 
+from p2pgame.client.handlers import USUAL_PACE
 from p2pgame.engine.events import Paid
 from p2pgame.text.i18n import use_language
 from p2pgame.ui.screen import style
@@ -67,7 +68,7 @@ def play(folder: Path, seed: int) -> list[StyledLine]:
     """A bot plays Kari's seat until there are houses, and a big rent is on the stage."""
     sys.path.insert(0, str(ROOT))
     harness = import_module("tests.client.harness")
-    table = harness.Table(folder, seed, autoplay="steady", auto_claim=True)
+    table = harness.Table(folder, seed, autoplay="steady", auto_claim=True, pace=USUAL_PACE)
     [kari] = table.start(names=["Kari"], base="millionaer", bots=["expert", "steady", "expert"])
     game = kari.game
     while sum(game.level) < BUILDINGS and not game.winners:

@@ -76,6 +76,11 @@ def _roll_times(nodes: Sequence[Node], *, screen: bool) -> list[float]:
         node.last("prompt")
         return str(node.objects[-1]["actions"][0]) if node.objects and node.objects[-1]["type"] == "prompt" else ""
 
+    if screen:  # The time ends at the last byte, which would otherwise be the end of the piece's walk.
+        until(nodes, lambda: any(map(wanted, nodes)))
+        for node in nodes:
+            node.type("animation off\r")
+        until(nodes, lambda: all("at once" in node.text() for node in nodes))
     times: list[float] = []
     while len(times) < ROLLS:
         until(nodes, lambda: any(map(wanted, nodes)))

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 from p2pgame.client.session import Session
 from p2pgame.client.updates import Refusal
-from p2pgame.node.notices import Happened
+from p2pgame.node.notices import Happened, LobbyChanged
 from p2pgame.record.setup import Setup
 from p2pgame.store.home import Home
 from p2pgame.ui.screen.cells import cells, plain_text
@@ -143,6 +143,7 @@ class Screen:
         self._controls = Controls(self.state, self._close)
         self._mouse = Mouse(self.state, self._controls)
         client.on_updates = self._take
+        self.state.take(LobbyChanged())  # A real screen has followed the table from its start.
         self.draw()
 
     @property

@@ -32,6 +32,7 @@ EMBLEMS = {
     "jail": (style.QUIET, BARS),
     "go-to-jail": (style.TROUBLE, BARS),
     "parking": (style.CHAT, ("█▀█", "█▀▀", "▀  ")),
+    "tax": (style.TROUBLE, ("▀ ▄▀", "▄▀ ▄", "    ")),
     "card": (style.ACCENT, QUESTION_MARK),
 }
 
@@ -55,6 +56,6 @@ def buildings(level: int, width: int) -> StyledLine:
     if level == CASTLE:
         return [(style.CASTLE_COLOUR, "▙▟▙██▟▙▟")]
     if level == HOTEL:
-        return [(style.HOTEL_COLOUR, "▟█████▙")]
+        return [(style.HOTEL_COLOUR, "▟█▀█▀█▙")]
     gap = " " if 3 * level - 1 <= width else ""
     return [(style.HOUSE_COLOUR, gap.join(["▟▙"] * level))]

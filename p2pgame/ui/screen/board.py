@@ -5,7 +5,7 @@ from collections.abc import Callable
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
 from p2pgame.ui.screen import art, style
-from p2pgame.ui.screen.cells import StyledLine, beside, block, centred, cut, justify, length, styled
+from p2pgame.ui.screen.cells import StyledLine, beside, block, centred, cut, fit, justify, length, plain_text, styled
 from p2pgame.ui.screen.scene import Scene
 from p2pgame.ui.screen.square_names import name_rows
 from p2pgame.ui.screen.targets import tag
@@ -120,7 +120,10 @@ def _side_face(scene: Scene, square: int, width: int, rows: int) -> list[StyledL
 def _name(scene: Scene, square: int, width: int, rows: int, *, is_centred: bool = False) -> list[StyledLine]:
     look = _name_style(scene, square)
     lines = [[(look, row)] for row in name_rows(scene.game.rules.squares[square].name, width, rows)]
-    return [centred(line, width) for line in lines] if is_centred else lines
+    lines = [centred(line, width) if is_centred else fit(line, width) for line in lines]
+    if scene.position(scene.active) == square and square != scene.selected:  # The eye should find the piece at once.
+        return [[(style.piece(scene.colour(scene.active)), plain_text(line))] for line in lines]
+    return lines
 
 
 def _emblem(scene: Scene, square: int, width: int) -> list[StyledLine]:
@@ -177,9 +180,11 @@ def _band(scene: Scene, square: int, width: int) -> StyledLine:
 def _tokens(scene: Scene, square: int, width: int) -> StyledLine:
     """Draws the players on a square, the active one first. They lose their brackets if they do not fit."""
     here = scene.pieces.get(square, [])
-    if not here and scene.footprint and scene.footprint[1] == square and width >= 3:
-        return [(f"bold {scene.colour(scene.footprint[0])}", "( )")]
     tokens = [scene.token(seat, is_small=3 * len(here) > width) for seat in here]
     if length(tokens) > width:
         return [*tokens[: width - 1], (style.STRONG, "+")]
+    if scene.footprint and length(tokens) + 3 <= width:
+        seat, origin = scene.footprint
+        if origin == square and seat not in here:
+            tokens.append((f"bold {scene.colour(seat)}", "( )"))
     return tokens

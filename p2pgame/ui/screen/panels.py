@@ -58,7 +58,8 @@ def panels(scene: Scene, countdowns: Sequence[str] = ()) -> list[Panel]:
     """Returns the panels for this moment, the urgent ones first. One always shows the square in play."""
     if scene.frame.is_moving:
         claims = [_claims(scene, countdowns)] if any(map(scene.game.has_claim, scene.own)) else []
-        return [*claims, deed(scene, scene.position(scene.active), is_brief=True)]
+        square = scene.frame.walk.origin if scene.frame.walk else scene.position(scene.active)
+        return [*claims, deed(scene, square, is_brief=True)]
     return sorted(_panels(scene, countdowns), key=lambda panel: not panel.is_urgent)
 
 

@@ -10,7 +10,6 @@ SCREEN = f"bg:{INK} #dadada"
 TILES = ("bg:#303030", "bg:#262626")
 LIT_TILE = "bg:#585858 #ffffff bold"
 BOX = "bg:#262626"
-ON_TILE = "#d0d0d0"
 BORDER = "#6c6c6c"
 QUIET = "#9e9e9e"
 STRONG = "bold #ffffff"
@@ -22,7 +21,7 @@ DIE = f"reverse bold #ffffff bg:{INK}"
 BUTTON = "bold #ffffff bg:#4e4e4e"
 GAIN = "bold #87ff87"
 HOUSE_COLOUR, HOTEL_COLOUR, CASTLE_COLOUR = "#87ff5f", "#ff8787", "#ffd700"
-MORTGAGED = "strike #a8a8a8"
+MORTGAGED = "strike #bcbcbc"
 # These are the COLOURS of `text/looks.py`, in their order.
 PLAYERS = ("#ff5f5f", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#5fd7d7", "#ff8700", "#ffafd7", "#ffffff")
 # A deed's tile is a dark shade of its owner's colour. These are all among the 256 colours that most terminals have.
