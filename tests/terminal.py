@@ -9,6 +9,7 @@ import pexpect
 import pyte
 import pytest
 
+from p2pgame.store.home import Home
 from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE
 
 ENTER, TAB, ESCAPE, BACKSPACE = "\r", "\t", "\x1b", "\x7f"
@@ -54,6 +55,11 @@ class Terminal:
 
     def send(self, *keys):
         self.process.send("".join(keys))
+
+    def click(self, text):
+        """Presses and releases the left button on this text, as xterm reports it."""
+        [(x, y), *_] = [(row.index(text) + 1, y) for y, row in enumerate(self.rows, 1) if text in row]
+        self.send(f"\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m")
 
     def type(self, line):
         self.send(line, ENTER)
@@ -135,8 +141,9 @@ class Terminals:
         self._started.append(Terminal(*arguments, **options))
         return self._started[-1]
 
-    def play(self, *arguments, home="home", **options):
-        """A command that plays, kept to loopback and a home of its own."""
+    def play(self, *arguments, home="home", is_animated=False, **options):
+        """A command that plays, kept to loopback and a home of its own. The animation would slow most tests down."""
+        Home(str(self.folder / home)).prefer(animation=is_animated)
         return self.run(*arguments, "--home", self.folder / home, *LOOPBACK, **options)
 
     def close(self):

@@ -7,10 +7,11 @@ from p2pgame.ui.screen.cells import cells, fit, plain_text
 
 BREAK = "|"  # A word may be hyphenated here.
 SYLLABLE = re.compile(r"(?<=[^\W\d]{2})(?=[b-df-hj-np-tv-xz][aeiouyåäæöø][^\W\d])")
+AVENUES = (" Avenue", " Ave", "")  # This word is the first to be shortened, and to go.
 
 # Each row is a name in a built-in rule set, with its break points, and then ever shorter forms of it.
 _FORMS = (
-    ("At|lantic Avenue",),
+    ("Atlan|tic Avenue",),
     ("B&O Rail|road", "B&O RR"),
     ("Board|walk",),
     ("Com|munity Chest", "Comm. Chest", "Chest"),
@@ -99,14 +100,16 @@ FORMS = {forms[0].replace(BREAK, ""): forms for forms in _FORMS}
 @lru_cache(maxsize=1024)
 def name_rows(name: str, width: int, rows: int) -> list[str]:
     """Returns the fullest form of the name that fits. If none does, the last row ends in an abbreviation."""
-    known = FORMS.get(name)
-    forms = known or (SYLLABLE.sub(BREAK, name.replace(BREAK, "/")),)
+    is_known = name in FORMS
+    forms = [
+        form.replace(" Avenue", avenue) for form in FORMS.get(name, [name.replace(BREAK, "/")]) for avenue in AVENUES
+    ]
+    if not is_known:
+        forms = [SYLLABLE.sub(BREAK, form) for form in forms]
     for form in forms:
-        for text in (form, form.replace("Avenue", "Ave")):
-            lines = _wrapped(text, width, has_sure_breaks=bool(known))
-            if len(lines) <= rows and all(cells(line) <= width for line in lines):
-                return lines
-    lines = _wrapped(forms[-1], width, has_sure_breaks=bool(known))
+        lines = _wrapped(form, width, has_sure_breaks=is_known)
+        if len(lines) <= rows and all(cells(line) <= width for line in lines):
+            return lines
     kept = lines[: rows - 1] if rows > 1 else []
     rest = "".join(line[:-1] if line.endswith("-") else f"{line} " for line in lines[len(kept) :])
     if rows == 1:

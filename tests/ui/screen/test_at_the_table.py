@@ -111,6 +111,15 @@ def test_enter_makes_no_move_that_was_not_on_screen(terminals, tmp_path):
     assert f"{first} buys" not in table.text
 
 
+def test_a_click_rolls_the_piece_walks_by_itself_and_the_mouse_is_given_back(terminals, tmp_path):
+    table, first, _ = shared_keyboard(terminals, *first_roll_lands_on(FERRY, tmp_path), is_animated=True)
+    table.click("[ roll ]")
+    table.expect("For sale at $200", "Enter: buy Spot")
+    table.send(control("c"))
+    table.wait()
+    assert table.output.rindex("\x1b[?1000l") > table.output.rindex("\x1b[?1000h")
+
+
 def test_the_prompt_completes_suggests_and_helps(terminals, size):
     table, first, _ = shared_keyboard(terminals, *CLASSIC, "--set", "dealt-deeds=2", "--set", "houses=0", size=size)
     table.type("rol")
@@ -122,7 +131,7 @@ def test_the_prompt_completes_suggests_and_helps(terminals, size):
     price = table.expect_match(r"► .* brings (\$\d+)")[1]
     table.send(ENTER)
     table.expect(f"{first}> mortgage", "××××")
-    table.send(ENTER)
+    table.send(ESCAPE)
     table.expect(f"{first} mortgages", f"{price}.", "Enter: roll")
     table.type("redeem")
     table.expect_match(r"► .* costs \$")
