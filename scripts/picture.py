@@ -25,7 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SIZE = 160, 44  # columns and rows
 FONT_SIZE, CELL_WIDTH, CELL_HEIGHT = 15, 9, 18  # pixels
 MARGIN = 8
-BUILDINGS = 26
+BUILDINGS, MOST_MORTGAGES = 18, 2
 COLOURS = 128  # A palette keeps the file small.
 # A terminal draws these to the edges of the cell. Each is its quarters: top left, top right, bottom left, bottom right.
 BLOCKS = {"█": "1111", "▀": "1100", "▄": "0011", "▌": "1010", "▐": "0101", "▙": "1011", "▟": "0111"}
@@ -77,14 +77,14 @@ def play(folder: Path, seed: int) -> list[StyledLine]:
     while not game.winners:
         table.world.run(0.2)
         content, frame = screen.draw(), screen.state.frame
-        if isinstance(frame.news, Paid) and not frame.dice:
+        if isinstance(frame.news, Paid) and not frame.dice and sum(game.mortgaged) <= MOST_MORTGAGES:
             return [*content.lines, content.last_row(SIZE[0], with_keys=True)]
     raise SystemExit(f"The game of seed {seed} has no such moment. Try another seed.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0, help="decides the dice")
+    parser.add_argument("--seed", type=int, default=4, help="decides the dice")
     options = parser.parse_args()
     use_language("en")
     with tempfile.TemporaryDirectory() as home:

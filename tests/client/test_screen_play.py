@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2pgame.engine import Leg
+from p2pgame.engine import Leg, Phase
 from p2pgame.engine.deeds import set_owner
 from p2pgame.engine.events import Built, Mortgaged, Offered, Rolled, Traded
 from tests.client.harness import Screen
@@ -38,6 +38,20 @@ def test_enter_during_the_animation_only_skips_it(table):
     assert first.events(Rolled) and "Enter:" not in screen.text
     screen.tap("enter", pause=0.3)
     assert "Enter:" in screen.text and first.session.status.playing.history.chain.height == height
+
+
+def test_a_turn_does_not_end_by_itself_while_something_is_open(table):
+    first, _ = table.start()
+    first.type("autoend on")
+    screen, seat = Screen(first, is_animated=True), first.session.seat
+    while first.game.phase is not Phase.END:
+        screen.tap("enter", pause=0.7)
+    screen.press("help")
+    table.world.run(5)
+    assert first.game.active == seat
+    screen.press("escape")
+    table.world.run(2)
+    assert first.game.active != seat
 
 
 def test_the_animation_is_turned_off_and_that_is_remembered(table, tmp_path):

@@ -4,6 +4,7 @@ from p2pgame.engine import CASTLE, HOTEL
 from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import StyledLine
 
+NARROW = 8  # columns, below which buildings are drawn slimmer
 _FIGURES = {
     "0": ("█▀█", "█ █", "▀▀▀"),
     "1": ("▄█ ", " █ ", "▀▀▀"),
@@ -32,7 +33,7 @@ EMBLEMS = {
     "jail": (style.QUIET, BARS),
     "go-to-jail": (style.TROUBLE, BARS),
     "parking": (style.CHAT, ("█▀█", "█▀▀", "▀  ")),
-    "tax": (style.TROUBLE, ("▀ ▄▀", "▄▀ ▄", "    ")),
+    "tax": (style.TROUBLE, ("█  ▄▀", " ▄▀  ", "▀   █")),
     "card": (style.ACCENT, QUESTION_MARK),
 }
 
@@ -52,7 +53,10 @@ def dice(faces: tuple[int, ...]) -> list[StyledLine]:
 
 
 def buildings(level: int, width: int) -> StyledLine:
-    """Draws a street's buildings large enough to count from afar. It needs eight columns."""
+    """Draws a street's buildings large enough to count from afar."""
+    if width < NARROW:
+        narrow = {CASTLE: (style.CASTLE_COLOUR, "▙▟██▙▟"), HOTEL: (style.HOTEL_COLOUR, "▟█▀█▙")}
+        return [narrow.get(level, (style.HOUSE_COLOUR, "▟" * level))]
     if level == CASTLE:
         return [(style.CASTLE_COLOUR, "▙▟▙██▟▙▟")]
     if level == HOTEL:

@@ -14,7 +14,6 @@ MIN_WIDTH, MIN_HEIGHT = 79, 15  # on Windows, prompt_toolkit leaves the last of 
 TOP, BOTTOM = range(20, 31), range(10, -1, -1)
 LEFT, RIGHT = range(19, 10, -1), range(31, 40)
 BAND = 5  # cells on a side tile: the owner and four houses
-LARGE_BUILDINGS = 8  # columns that large buildings need
 
 
 def ring(
@@ -62,7 +61,7 @@ def _end_tile(scene: Scene, square: int, width: int, rows: int) -> list[StyledLi
     inward: list[StyledLine] = []
     if square in game.board.deeds:
         inward.append([*_owner(scene, square), *_band(scene, square, width - 1)])
-        if rows >= 6 and width >= LARGE_BUILDINGS:
+        if rows >= 7 or (rows >= 5 and game.level[square]):
             inward.append(centred(art.buildings(game.level[square], width), width))
     elif rows >= 6:
         inward = _emblem(scene, square, width)

@@ -29,7 +29,6 @@ class Controls:
         self._entered_at = 0.0
         self._was_open = False  # A list or a dialog was open in the latest frame, and the player has not closed it.
         self._enter_misses_until = -inf
-        self._was_busy = False
         state.prompt.editor.on_text_changed += self._note_typing
         self._session.is_view_busy = lambda: state.is_anything_open or state.is_moving
 
@@ -41,8 +40,7 @@ class Controls:
         state, prompt = self._state, self._state.prompt
         state.advance_frame()
         self._note_closing()
-        was_busy, self._was_busy = self._was_busy, self._session.is_view_busy()
-        if was_busy and not self._was_busy:
+        if not self._session.is_view_busy():
             self._session.view_is_free()
         if state.hides_prompt:
             return

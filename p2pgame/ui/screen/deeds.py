@@ -92,11 +92,11 @@ class DeedsView:
     def _add(self, square: int) -> None:
         """Adds a building to the street, or elsewhere in its group if the rules want them even."""
         after = self._after()
-        self._refusal = after.refusal(self.seat, Build(square))
-        if not self._refusal:
+        if not after.refusal(self.seat, Build(square)):
             self._plan.append(square)
-        elif not isinstance(plan := plan_buildings(after, self.seat, square, 1), Refused):
-            self._refusal = None
+        elif isinstance(plan := plan_buildings(after, self.seat, square, 1), Refused):
+            self._refusal = plan
+        else:
             self._plan += [street for street, level in plan.levels.items() if level > after.level[street]]
 
     def _remove(self, square: int) -> None:

@@ -93,7 +93,7 @@ def test_owners_buildings_and_loans_are_told_without_colour():
     game.level[39], game.pledged[39] = 2, True
     game.players[1].position, game.players[1].jailed = 10, True
     text = "\n".join(plain(table(Scene(game, ["Ola", "Kari", "Per"], [], []))))
-    for sign in ("♥⌂⌂⌂▓▓", "♠×××××", "■■▓▓♣", "♥♜▓▓▓▓", "♠⌂⌂×░Slottsplass", "\n|♠|  ", "[♥](♣)"):
+    for sign in ("♥⌂⌂⌂▓▓", "♠×××××", "■■▓▓♣", "♥♜▓▓▓▓", "♠⌂⌂×░Slottspl.", "  |♠|  ", "[♥](♣)"):
         assert sign in text
 
 

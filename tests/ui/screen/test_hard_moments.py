@@ -97,7 +97,7 @@ def test_bankrupt_asks_first_and_the_end_shows_standings_chart_and_check(termina
     table.expect("► no ◄")
     table.send(LEFT, ENTER)
     table.expect(f"{second} wins!", "1,500┤", "turn 1", "has been checked", "Enter: quit")
-    assert table.find(rf"1\. .\w. {second} +\$1,500.*\n.*2\. .\w. {first} +out")
+    assert table.find(rf"1\. .[♥♠]. {second} +\$1,500.*\n.*2\. .[♥♠]. {first} +out")
     table.type("quit")
     assert table.wait() == 0
     assert f"1. {second}: $1,500" in table.output.rpartition("\x1b[?1049l")[2]
