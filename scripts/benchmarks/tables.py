@@ -80,7 +80,7 @@ def _roll_times(nodes: Sequence[Node], *, screen: bool) -> list[float]:
         until(nodes, lambda: any(map(wanted, nodes)))
         for node in nodes:
             node.type("animation off\r")
-        until(nodes, lambda: all("at once" in node.text() for node in nodes))
+        until(nodes, lambda: all("The full screen shows" in node.text() for node in nodes))
     times: list[float] = []
     while len(times) < ROLLS:
         until(nodes, lambda: any(map(wanted, nodes)))

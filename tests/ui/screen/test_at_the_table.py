@@ -112,7 +112,7 @@ def test_enter_makes_no_move_that_was_not_on_screen(terminals, tmp_path):
 
 
 def test_a_click_rolls_the_piece_walks_by_itself_and_the_mouse_is_given_back(terminals, tmp_path):
-    table, first, _ = shared_keyboard(terminals, *first_roll_lands_on(FERRY, tmp_path), is_animated=True)
+    table, _, _ = shared_keyboard(terminals, *first_roll_lands_on(FERRY, tmp_path), is_animated=True)
     table.click("[ roll ]")
     table.expect("For sale at $200", "Enter: buy Spot")
     table.send(control("c"))
