@@ -133,4 +133,4 @@ class Replay:
         if snapshot is self._snapshots[-1] and history.chain.is_over and self._shows_ending:
             body = layout.overlay_centred(body, self._ending.render(scene, width, len(body)))
         keys = [_("←→ step"), _("↑↓ turn"), _("Space plays"), _("q quits"), "Home End", _("or type a round")]
-        return ScreenContent([*body, *footer], [(style.ACCENT, "> ")], keys)
+        return ScreenContent([*body, *footer], [(style.ACCENT, "> ")], [[("", key)] for key in keys])

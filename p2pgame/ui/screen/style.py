@@ -18,9 +18,14 @@ TROUBLE = "bold #ff8787"
 CHAT = "bold #87d7ff"
 CHOSEN = f"reverse bold #ffd75f bg:{INK}"
 DIE = f"reverse bold #ffffff bg:{INK}"
-MORTGAGED = "strike #8a8a8a"
+BUTTON = "bold #ffffff bg:#4e4e4e"
+GAIN = "bold #87ff87"
+HOUSE_COLOUR, HOTEL_COLOUR, CASTLE_COLOUR = "#87ff5f", "#ff8787", "#ffd700"
+MORTGAGED = "strike #bcbcbc"
 # These are the COLOURS of `text/looks.py`, in their order.
 PLAYERS = ("#ff5f5f", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#5fd7d7", "#ff8700", "#ffafd7", "#ffffff")
+# A deed's tile is a dark shade of its owner's colour. These are all among the 256 colours that most terminals have.
+OWNED = ("#5f0000", "#005f87", "#005f00", "#5f5f00", "#5f0087", "#005f5f", "#875f00", "#87005f", "#626262")
 
 KIND_PATTERNS = {"station": "═", "utility": "≈"}
 HOUSE, HOTEL_SIGN, CASTLE_SIGN, LOAN = "⌂", "■", "♜", "×"
