@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from p2pgame.bots import register
-from p2pgame.bots.files import BotFailed, Fault, Referee, read_bot_file
+from p2pgame.bots.files import BotFailed, BotFault, Referee, read_bot_file
 from p2pgame.errors import UserError
 from p2pgame.text.i18n import N_, _
 
 MESSAGES = {
-    Fault.UNREADABLE: N_("The bot's file cannot be read: {detail}"),
-    Fault.TOO_LARGE: N_("A bot's file has at most {detail} bytes."),
-    Fault.NO_CLASS: N_("The file defines no subclass of p2pgame.bots.Bot."),
-    Fault.SEVERAL_CLASSES: N_("The file must define one bot, but it defines several: {detail}"),
-    Fault.RAISED: N_("The bot raised an exception."),
-    Fault.TOO_SLOW: N_("The bot did not answer in time."),
-    Fault.NOT_A_MOVE: N_("The bot returned something that is not a move: {detail}"),
-    Fault.ILLEGAL_MOVE: N_("The bot chose an illegal move: {detail}"),
-    Fault.NO_MOVE: N_("The bot returned None while the game waited for its move, in the phase {detail}."),
-    Fault.ENDLESS_TURN: N_("The bot keeps moving and never lets the turn end. Its last move was {detail}."),
+    BotFault.UNREADABLE: N_("The bot's file cannot be read: {detail}"),
+    BotFault.TOO_LARGE: N_("A bot's file has at most {detail} bytes."),
+    BotFault.NO_CLASS: N_("The file defines no subclass of p2pgame.bots.Bot."),
+    BotFault.SEVERAL_CLASSES: N_("The file must define one bot, but it defines several: {detail}"),
+    BotFault.RAISED: N_("The bot raised an exception."),
+    BotFault.TOO_SLOW: N_("The bot did not answer in time."),
+    BotFault.NOT_A_MOVE: N_("The bot returned something that is not a move: {detail}"),
+    BotFault.ILLEGAL_MOVE: N_("The bot chose an illegal move: {detail}"),
+    BotFault.NO_MOVE: N_("The bot returned None while the game waited for its move, in the phase {detail}."),
+    BotFault.ENDLESS_TURN: N_("The bot keeps moving and never lets the turn end. Its last move was {detail}."),
 }
 
 
@@ -41,6 +41,6 @@ def bot_errors() -> Iterator[None]:
         yield
     except BotFailed as error:
         message = f"{error.file}: {_(MESSAGES[error.fault]).format(detail=error.detail)}"
-        if error.fault in (Fault.RAISED, Fault.TOO_SLOW):
+        if error.fault in (BotFault.RAISED, BotFault.TOO_SLOW):
             message += "\n" + error.detail.rstrip()
         raise UserError(message) from None

@@ -15,8 +15,8 @@ from typing import Any
 
 from p2pgame import logfile
 from p2pgame.address import Address
-from p2pgame.cli.former_seats import FormerSeat, former_seats, seats_before
 from p2pgame.cli.bot_files import bot_errors, is_bot_file, load_autoplayer
+from p2pgame.cli.former_seats import FormerSeat, former_seats, seats_before
 from p2pgame.cli.network import listen, new_runner, read_interfaces
 from p2pgame.cli.saves import environment, put_away, resume_node
 from p2pgame.cli.storage import find_saves, storage_errors

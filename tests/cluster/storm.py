@@ -300,7 +300,8 @@ class Storm:
         if laptop.is_honest:
             self.world.referee.consent.check_result(laptop, history)
         require(events == laptop.playing.log.history.log, "P1: the record tells another story than the screen")
-        seen = Counter(str(h.event.kind) for h in events if isinstance(h.event, notices.SeatsChanged))
+        shown = [notice for each in self.laptops for notice in each.told(notices.Happened)]
+        seen = Counter(str(h.event.kind) for h in shown if isinstance(h.event, notices.SeatsChanged))
         seen += Counter(type(h.event).__name__ for h in events if isinstance(h.event, Undone | LimitSet | LastRound))
         told = Counter(type(notice).__name__ for each in self.laptops for notice in each.notices)
         return Counter(

@@ -39,4 +39,6 @@ def test_its_preferences_are_read(samples):
 def test_its_last_table_is_read(samples):
     """Release 0.1.0 kept none."""
     table = read_last_table(samples)
-    assert (table and (table.names, table.setup.time_limit)) == (None if samples.name == "format-1" else (("Åse",), 2700))
+    assert (table and (table.names, table.setup.time_limit)) == (
+        None if samples.name == "format-1" else (("Åse",), 2700)
+    )

@@ -4,7 +4,7 @@ Loading a file runs it, so a path must only ever come from the user's own comman
 program of theirs is. What this package guards against is its mistakes.
 """
 
-from p2pgame.bots.files.faults import BotFailed, Fault
+from p2pgame.bots.files.faults import BotFailed, BotFault
 from p2pgame.bots.files.loading import BotFile, read_bot_file
 from p2pgame.bots.files.referee import FileBot, Referee
 

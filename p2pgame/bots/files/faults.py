@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 
-class Fault(Enum):
+class BotFault(Enum):
     """The comments say what the `detail` of the error holds."""
 
     UNREADABLE = auto()  # the system's reason
@@ -24,6 +24,6 @@ class BotFailed(Exception):
     This is no `UserError`, because a node takes one of those for a refused command, and goes on.
     """
 
-    def __init__(self, file: str, fault: Fault, detail: str = "") -> None:
+    def __init__(self, file: str, fault: BotFault, detail: str = "") -> None:
         super().__init__(file, fault, detail)  # With these, the error can be sent from a worker process.
         self.file, self.fault, self.detail = file, fault, detail

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from p2pgame.bots.bot import Bot
-from p2pgame.bots.files.faults import BotFailed, Fault
+from p2pgame.bots.files.faults import BotFailed, BotFault
 from p2pgame.bots.files.runner import run
 
 MAX_BYTES = 1_000_000
@@ -32,9 +32,9 @@ def read_bot_file(name: str) -> BotFile:
         with open(path, "rb") as opened:
             source = opened.read(MAX_BYTES + 1)
     except OSError as error:
-        raise BotFailed(name, Fault.UNREADABLE, error.strerror or "") from None
+        raise BotFailed(name, BotFault.UNREADABLE, error.strerror or "") from None
     if len(source) > MAX_BYTES:
-        raise BotFailed(name, Fault.TOO_LARGE, str(MAX_BYTES))
+        raise BotFailed(name, BotFault.TOO_LARGE, str(MAX_BYTES))
     file = BotFile(name, path, source)
     bot_class(file)
     return file
@@ -53,7 +53,7 @@ def bot_class(file: BotFile) -> type[Bot]:
     own = {each for each in classes if each.__module__ == module.__name__}
     bots = own - {base for each in own for base in each.__mro__[1:]}
     if not bots:
-        raise BotFailed(file.name, Fault.NO_CLASS)
+        raise BotFailed(file.name, BotFault.NO_CLASS)
     if len(bots) > 1:
-        raise BotFailed(file.name, Fault.SEVERAL_CLASSES, ", ".join(sorted(bot.__name__ for bot in bots)))
+        raise BotFailed(file.name, BotFault.SEVERAL_CLASSES, ", ".join(sorted(bot.__name__ for bot in bots)))
     return bots.pop()

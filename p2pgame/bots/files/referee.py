@@ -6,7 +6,7 @@ from collections import Counter
 import msgspec
 
 from p2pgame.bots.bot import Bot, movers
-from p2pgame.bots.files.faults import BotFailed, Fault
+from p2pgame.bots.files.faults import BotFailed, BotFault
 from p2pgame.bots.files.loading import BotFile, bot_class
 from p2pgame.bots.files.runner import run
 from p2pgame.engine import Action, Bid, Board, Game
@@ -35,11 +35,11 @@ class Referee:
         returned: object = run(self._name, lambda: self._bot_class(twin, seat).decide(), SECONDS_TO_MOVE)
         if returned is None:
             if seat in game.awaited():
-                raise BotFailed(self._name, Fault.NO_MOVE, game.phase.value)
+                raise BotFailed(self._name, BotFault.NO_MOVE, game.phase.value)
             return None
         action = self._well_formed(returned)
         if refused := game.refusal(seat, action):
-            raise BotFailed(self._name, Fault.ILLEGAL_MOVE, f"{action} ({refused.code})")
+            raise BotFailed(self._name, BotFault.ILLEGAL_MOVE, f"{action} ({refused.code})")
         self._count(game, seat, action)
         return action
 
@@ -52,11 +52,11 @@ class Referee:
     def _well_formed(self, returned: object) -> Action:
         """Checks the types and ranges of a move's fields, as another node would on reading it."""
         if not isinstance(returned, Action):
-            raise BotFailed(self._name, Fault.NOT_A_MOVE, _brief.repr(returned))
+            raise BotFailed(self._name, BotFault.NOT_A_MOVE, _brief.repr(returned))
         try:
             action: Action = msgspec.convert(msgspec.to_builtins(returned), Action)
         except (TypeError, msgspec.ValidationError) as error:
-            raise BotFailed(self._name, Fault.NOT_A_MOVE, f"{_brief.repr(returned)} ({error})") from None
+            raise BotFailed(self._name, BotFault.NOT_A_MOVE, f"{_brief.repr(returned)} ({error})") from None
         return action
 
     def _count(self, game: Game, seat: int, action: Action) -> None:
@@ -67,7 +67,7 @@ class Referee:
         if not isinstance(action, Bid):
             self._moves[seat] += 1
         if self._moves[seat] > MOST_MOVES_A_TURN:
-            raise BotFailed(self._name, Fault.ENDLESS_TURN, str(action))
+            raise BotFailed(self._name, BotFault.ENDLESS_TURN, str(action))
 
 
 class FileBot(Bot):

@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from p2pgame.bots.files.faults import BotFailed, Fault
+from p2pgame.bots.files.faults import BotFailed, BotFault
 
 Result = TypeVar("Result")
 
@@ -25,11 +25,11 @@ def run(file: str, work: Callable[[], Result], seconds: float) -> Result:
         except BaseException as interruption:
             _worker.cache_clear()  # Python cannot stop a thread, so it is left behind. It ends with the process.
             if isinstance(interruption, Empty):
-                raise BotFailed(file, Fault.TOO_SLOW, worker.whereabouts()) from None
+                raise BotFailed(file, BotFault.TOO_SLOW, worker.whereabouts()) from None
             raise
     if error:
         stack = _user_frames(traceback.extract_tb(error.__traceback__))
-        raise BotFailed(file, Fault.RAISED, stack + "".join(traceback.format_exception_only(error)))
+        raise BotFailed(file, BotFault.RAISED, stack + "".join(traceback.format_exception_only(error)))
     found: Result = result
     return found
 

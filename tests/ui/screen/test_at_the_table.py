@@ -167,7 +167,7 @@ def test_chat_a_spectator_the_bell_and_the_log(terminals, players):
     press_enter_until(kari, "Your turn to roll|You are in jail", [ola], only=NEVER)
     assert kari.output.count("\a") > rings
     assert "\a" not in liv.output
-    press_enter_until(kari, "Classic, turn 4", [ola])
+    press_enter_until(kari, "Classic, round 4", [ola])
     kari.send(PAGE_UP)
     kari.expect("What has happened")
     assert "who goes first" not in kari.text
@@ -245,11 +245,11 @@ def test_replay_steps_through_a_record(terminals, players, size):
     replay.send(LEFT)
     replay.expect(f"Waiting for {throw['player']} to roll.")
     replay.send(DOWN, DOWN)
-    replay.expect("Classic, turn 2")
+    replay.expect("Classic, round 2")
     replay.send(UP)
-    replay.expect("Classic, turn 1")
+    replay.expect("Classic, round 1")
     replay.send(END)
-    replay.expect("┤", "turn 3", over["winners"][0])
+    replay.expect("┤", "round 3", over["winners"][0])
     replay.send("q")
     assert replay.wait() == 0
 
