@@ -111,7 +111,7 @@ def test_without_a_terminal_enter_alone_plays_a_game_to_its_end(tmp_path):
 
 @pytest.mark.parametrize(
     ("lang", "typed", "answer"),
-    [("sv", "hjälp slå", "slå: kasta tärningarna"), ("nb", "hjelp roll", "kast: kast terningene")],
+    [("sv", "hjälp slå", "slå: slå tärningarna"), ("nb", "hjelp roll", "kast: kast terningene")],
 )
 def test_each_player_has_their_own_language(tmp_path, lang, typed, answer):
     assert answer in piped(tmp_path, f"{typed}\n", "host", "--lang", lang)
