@@ -196,8 +196,15 @@ def _read_id(text: str) -> bytes:
 
 
 def rewind(call: Call) -> None:
-    call.node.rewind()
-    call.dialogue.reply(_("You have asked the others to go back to where you left."))
+    def ask() -> None:
+        call.node.rewind()
+        call.dialogue.reply(_("You have asked the others to go back to where you left."))
+
+    split = call.dialogue.playing.split
+    if split and split.revived:
+        call.dialogue.confirm(_("Go back?"), ask, warning=" ".join(absence.revived_moves(split.revived)))
+    else:
+        ask()
 
 
 def go_away(call: Call) -> None:

@@ -147,6 +147,7 @@ class Split:
     summary: Summary
     suspicions: tuple[Suspicion, ...]
     time_left: int | None = None  # The seconds that the others say are left there. `rejoin` accepts that too.
+    revived: tuple[Action, ...] = ()  # `rewind` would make these earlier moves of this node's after all.
 
     @property
     def id(self) -> bytes:
@@ -163,6 +164,7 @@ class RewindAsked:
     events_lost: int
     draw_lost: bool
     is_where_they_left: bool = True  # Otherwise it is a later round, which they may have picked.
+    revived: tuple[Action, ...] = ()  # Agreeing would make these earlier moves of this node's after all.
 
 
 @dataclass(frozen=True)

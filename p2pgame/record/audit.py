@@ -51,7 +51,9 @@ class Audit:
     @property
     def is_confirmed(self) -> bool:
         """Says whether everyone stands behind the record, and nothing in it speaks of cheating."""
-        return not (self.history.unconfirmed() or self.cheats or self.moves_check is Check.FAILED)
+        history = self.history
+        has_closed_seat = not all(map(history.plays_first_release, history.seating.closed))  # That needs a proof.
+        return not (history.unconfirmed() or self.cheats or has_closed_seat or self.moves_check is Check.FAILED)
 
     def __iter__(self) -> Iterator[list[Happened]]:
         try:

@@ -43,8 +43,8 @@ class History:
         self.standing = Standing()
         self.absent: tuple[bytes, ...] = ()  # The owners who are in the game and do not sign.
         self.bots_versions: dict[bytes, int] = {}  # The version in each key's latest action.
-        self._out_at: dict[bytes, int] = {}  # The height after the round in which each key, signing it, went out.
-        self._players_in_game = len(self.names)
+        self._out_at: dict[bytes, int] = {}  # For each key, the height after it last signed a seat of its own out.
+        self._in_game = self.game.in_game()
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -132,12 +132,11 @@ class History:
             self.bots_versions |= {body.signer: body.bots_version for _, body in messages if isinstance(body, Act)}
 
     def _note_who_went_out(self, messages: Round) -> None:
-        players_in_game = len(self.game.in_game())
-        if players_in_game != self._players_in_game:
-            self._players_in_game = players_in_game
-            for _, body in messages:
-                if not self.seating.plays(body.signer):
-                    self._out_at.setdefault(body.signer, self.chain.height)
+        in_game = self.game.in_game()
+        if len(in_game) != len(self._in_game):
+            keys = {self.seating.seats[seat].key for seat in self._in_game if seat not in in_game}
+            self._out_at |= {body.signer: self.chain.height for _, body in messages if body.signer in keys}
+            self._in_game = in_game
 
     def _sample_fortunes(self) -> None:
         game = self.game

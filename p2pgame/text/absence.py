@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from p2pgame.engine import Rules
+from p2pgame.engine import Action, Rules
 from p2pgame.engine import events as e
 from p2pgame.node import notices as n
 from p2pgame.record.absence import StandInEvent, Summary
@@ -12,6 +12,8 @@ from p2pgame.record.history import History
 from p2pgame.text import votes
 from p2pgame.text.amounts import money
 from p2pgame.text.i18n import N_, _, all_of, ngettext
+from p2pgame.text.parser import word_of
+from p2pgame.text.vocabulary import word
 
 SUSPICIONS = {
     n.Suspicion.LINK_HELD: N_("Careful: your connection never broke, so they chose to play without you."),
@@ -98,7 +100,13 @@ def rewind_request(request: n.RewindAsked) -> str:
         request.events_lost,
     )
     answers = _('Type "rejoin" to agree, or "no" to refuse.')
-    return f"{message.format(players=all_of(request.by))} {lost.format(count=request.events_lost)} {answers}"
+    sentences = [message.format(players=all_of(request.by)), lost.format(count=request.events_lost)]
+    return " ".join([*sentences, *revived_moves(request.revived), answers])
+
+
+def revived_moves(actions: Sequence[Action]) -> list[str]:
+    message = _('Careful: going back also makes a move that you had sent at that point: "{move}".')
+    return [message.format(move=word(word_of(action))) for action in actions]
 
 
 def rewind_wait(names: Sequence[str]) -> str:

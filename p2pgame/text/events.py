@@ -87,7 +87,7 @@ _ENDINGS = {
     "target": N_("A fortune has reached {amount}."),
     "vote": N_("Everyone agrees to stop, so the largest fortune wins."),
     "turn-limit": N_("That was the last turn, so the largest fortune wins."),
-    "time": N_("Time is up and everyone has had as many turns, so the largest fortune wins."),
+    "time": N_("Time is up and all have had equal turns, so the largest fortune wins."),
 }
 
 

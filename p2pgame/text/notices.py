@@ -35,11 +35,11 @@ TABLE_ERRORS = {
     TableCode.REMATCH: N_("A rematch keeps the seats and the rules of the last game."),
     TableCode.NOT_ALL_HERE: N_("A rematch starts when everyone from the last game has come."),
     TableCode.NOT_OVER: N_("That game is not over yet."),
-    TableCode.NOTHING_TO_UNDO: N_("You have no move to take back. Nothing from before a throw or a card can be."),
+    TableCode.NOTHING_TO_UNDO: N_("You have no move to take back. An undo cannot go back past a throw or a card."),
     TableCode.SOMEONE_AWAY: N_("Everyone must agree to that, and someone is away."),
     TableCode.VOTE_OPEN: N_('A question is still open. Answer it first, or type "no".'),
     TableCode.ASKED_TOO_OFTEN: N_("You have asked too many times. Play on first."),
-    TableCode.NO_APPLICANT: N_("Nobody like that is asking to come in."),
+    TableCode.NO_APPLICANT: N_("Nobody with that name is asking to come in."),
     TableCode.NOBODY_MISSING: N_("The table is not waiting for anyone else."),
     TableCode.NO_OTHER_FORK: N_("The table has not split, so there is nobody to rejoin."),
     TableCode.ANSWER_FIRST: N_('The others have played without you. First type "rejoin" or "rewind".'),
@@ -72,10 +72,10 @@ REJECT_REASONS = {
     RejectReason.NOT_THE_SAME: N_("That table does not have the seats and the rules of your last game."),
 }
 SEAT_CHANGES = {
-    Change.DROPPED: N_("The game goes on without {players}. A stand-in keeps the seat warm."),
+    Change.DROPPED: N_("The game goes on without {players}. A stand-in plays that seat."),
     Change.CLOSED: N_("The seat of {players} is closed for good. A stand-in plays it to the end."),
     Change.REDRAWN: N_("The draw is redone without {players}."),
-    Change.LEFT: N_("{players} left the table. A stand-in keeps the seat warm."),
+    Change.LEFT: N_("{players} left the table. A stand-in plays that seat."),
     Change.RETURNED: N_("Welcome back, {players}."),
     Change.WELCOMED: N_("{players} agreed to let a newcomer in."),
     Change.SEATED: N_("{players} took over a bot's seat."),
@@ -162,7 +162,7 @@ def tell_table(notice: Notice) -> str:
         case n.Confirmed(names):
             return _("The result is now confirmed by {players}.").format(players=all_of(names))
         case n.OpenerMissing(name, is_missing):
-            return opener_missing(name) if is_missing else _("The wait is over.")
+            return opener_missing(name) if is_missing else _("You can play on.")
         case n.StaleFolder():
             return _(
                 "Your saved game is older than moves you have already made, so it cannot make new ones yet. "
@@ -211,7 +211,9 @@ def stand_in_rule(seconds: int) -> str:
 def opener_missing(name: str) -> str:
     if not name:
         return _("The table cannot be reached. You keep your place, and come in as soon as it answers.")
-    message = _("The table of {name} cannot be reached. Perhaps the lid is closed. You keep your place while you wait.")
+    message = _(
+        "The table of {name} cannot be reached. Perhaps their laptop is asleep. You keep your place while you wait."
+    )
     return message.format(name=name)
 
 
@@ -237,7 +239,7 @@ def countdown(names: Sequence[str], seconds: int) -> str:
 
 def missing(waiting: n.Waiting) -> str:
     if not waiting.missing:
-        return _("The wait is over.")
+        return _("You can play on.")
     who = all_of(f"{name} ({_(WAIT_REASONS[why])})" for name, why in waiting.missing)
     if all(why in (WaitReason.READING, WaitReason.CHOOSING) for _name, why in waiting.missing):
         return _("The table waits for {players}.").format(players=who)

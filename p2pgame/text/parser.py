@@ -57,6 +57,8 @@ def read_command(line: str, game: Game | None, vocabulary: Vocabulary) -> Comman
         raise Unreadable(_('Type "help" to see what you can do.'))
     if game and looks_like_amount(line.removesuffix("%"), game.rules.currency):
         return Command(AMOUNT, line)
+    if vocabulary.find(line.replace(" ", "-")):  # "ge upp" is the command "ge-upp".
+        line = line.replace(" ", "-")
     typed, argument = re.split(r" |(?=#)|$", line, maxsplit=1)
     verb = find_verb(typed, vocabulary, may_be_talk=bool(argument))
     if argument and not verb.argument:

@@ -36,7 +36,7 @@ def describe_vote(event: t.VoteEvent, names: Sequence[str], rules: Rules) -> str
 
 
 def last_round() -> str:
-    return _("Time is up. When everyone has had as many turns, the largest fortune wins.")
+    return _("Time is up. When all have had equal turns, the largest fortune wins.")
 
 
 def how_to_answer() -> str:

@@ -11,7 +11,7 @@ from p2pgame.text.errors import Ambiguous, CommandError, TooLong, Unreadable
 from p2pgame.text.i18n import LANGUAGES, use_language
 from p2pgame.text.lookup import deed_names, find_deed, find_player
 from p2pgame.text.offers import offer_line
-from p2pgame.text.parser import MAX_LINE, Command, parse, spell, split_speaker
+from p2pgame.text.parser import MAX_LINE, Command, parse, read_command, spell, split_speaker
 from tests.text.games import NAMES, meaning, roll, started
 
 GAME = started()
@@ -274,3 +274,9 @@ def test_an_amount_alone_chooses_the_tax():
     game = started()
     roll(game, 1, 3)
     assert [read(line, game) for line in ("20 000", "10%")] == [a.Tax(0), a.Tax(1)]
+
+
+@pytest.mark.parametrize(("lang", "line"), [("sv", "ge upp"), ("nb", "Gi opp"), ("nb", "kapituler")])
+def test_a_command_of_two_words_needs_no_hyphen_and_its_earlier_word_still_works(lang, line):
+    use_language(lang)
+    assert read_command(line, None, VOCABULARY) == Command("resign")

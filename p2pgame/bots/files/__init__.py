@@ -8,4 +8,4 @@ from p2pgame.bots.files.faults import BotFailed, BotFault
 from p2pgame.bots.files.loading import BotFile, read_bot_file
 from p2pgame.bots.files.referee import FileBot, Referee
 
-__all__ = ["BotFailed", "BotFile", "BotFault", "FileBot", "Referee", "read_bot_file"]
+__all__ = ["BotFailed", "BotFault", "BotFile", "FileBot", "Referee", "read_bot_file"]

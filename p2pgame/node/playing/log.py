@@ -4,18 +4,19 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import islice
 
-from p2pgame.engine import End, Roll
+from p2pgame.engine import Action, End, Finish, Roll
 from p2pgame.node.context import Context
 from p2pgame.node.notices import Advanced, Rewound
-from p2pgame.record.adapter import Played, Step
+from p2pgame.record.adapter import Played, Step, read_move
 from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.history import History
+from p2pgame.record.table_moves import Stop
 from p2pgame_protocol.acceptance import Acceptance, read_acceptance
 from p2pgame_protocol.chain import Chain
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Signed
-from p2pgame_protocol.messages import Act, Reveal, Round, requests_in
+from p2pgame_protocol.messages import Act, Reveal, Round, recall_round, requests_in
 from p2pgame_protocol.replay import replay
 from p2pgame_protocol.replica import Replica, saved_acceptances
 from p2pgame_protocol.seating import SeatChange, Seating
@@ -81,6 +82,21 @@ class Log:
         """Counts the events from a round on."""
         events = self.history.log
         return len(events) - bisect_left(events, number, key=lambda happened: happened.round)
+
+    def moves_given_up(self, height: int) -> tuple[Action, ...]:
+        """Returns the moves that this node signed after an earlier head, for a round that was then made without them.
+
+        A node never signs twice for one place. So going back to that head would make those moves after all.
+        """
+        if height >= self.chain.height:
+            return ()
+        made = next(self.journal.rounds(height))
+        signed = [message for message in recall_round(self.journal.signed(height)) if message.raw not in made]
+        acts = [body for _, body in signed if isinstance(body, Act) and body.parent == self.chain.heads[height]]
+        actions = [read_move(move)[1] for act in acts for move in act.moves]
+        return tuple(
+            Finish() if isinstance(each, Stop) else each for each in actions if isinstance(each, Action | Stop)
+        )
 
     def accept_head(self) -> Signed[Acceptance]:
         """Signs that this node's player accepts the log as it stands."""

@@ -332,7 +332,7 @@ class Playing:
             return
         if split.summary.check is Check.PASSED and notices.Suspicion.LOG_FILLED not in split.suspicions:
             self.rejoin()
-        elif not self._answered or self._answered.summary != split.summary:
+        elif not split.revived and (not self._answered or self._answered.summary != split.summary):
             self._answered = split
             self.rewinding.ask()
 

@@ -178,6 +178,8 @@ class Review:
     def _needs_no_answer(self, preview: Preview) -> bool:
         """Says whether the node may join the other fork by itself."""
         log, absence, number = self._log, preview.absence, preview.fork.number
+        if self._loses_rounds(preview) and self._context.me in preview.history.yet_to_accept():
+            return False  # The node would go on to accept an ending there by itself.
         was_playing = log.history.has_vouched_beyond(self._context.me, number) or log.is_playing(log.seating)
         if not was_playing and not absence.has_missed_rounds:
             return True  # Spectators, and players who were out before the fork, are never asked.
@@ -213,6 +215,7 @@ class Review:
             summary=summary,
             suspicions=self._suspicions(preview),
             time_left=self._clock.reported(preview.history),
+            revived=log.moves_given_up(number),
         )
         self._context.outbox.notify(self.split)
 

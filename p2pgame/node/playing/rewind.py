@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from p2pgame import versions
+from p2pgame.engine import Action
 from p2pgame.errors import TableCode, TableError
 from p2pgame.names import Names
 from p2pgame.node.context import Context
@@ -35,6 +36,7 @@ class RewindRequest:
     height: int
     heard_at: float
     is_where_they_left: bool
+    revived: tuple[Action, ...]
     is_shown: bool = False
     agreed: set[bytes] = field(default_factory=set)
 
@@ -140,7 +142,9 @@ class Rewinding:
         if request is None or self._round or self._review.is_asking_player:
             return None
         names, events_lost = log.history.names_of([request.asker]), log.events_since(request.height)
-        return RewindAsked(names, request.height, events_lost, log.chain.is_drawing, request.is_where_they_left)
+        return RewindAsked(
+            names, request.height, events_lost, log.chain.is_drawing, request.is_where_they_left, request.revived
+        )
 
     def ask(self) -> None:
         preview = self._review.preview
@@ -171,7 +175,8 @@ class Rewinding:
         elif request and (request.asker, request.height) == (note.signer, note.number):
             request.heard_at = now
         elif not request and not self._own and self._concerns_me(note):
-            self._request = RewindRequest(note.signer, note.number, now, self._is_where_they_left(note))
+            revived = self._log.moves_given_up(note.number)
+            self._request = RewindRequest(note.signer, note.number, now, self._is_where_they_left(note), revived)
             self._show_request()
             if self._context.options.autoplay:
                 self.refuse()

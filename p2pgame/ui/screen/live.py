@@ -113,9 +113,10 @@ def state_line(session: Session, width: int, *, is_moving: bool) -> list[StyledL
     if is_moving:
         return [[]]
     game, names, seat = playing.game, playing.names, session.seat
+    if playing.is_over and not session.record:  # The others' acceptances are still on their way.
+        return wrap(_("The game is over."), width, style.STRONG)
     if playing.is_over:
-        doubt = absence.not_confirmed(playing.history) if session.record else ""  # Acceptances may be on their way.
-        return wrap(f"{victory(game.winners, names)} {doubt}", width, style.STRONG)
+        return wrap(f"{victory(game.winners, names)} {absence.not_confirmed(playing.history)}", width, style.STRONG)
     if playing.history.adapter.votes.holds_game:
         return wrap(vote_advice(playing), width, style.ACCENT)
     look = style.ACCENT if seat in game.awaited() else style.STRONG

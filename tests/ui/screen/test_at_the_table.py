@@ -245,9 +245,10 @@ def test_replay_steps_through_a_record(terminals, players, size):
     replay.send(LEFT)
     replay.expect(f"Waiting for {throw['player']} to roll.")
     replay.send(DOWN, DOWN)
-    replay.expect("Classic, round 2")
+    began = [event["round"] for event in host.all("event", kind="turn-started")]
+    replay.expect(f"Round {began[2]} of")
     replay.send(UP)
-    replay.expect("Classic, round 1")
+    replay.expect(f"Round {began[1]} of")
     replay.send(END)
     replay.expect("┤", "round 3", over["winners"][0])
     replay.send("q")

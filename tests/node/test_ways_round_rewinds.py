@@ -1,13 +1,14 @@
-"""Ways in which a node or `verify` still confirms what a player neither took part in nor accepted."""
+"""Ways in which a move that was signed and never made could come back, by going back or in another record."""
 
 import pytest
 
 from p2pgame import versions
 from p2pgame.engine import Resign
 from p2pgame.node import notices
-from p2pgame.text.absence import rewind_request, split_advice, summary_lines
+from p2pgame.text.absence import rewind_request, split_advice
 from p2pgame_protocol.messages import recall_round
 from p2pgame_protocol.replica import ActionContent
+from tests.client.harness import Client
 from tests.cluster import cheats
 from tests.cluster.moments import (
     all_continue,
@@ -28,7 +29,7 @@ def world():
     return World()
 
 
-def test_rewind_does_not_accept_the_kept_move_that_the_summary_warned_of(world):
+def test_rewind_does_not_accept_the_kept_move_that_the_summary_warned_of(world, tmp_path):
     *pair, victim = table = world.seat("ABC")
     until_it_may_roll(world, pair[0], table)
     height = victim.chain.height
@@ -60,10 +61,11 @@ def test_rewind_does_not_accept_the_kept_move_that_the_summary_warned_of(world):
     world.heal()
     split = is_asked(world, victim)
     assert '"rewind"' in split_advice(split)
-    victim.rewind()
-    world.run(10)
-    has_accepted = victim.game.players[victim.seat].out and audited(record_of(victim)).is_confirmed
-    assert not has_accepted, summary_lines(split, victim.game.rules)
+    client = Client(victim, tmp_path)
+    client.type("rewind")
+    assert 'at that point: "resign"' in client.session.question.text
+    client.type("")
+    assert not victim.game.players[victim.seat].out
 
 
 def test_verify_does_not_confirm_a_refused_resignation_by_one_of_two_at_a_keyboard(world):
@@ -100,7 +102,7 @@ def test_verify_does_not_confirm_a_seat_that_was_closed_without_a_proof(world):
     assert not forged.is_confirmed, seat_changes(cheat)
 
 
-def test_agreeing_to_go_back_does_not_confirm_a_resignation_that_was_refused(world):
+def test_a_request_to_go_back_names_a_resignation_that_it_would_make_after_all(world):
     """Every node here is honest."""
     stayer, asker, victim = table = world.seat("ABC")
     until_it_may_roll(world, stayer, table)
@@ -119,10 +121,7 @@ def test_agreeing_to_go_back_does_not_confirm_a_resignation_that_was_refused(wor
     asker.rewind()
     world.until(lambda: stayer.playing.rewinding.question() and victim.playing.rewinding.question())
     question = rewind_request(victim.playing.rewinding.question())
-    stayer.rejoin()
-    victim.rejoin()
-    world.run(10)
-    assert not (victim.game.players[victim.seat].out and audited(record_of(victim)).is_confirmed), question
+    assert 'at that point: "resign"' in question
 
 
 def test_a_newcomer_who_has_lost_the_seat_does_not_confirm_unasked_a_resignation_that_was_refused(world):
