@@ -1,6 +1,6 @@
 """What a node tells its view. Notices are data, and every name and text in them is safe to show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
@@ -101,6 +101,7 @@ class Waiting:
     missing: tuple[tuple[str, WaitReason], ...]
     sees_nobody: bool
     has_met_nobody: bool = False  # No other player has been reached since this node started.
+    is_reading: bool = field(default=False, compare=False)  # It is now the others who wait for this node.
 
 
 @dataclass(frozen=True)

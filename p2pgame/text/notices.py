@@ -238,6 +238,8 @@ def countdown(names: Sequence[str], seconds: int) -> str:
 
 
 def missing(waiting: n.Waiting) -> str:
+    if waiting.is_reading:
+        return _("You are in touch with the others again.")
     if not waiting.missing:
         return _("You can play on.")
     who = all_of(f"{name} ({_(WAIT_REASONS[why])})" for name, why in waiting.missing)

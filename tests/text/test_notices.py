@@ -36,6 +36,7 @@ EXAMPLES = [
     *(n.MoveRefused(0, Roll(), TableError(code)) for code in TableCode),
     *(n.Waiting((("Kari", why),), sees_nobody) for why in n.WaitReason for sees_nobody in (False, True)),
     n.Waiting((), False),
+    n.Waiting((), False, is_reading=True),
     *map(n.TurnedAway, RejectReason),
     *(n.Cheated(("Per",), offence, 7) for offence in Offence),
     *(n.JoinRequested(Applicant(bytes(32), "Nils", "1234", wants_seat)) for wants_seat in (False, True)),

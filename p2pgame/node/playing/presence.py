@@ -81,6 +81,7 @@ class Presence:
             tuple((name, why) for key, why in shown.items() for name in log.history.names_of([key])),
             sees_nobody=bool(shown) and not self._peers.linked(),
             has_met_nobody=bool(shown) and not self._reachable_at,
+            is_reading=self._peers.is_reading,
         )
         if waiting != self.waiting:
             self.waiting = waiting

@@ -3,7 +3,6 @@
 from p2pgame.text.amounts import money, number
 from p2pgame.text.i18n import _, all_of, pgettext
 from p2pgame.text.phrases import jail_cards
-from p2pgame.text.votes import time_left
 from p2pgame.ui.screen import art, stage, style
 from p2pgame.ui.screen.buttons import turn_buttons
 from p2pgame.ui.screen.cells import StyledLine, beside, block, cells, centred, fit, length, wrap
@@ -176,10 +175,6 @@ def table_facts(scene: Scene) -> list[str]:
     turn = max(game.players[game.active].turns, 1)
     title = _("{rules}, round {turn} of {limit}") if switches.turn_limit else _("{rules}, round {turn}")
     facts = [title.format(rules=game.rules.title, turn=turn, limit=switches.turn_limit)]
-    if game.last_round and not game.winners:
-        facts.append(_("Time is up: last round!"))
-    elif scene.time_left is not None and not game.winners:
-        facts.append(time_left(scene.time_left).removesuffix("."))
     if switches.parking_pot:
         facts.append(_("Pot: {amount}").format(amount=money(game.pot, game.rules.currency)))
     if scene.watchers:

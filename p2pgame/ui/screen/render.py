@@ -6,6 +6,7 @@ from p2pgame.client import conditions
 from p2pgame.client.updates import Question, Topic
 from p2pgame.text.i18n import _
 from p2pgame.text.vocabulary import word
+from p2pgame.text.votes import time_left
 from p2pgame.ui.screen import layout, live, style
 from p2pgame.ui.screen.cells import StyledLine, centred, length, overlay, paragraphs, wrap
 from p2pgame.ui.screen.ending import GameOverDialog
@@ -130,4 +131,13 @@ def _keys(state: ScreenState, scene: Scene | None) -> list[StyledLine]:
         hints |= {"right": _("←→ deeds"), "up": _("↑ log"), "status": _("^O owners")}
         if scene.seat is not None:
             hints["deeds"] = _("^B build")
-    return [clickable([("", hint)], "key", key) for key, hint in hints.items()]
+    return [*_clock(scene), *(clickable([("", hint)], "key", key) for key, hint in hints.items())]
+
+
+def _clock(scene: Scene | None) -> list[StyledLine]:
+    """The time stands in the last row, since the middle of the board is often taken by the stage."""
+    if scene is None or scene.time_left is None or scene.game.winners:
+        return []
+    if scene.game.last_round:
+        return [[(style.ACCENT, _("Time is up: last round!"))]]
+    return [[(style.STRONG, time_left(scene.time_left).removesuffix("."))]]
