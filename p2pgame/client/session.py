@@ -18,7 +18,7 @@ from p2pgame.engine import Action, End, Refused, is_building_over
 from p2pgame.errors import CheckFailed, TableError, UserError
 from p2pgame.node import GameStatus, Node, Status, notices
 from p2pgame.node.notices import Notice
-from p2pgame.record.table_moves import Agree, Limit, Undo, VoteMove
+from p2pgame.record.table_moves import Limit, VoteMove, typed_word
 from p2pgame.store.home import Home
 from p2pgame.text.bad_rules import error_text
 from p2pgame.text.notices import table_error, tell_table
@@ -349,4 +349,4 @@ def _spell(action: Action | VoteMove, playing: GameStatus) -> str:
         return spell(action, playing.names, playing.game)
     if isinstance(action, Limit):
         return f"minutes {action.seconds / 60:g}"
-    return {Undo: "undo", Agree: "yes"}.get(type(action), "no")
+    return typed_word(action)

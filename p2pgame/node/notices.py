@@ -148,7 +148,8 @@ class Split:
     summary: Summary
     suspicions: tuple[Suspicion, ...]
     time_left: int | None = None  # The seconds that the others say are left there. `rejoin` accepts that too.
-    revived: tuple[Action, ...] = ()  # `rewind` would make these earlier moves of this node's after all.
+    revived: tuple[str, ...] = ()  # The words of earlier moves from this node that `rewind` could make after all.
+    revived_there: tuple[str, ...] = ()  # The same, for `rejoin`.
 
     @property
     def id(self) -> bytes:
@@ -165,7 +166,7 @@ class RewindAsked:
     events_lost: int
     draw_lost: bool
     is_where_they_left: bool = True  # Otherwise it is a later round, which they may have picked.
-    revived: tuple[Action, ...] = ()  # Agreeing would make these earlier moves of this node's after all.
+    revived: tuple[str, ...] = ()  # The words of earlier moves from this node that agreeing could make after all.
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ class History:
         self.bots_versions: dict[bytes, int] = {}  # The version in each key's latest action.
         self._out_at: dict[bytes, int] = {}  # For each key, the height after it last signed a seat of its own out.
         self._in_game = self.game.in_game()
+        self._have_signed: set[bytes] = set()
         self._turn = -1
 
     def names_of(self, keys: Iterable[bytes]) -> Names:
@@ -54,12 +55,11 @@ class History:
 
     def unconfirmed(self) -> Names:
         """Returns the players who do not stand behind this fork."""
-        if self.chain.height == 0:  # Nobody has signed even the charter.
-            return self.names_of(self.seating.owners)
         return self.names_of(self.unconfirmed_keys())
 
     def unconfirmed_keys(self) -> set[bytes]:
-        return {*self.standing.unconfirmed, *self.yet_to_accept()}
+        silent = set(self.seating.owners) - self._have_signed - self.standing.acceptances.keys()
+        return {*self.standing.unconfirmed, *self.yet_to_accept(), *silent}
 
     def yet_to_accept(self) -> list[bytes]:
         """Returns those whose last message is in the round that ended their game, and who have not accepted it.
@@ -118,6 +118,8 @@ class History:
         first = messages[0].body
         absent, self.absent = self.absent, self.seating.absent()
         self._note_who_went_out(messages)
+        if len(self._have_signed) < len(self.seating.owners):
+            self._have_signed.update(body.signer for _, body in messages)
         if isinstance(first, Drop):  # Those whom a drop drops have no part in it.
             absent = self.absent
         if absent or self.standing.unconfirmed:

@@ -58,6 +58,12 @@ TableMove: TypeAlias = Away | Back | Stop | VoteMove
 AnyMove: TypeAlias = Action | TableMove
 
 
+def typed_word(move: AnyMove) -> str:
+    """Returns the English word that a player types for a move, or "" if only a node makes it."""
+    words = {Stop: "finish", Limit: "minutes", Agree: "yes", Disagree: "no", TimeUp: ""}
+    return words.get(type(move), str(move.__struct_config__.tag))
+
+
 @dataclass(frozen=True, slots=True)
 class SeatsChanged:
     """A key has stopped signing, or has begun to."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from p2pgame.engine import Action, Rules
+from p2pgame.engine import Rules
 from p2pgame.engine import events as e
 from p2pgame.node import notices as n
 from p2pgame.record.absence import StandInEvent, Summary
@@ -12,7 +12,6 @@ from p2pgame.record.history import History
 from p2pgame.text import votes
 from p2pgame.text.amounts import money
 from p2pgame.text.i18n import N_, _, all_of, ngettext
-from p2pgame.text.parser import word_of
 from p2pgame.text.vocabulary import word
 
 SUSPICIONS = {
@@ -56,6 +55,7 @@ def summary_lines(split: n.Split, rules: Rules) -> list[str]:
     """Tells what happened on the other fork. The warnings come first, since a small window may cut the rest."""
     summary = split.summary
     lines = [_who_played(split), *(_(SUSPICIONS[suspicion]) for suspicion in split.suspicions)]
+    lines += revived_moves(split.revived_there)
     if summary.has_no_seat:
         lines.append(_("Careful: you have no seat in their game."))
     if summary.played_by:
@@ -104,9 +104,11 @@ def rewind_request(request: n.RewindAsked) -> str:
     return " ".join([*sentences, *revived_moves(request.revived), answers])
 
 
-def revived_moves(actions: Sequence[Action]) -> list[str]:
-    message = _('Careful: going back also makes a move that you had sent at that point: "{move}".')
-    return [message.format(move=word(word_of(action))) for action in actions]
+def revived_moves(words: Sequence[str]) -> list[str]:
+    if not words:
+        return []
+    message = _("Careful: that may also make what you had sent at that point: {moves}.")
+    return [message.format(moves=all_of(f'"{word(each)}"' for each in words))]
 
 
 def rewind_wait(names: Sequence[str]) -> str:

@@ -179,7 +179,7 @@ def _as_json(update: Update, status: Status) -> Json | None:
         case n.RewindAsked(by, number, events_lost, draw_lost, is_where_they_left, revived):
             losses = {"events_lost": events_lost, "draw_lost": draw_lost, "seat_closed": False}
             asked = {"asked_by": by, "others": by, "round": number, "where_they_left": is_where_they_left}
-            return {"type": "split", **asked, **losses, "revived": [*map(word_of, revived)], "advised": False}
+            return {"type": "split", **asked, **losses, "revived": revived, "advised": False}
         case n.Rewound(number):
             return {"type": "rewound", "round": number}
         case n.Cheated(names, offence, number):
@@ -257,7 +257,8 @@ def _split_fields(split: n.Split, playing: GameStatus) -> Json:
         "events_lost": split.events_lost,
         "draw_lost": split.draw_lost,
         "seat_closed": summary.seat_closed,
-        "revived": [*map(word_of, split.revived)],
+        "revived": split.revived,
+        "revived_there": split.revived_there,
         "advised": split.advised,
         "played_by": summary.played_by,
         "turns": summary.turns,

@@ -152,7 +152,8 @@ class Screen:
 
     @property
     def text(self):
-        return "\n".join(map(plain_text, self.draw().lines))
+        content = self.draw()
+        return "\n".join(map(plain_text, [*content.lines, content.last_row(self.size[0], with_keys=True)]))
 
     def draw(self):
         self._controls.note_drawn()

@@ -2,16 +2,17 @@
 
 from bisect import bisect_left
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
-from p2pgame.engine import Action, End, Finish, Roll
+from p2pgame.engine import End, Roll
 from p2pgame.node.context import Context
 from p2pgame.node.notices import Advanced, Rewound
 from p2pgame.record.adapter import Played, Step, read_move
 from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.history import History
-from p2pgame.record.table_moves import Stop
+from p2pgame.record.table_moves import typed_word
 from p2pgame_protocol.acceptance import Acceptance, read_acceptance
 from p2pgame_protocol.chain import Chain
 from p2pgame_protocol.journal import Journal
@@ -20,7 +21,7 @@ from p2pgame_protocol.messages import Act, Reveal, Round, recall_round, requests
 from p2pgame_protocol.replay import replay
 from p2pgame_protocol.replica import Replica, saved_acceptances
 from p2pgame_protocol.seating import SeatChange, Seating
-from p2pgame_protocol.wire import pack
+from p2pgame_protocol.wire import Malformed, pack
 
 # What one signer may add to the log, in bytes. That is about a thousand moves with no throw between them.
 ALLOWANCE = 128 * 1024
@@ -83,20 +84,25 @@ class Log:
         events = self.history.log
         return len(events) - bisect_left(events, number, key=lambda happened: happened.round)
 
-    def moves_given_up(self, height: int) -> tuple[Action, ...]:
-        """Returns the moves that this node signed after an earlier head, for a round that was then made without them.
+    def moves_given_up(self, height: int, head: bytes) -> tuple[str, ...]:
+        """Returns the words of the moves that this node has signed on from a head, and that are not in its log.
 
-        A node never signs twice for one place. So going back to that head would make those moves after all.
+        A node never signs twice for one place, and sends what it has stored. So going on from that head could make
+        those moves after all, both in the next round and along any fork that the node has given up from there.
         """
-        if height >= self.chain.height:
-            return ()
-        made = next(self.journal.rounds(height))
-        signed = [message for message in recall_round(self.journal.signed(height)) if message.raw not in made]
-        acts = [body for _, body in signed if isinstance(body, Act) and body.parent == self.chain.heads[height]]
-        actions = [read_move(move)[1] for act in acts for move in act.moves]
-        return tuple(
-            Finish() if isinstance(each, Stop) else each for each in actions if isinstance(each, Action | Stop)
-        )
+        words: list[str] = []
+        parents = {head}
+        while head != self.chain.head and parents:
+            made = next(self.journal.rounds(height), ())
+            for raw, body in recall_round(self.journal.signed(height)):
+                if isinstance(body, Act) and body.parent in parents and raw not in made:
+                    words += _typed_words(body)
+            if not any(body.parent in parents for _, body in recall_round(self.journal.abandoned(height))):
+                break
+            height += 1
+            later = recall_round([*self.journal.signed(height), *self.journal.abandoned(height)])
+            parents = {body.parent for _, body in later if not self.chain.has(height, body.parent)}
+        return tuple(dict.fromkeys(filter(None, words)))
 
     def accept_head(self) -> Signed[Acceptance]:
         """Signs that this node's player accepts the log as it stands."""
@@ -226,3 +232,11 @@ class Log:
     def _save_acceptances(self) -> None:
         """They are sorted, so that every player's record of a game has the same bytes."""
         self.journal.put("acceptances", pack(sorted(each.raw for each in self.history.standing.acceptances.values())))
+
+
+def _typed_words(act: Act) -> list[str]:
+    words = ["leave"] if act.leaving else []
+    for move in act.moves:
+        with suppress(Malformed):  # A move that cannot be read does nothing.
+            words.append(typed_word(read_move(move)[1]))
+    return words

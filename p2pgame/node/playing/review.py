@@ -180,6 +180,8 @@ class Review:
         log, absence, number = self._log, preview.absence, preview.fork.number
         if self._loses_rounds(preview) and self._context.me in preview.history.yet_to_accept():
             return False  # The node would go on to accept an ending there by itself.
+        if log.moves_given_up(preview.history.chain.height, preview.history.chain.head):
+            return False
         was_playing = log.history.has_vouched_beyond(self._context.me, number) or log.is_playing(log.seating)
         if not was_playing and not absence.has_missed_rounds:
             return True  # Spectators, and players who were out before the fork, are never asked.
@@ -200,8 +202,9 @@ class Review:
         loses_rounds = self._loses_rounds(preview)
         events_lost = log.events_since(number) if loses_rounds else 0
         draw_lost = loses_rounds and log.chain.is_drawing
+        revived = log.moves_given_up(number, log.chain.heads[number])
         if self.split:
-            self.split = replace(self.split, events_lost=events_lost, draw_lost=draw_lost)
+            self.split = replace(self.split, events_lost=events_lost, draw_lost=draw_lost, revived=revived)
             return
         summary = preview.absence.summary()
         others = tuple(name for peer in sorted(self._others - preview.diverged) for name in self._peers.names_of(peer))
@@ -215,7 +218,8 @@ class Review:
             summary=summary,
             suspicions=self._suspicions(preview),
             time_left=self._clock.reported(preview.history),
-            revived=log.moves_given_up(number),
+            revived=revived,
+            revived_there=log.moves_given_up(summary.height, summary.head),
         )
         self._context.outbox.notify(self.split)
 

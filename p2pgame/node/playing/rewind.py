@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from p2pgame import versions
-from p2pgame.engine import Action
 from p2pgame.errors import TableCode, TableError
 from p2pgame.names import Names
 from p2pgame.node.context import Context
@@ -36,7 +35,7 @@ class RewindRequest:
     height: int
     heard_at: float
     is_where_they_left: bool
-    revived: tuple[Action, ...]
+    revived: tuple[str, ...]
     is_shown: bool = False
     agreed: set[bytes] = field(default_factory=set)
 
@@ -175,7 +174,7 @@ class Rewinding:
         elif request and (request.asker, request.height) == (note.signer, note.number):
             request.heard_at = now
         elif not request and not self._own and self._concerns_me(note):
-            revived = self._log.moves_given_up(note.number)
+            revived = self._log.moves_given_up(note.number, note.head)
             self._request = RewindRequest(note.signer, note.number, now, self._is_where_they_left(note), revived)
             self._show_request()
             if self._context.options.autoplay:

@@ -1,4 +1,4 @@
-"""Things that are confirmed, or made in a player's name, without that player's word."""
+"""Ways in which a move that was stored on a fork that has been given up could come back."""
 
 import pytest
 
