@@ -180,17 +180,30 @@ class Review:
         log, absence, number = self._log, preview.absence, preview.fork.number
         if self._loses_rounds(preview) and self._context.me in preview.history.yet_to_accept():
             return False  # The node would go on to accept an ending there by itself.
-        if log.moves_given_up(preview.history.chain.height, preview.history.chain.head):
+        theirs = preview.history.chain
+        if self._holds_kept_move(preview) or log.moves_given_up(theirs.height, theirs.head):
             return False
         was_playing = log.history.has_vouched_beyond(self._context.me, number) or log.is_playing(log.seating)
         if not was_playing and not absence.has_missed_rounds:
             return True  # Spectators, and players who were out before the fork, are never asked.
+        if self._was_given_up(preview.fork):
+            return False
         if self._loses_rounds(preview) and (log.events_since(number) or log.chain.is_drawing):
             return False
         if not absence.has_missed_rounds:
             return True
         me, seating = self._context.me, preview.history.seating
         return absence.is_harmless and me in seating.signers and seating.changes[me] <= UNASKED_RETURNS
+
+    def _holds_kept_move(self, preview: Preview) -> bool:
+        """Says whether the other fork makes a move of this node's that this fork was made without."""
+        own = (body for messages in preview.rounds for _, body in messages if body.signer == self._context.me)
+        has_moves = any(isinstance(body, Act) and (body.moves or body.leaving) for body in own)
+        return has_moves and self._loses_rounds(preview)
+
+    def _was_given_up(self, fork: Fork) -> bool:
+        abandoned = self._log.journal.abandoned(fork.number)
+        return all(message.raw in abandoned for message in fork.messages)
 
     def _loses_rounds(self, preview: Preview) -> bool:
         chain = self._log.chain
@@ -239,8 +252,7 @@ class Review:
         own = (message for number in range(fork.number, fork.number + 2) for message in log.journal.signed(number))
         if any(isinstance(body, Reveal) and log.chain.has(body.number, body.parent) for _, body in recall_round(own)):
             found.append(Suspicion.SAW_DRAW)
-        bodies = (body for messages in preview.rounds for _, body in messages if body.signer == self._context.me)
-        if self._loses_rounds(preview) and any(isinstance(body, Act) and body.moves for body in bodies):
+        if self._holds_kept_move(preview):
             found.append(Suspicion.KEPT_MOVE)
         return tuple(found)
 

@@ -33,6 +33,7 @@ REFUSAL_HOLDS = 5.0  # seconds for which a refused player's notes get the same a
 class RewindRequest:
     asker: bytes
     height: int
+    head: bytes
     heard_at: float
     is_where_they_left: bool
     revived: tuple[str, ...]
@@ -175,7 +176,9 @@ class Rewinding:
             request.heard_at = now
         elif not request and not self._own and self._concerns_me(note):
             revived = self._log.moves_given_up(note.number, note.head)
-            self._request = RewindRequest(note.signer, note.number, now, self._is_where_they_left(note), revived)
+            self._request = RewindRequest(
+                note.signer, note.number, note.head, now, self._is_where_they_left(note), revived
+            )
             self._show_request()
             if self._context.options.autoplay:
                 self.refuse()
@@ -199,7 +202,8 @@ class Rewinding:
         now, preview = self._context.now, self._review.preview
         if self._own and not (preview and preview.fork.hash == self._own.hash):
             self.cancel()  # The others have come back, or have gone yet another way.
-        if self._request and now > self._request.heard_at + LIFETIME:
+        request = self._request
+        if request and (now > request.heard_at + LIFETIME or not self._log.chain.has(request.height, request.head)):
             self.cancel()
         self._show_request()
         if self._round and now >= self._sent_at + REPEAT:

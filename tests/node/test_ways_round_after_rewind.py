@@ -1,4 +1,4 @@
-"""A modified node brings back a fork that the table had agreed to give up."""
+"""A fork that was given up by agreement does not come back unasked."""
 
 import pytest
 
