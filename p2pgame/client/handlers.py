@@ -196,11 +196,12 @@ def _read_id(text: str) -> bytes:
 
 
 def rewind(call: Call) -> None:
+    split = call.dialogue.playing.split
+
     def ask() -> None:
-        call.node.rewind()
+        call.node.rewind(split.id if split else None)
         call.dialogue.reply(_("You have asked the others to go back to where you left."))
 
-    split = call.dialogue.playing.split
     if split and split.revived:
         call.dialogue.confirm(_("Go back?"), ask, warning=" ".join(absence.revived_moves(split.revived)))
     else:

@@ -15,7 +15,7 @@ class Seen:
     """What a player had been shown when they began to type."""
 
     offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
-    questions: Mapping[str, object] = field(default_factory=dict)  # What `yes`, `rejoin` and `undo` would agree to.
+    questions: Mapping[str, object] = field(default_factory=dict)  # What each answering word would answer.
 
     @classmethod
     def of(cls, status: Status) -> "Seen":
@@ -44,7 +44,7 @@ def _open_questions(playing: GameStatus) -> dict[str, object]:
     if playing.proposal:
         questions["yes"] = playing.proposal.plan.keys
     if playing.split:
-        questions["rejoin"] = playing.split.id
+        questions["rejoin"] = questions["rewind"] = playing.split.id
     if request := playing.rewind_request:
         questions["yes"] = questions["rejoin"] = request.by, request.round
     return questions

@@ -217,10 +217,10 @@ class Node:
         with self._step():
             self._playing().rejoin(split_id)
 
-    def rewind(self) -> None:
-        """Asks those on the other fork to go back to where it left this one."""
+    def rewind(self, split_id: bytes | None = None) -> None:
+        """Asks those on the other fork to go back to where it left this one. `split_id` is as for `rejoin`."""
         with self._step():
-            self._playing().rewinding.ask()
+            self._playing().rewinding.ask(split_id)
 
     def refuse(self) -> None:
         """Says no to whatever the others are waiting for this node to agree to."""

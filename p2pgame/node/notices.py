@@ -153,8 +153,8 @@ class Split:
 
     @property
     def id(self) -> bytes:
-        """Names all that `rejoin` would accept."""
-        return digest("summary", self.summary.head, pack(self.time_left))
+        """Names all that `rejoin` or `rewind` would do."""
+        return digest("summary", self.summary.head, pack((self.round, self.time_left, self.revived)))
 
 
 @dataclass(frozen=True)

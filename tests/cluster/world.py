@@ -45,9 +45,9 @@ class WatchedNode(Node):
         self.transport.world.referee.agreed(self.transport)
         super().rejoin(split_id)
 
-    def rewind(self):
+    def rewind(self, split_id=None):
         self.transport.world.referee.asked_to_rewind(self.transport)
-        super().rewind()
+        super().rewind(split_id)
 
 
 class Laptop:

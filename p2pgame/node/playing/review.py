@@ -178,7 +178,8 @@ class Review:
     def _needs_no_answer(self, preview: Preview) -> bool:
         """Says whether the node may join the other fork by itself."""
         log, absence, number = self._log, preview.absence, preview.fork.number
-        if self._loses_rounds(preview) and self._context.me in preview.history.yet_to_accept():
+        has_signed_there = any(body.signer == self._context.me for each in preview.rounds for _, body in each)
+        if self._loses_rounds(preview) and has_signed_there and self._context.me in preview.history.yet_to_accept():
             return False  # The node would go on to accept an ending there by itself.
         theirs = preview.history.chain
         if self._holds_kept_move(preview) or log.moves_given_up(theirs.height, theirs.head):

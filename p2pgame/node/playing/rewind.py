@@ -146,10 +146,12 @@ class Rewinding:
             names, request.height, events_lost, log.chain.is_drawing, request.is_where_they_left, request.revived
         )
 
-    def ask(self) -> None:
+    def ask(self, split_id: bytes | None = None) -> None:
         preview = self._review.preview
         if not (preview and self._review.split):
             raise TableError(TableCode.NO_OTHER_FORK)
+        if split_id not in (None, self._review.split.id):
+            raise TableError(TableCode.CHANGED)
         self._own, self._request = preview.fork, None
         self._round = CommonRound(self._context, self._log, self._context.me, preview.fork.number)
         self._send()

@@ -1,4 +1,4 @@
-"""A summary that is swapped during `rewind`, and a player who is out when the table splits."""
+"""An answer is for the fork that was shown, and only those who played on it are asked."""
 
 import pytest
 
