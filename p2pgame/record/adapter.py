@@ -169,7 +169,7 @@ class EngineAdapter:
         """Hands a move to the engine, and keeps track of what could be taken back."""
         game, votes = self.game, self.votes
         is_automatic = self.seating.is_automatic(seat)
-        if is_automatic and votes.holds_game:  # The request came earlier in the same round.
+        if is_automatic and votes.holds_game and not isinstance(action, Claim):  # The request came in this round.
             raise TableError(TableCode.VOTE_OPEN)
         before = None
         if not (is_automatic or isinstance(action, NEVER_UNDONE)):

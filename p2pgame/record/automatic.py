@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from p2pgame import versions
 from p2pgame.bots import LEVELS, decide
-from p2pgame.engine import Action, Build, BuildMany, Finish, Game
+from p2pgame.engine import Action, Build, BuildMany, Claim, Finish, Game
 from p2pgame.record.adapter import EngineAdapter
 from p2pgame.record.history import History
 from p2pgame_protocol.messages import Act, Move, Round, requests_in
@@ -47,8 +47,10 @@ def automatic_moves(adapter: EngineAdapter) -> tuple[Move, ...]:
     """Returns the `bots` of the next action round: a move for each seat that no signer owns, if it has one."""
     game, seating = adapter.game, adapter.seating
     seats = [seat for seat in game.in_game() if seating.is_automatic(seat)]
-    if not seats or game.chance or adapter.votes.holds_game:
+    if not seats or game.chance:
         return ()
+    if adapter.votes.holds_game:  # Only a claim cannot wait, since another player's roll would void it.
+        return tuple(adapter.move(seat, Claim()) for seat in seats if not game.refusal(seat, Claim()))
     people = adapter.people()
     all_want_to_finish = bool(people) and all(game.players[seat].votes_finish for seat in people)
     moves = []

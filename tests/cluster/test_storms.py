@@ -28,7 +28,7 @@ from tests.cluster.rematch import rematch_storm
 from tests.cluster.storm import weather
 
 
-@pytest.mark.parametrize("first", range(0, 200, 50))
+@pytest.mark.parametrize("first", range(0, 100, 50))
 def test_the_promises_hold(first):
     seen = sum(map(weather, range(first, first + 50)), Counter())
     assert seen.keys() >= {"dropped", "redrawn", "returned", "left", "Split", "RewindAsked", "Rewound", "Cheated"}

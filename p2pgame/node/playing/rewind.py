@@ -13,7 +13,7 @@ from p2pgame.errors import TableCode, TableError
 from p2pgame.names import Names
 from p2pgame.node.context import Context
 from p2pgame.node.frames import MessageFrame
-from p2pgame.node.notices import RewindAsked
+from p2pgame.node.notices import RewindAsked, SeatsChanged
 from p2pgame.node.playing.forks import Fork, Forks
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
@@ -117,6 +117,7 @@ class Rewinding:
         self._round: CommonRound | None = None  # This is there while this node asks, or has agreed.
         self._refused_at: dict[bytes, float] = {}
         self._sent_at = -REPEAT
+        self._agreed_loss = 0  # How many events going back would take, as the player was told.
 
     @property
     def is_asking(self) -> bool:
@@ -154,11 +155,13 @@ class Rewinding:
             raise TableError(TableCode.CHANGED)
         self._own, self._request = preview.fork, None
         self._round = CommonRound(self._context, self._log, self._context.me, preview.fork.number)
+        self._agreed_loss = self._loss(preview.fork.number)
         self._send()
 
     def agree(self) -> None:
         if self._request:
             self._round = CommonRound(self._context, self._log, self._request.asker, self._request.height)
+            self._agreed_loss = self._loss(self._request.height)
             self._send()
 
     def refuse(self) -> None:
@@ -216,6 +219,9 @@ class Rewinding:
         common = self._round
         if common is None:
             return
+        if self._loss(common.height) > self._agreed_loss:  # The game has gone on, so the player must be asked again.
+            self.cancel()
+            return
         own = recall_round(next(self._log.journal.rounds(common.height), ()))
         if common.is_signed_by_all(own):
             return  # This node has the round already, and it is the others who have to come over.
@@ -230,6 +236,12 @@ class Rewinding:
                 self._review.close()
             self._switch(common.height, [messages])
             self._peers.send_status()
+
+    def _loss(self, height: int) -> int:
+        """Counts the events from a round on, but for comings and goings, such as the asker's own return."""
+        events = self._log.history.log
+        recent = events[len(events) - self._log.events_since(height) :]
+        return sum(not isinstance(happened.event, SeatsChanged) for happened in recent)
 
     def _show_request(self) -> None:
         if self._request and not self._request.is_shown and (question := self.question()):

@@ -1,4 +1,4 @@
-"""Requests to take something back must not silence a stand-in, or outlive the question that was answered."""
+"""A request that is left open costs nobody a claim, and takes back no more than was agreed."""
 
 import pytest
 
