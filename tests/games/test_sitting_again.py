@@ -21,7 +21,7 @@ def test_at_a_table_of_several_nodes_and_after_a_restart(players, verify, comman
     ola = players.join(host, "Ola")
     at_rest([host, ola])
     sit(ola)
-    play([host], lambda: is_seated(ola))
+    until(lambda: is_seated(ola))
     ola.send("quit")
     assert ola.wait() == 0
 

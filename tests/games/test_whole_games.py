@@ -89,7 +89,7 @@ def test_the_lobby(players, command):
     second.process.stdin.close()
     assert second.wait() == 0
     first.expect("lobby", players=[host.name, "Ola"])
-    host.process.terminate()
+    host.send("quit")
     assert first.wait() == 1 and "has closed" in first.stderr
     assert host.wait() == 143
 

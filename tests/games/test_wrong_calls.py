@@ -59,7 +59,7 @@ def test_records_and_their_files(players, command, tmp_path):
     for arguments, cause in [
         ((*export, essay), "is not a record"),
         ((*export, tmp_path), "is not a record"),
-        ((*export, tmp_path / "no" / "folder"), "No such file"),
+        ((*export, tmp_path / "no" / "folder"), "Could not write"),
         ((*export, tmp_path / "new", "nonesuch"), game),
         (("resume", "--home", host.home, *LOOPBACK), "is finished"),
         (("verify", tmp_path / "none"), "Cannot read"),

@@ -282,4 +282,4 @@ def test_a_save_that_followed_unasked_as_the_first_release_did_is_asked_about(wo
         agree_to_go_back(world, [a])
         world.until(lambda: b.told(notices.Rewound))
     assert comes_back(world, b)
-    assert plays_on(world, [a, b])
+    assert plays_on(world, [a, b]) and not b.playing.rewinding.is_asking

@@ -139,6 +139,8 @@ class Review:
         chain, fork = self._log.chain, preview.fork
         if not chain.has(fork.number, fork.messages[0].body.parent) or chain.has(fork.number + 1, fork.hash):
             return True
+        if not self._others:  # It was this node's own log that was in question, and that has been gone back on.
+            return True
         if preview.absence.is_playing != self._log.is_playing(self._log.seating):
             return True
         if rival is None:  # A question stays open when those who played on have only gone home.
