@@ -1,7 +1,6 @@
 """The moves that a person is asked about first: those that cannot be undone, and those that look like a slip."""
 
 from collections.abc import Iterable
-from statistics import median_low
 
 from p2pgame.engine import Accept, Action, Bankrupt, Bid, Finish, Game, Leg, Offer, Resign
 from p2pgame.node import GameStatus
@@ -60,7 +59,8 @@ def _about_bid(game: Game, seat: int, amount: int) -> str:
 def _about_trade(game: Game, seat: int, legs: tuple[Leg, ...]) -> str:
     given = _worth(game, (leg for leg in legs if leg.giver == seat))
     got = _worth(game, (leg for leg in legs if leg.taker == seat))
-    usual_price = median_low(game.board.price[deed] for deed in game.board.deeds)
+    prices = sorted(game.board.price[deed] for deed in game.board.deeds)
+    usual_price = prices[(len(prices) - 1) // 2]
     if given < LOPSIDED * got or given - got < usual_price:
         return ""
     message = _("At list prices you give {given} and get {got}. Do you really want this trade?")

@@ -46,7 +46,7 @@ def _open_questions(playing: GameStatus) -> dict[str, object]:
     if playing.split:
         questions["rejoin"] = questions["rewind"] = playing.split.id
     if request := playing.rewind_request:
-        questions["yes"] = questions["rejoin"] = request.by, request.round
+        questions["yes"] = questions["rejoin"] = request.by, request.round, request.loss
     return questions
 
 

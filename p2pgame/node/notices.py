@@ -167,6 +167,7 @@ class RewindAsked:
     draw_lost: bool
     is_where_they_left: bool = True  # Otherwise it is a later round, which they may have picked.
     revived: tuple[str, ...] = ()  # The words of earlier moves from this node that agreeing could make after all.
+    loss: int = 0  # The events that would be lost, comings and goings aside. If it changes, this is a new question.
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def test_the_lobby(players, command):
     first.expect("lobby", players=[host.name, "Ola"])
     host.send("quit")
     assert first.wait() == 1 and "has closed" in first.stderr
-    assert host.wait() == 143
+    assert host.wait() == 0
 
 
 def test_players_share_a_keyboard_beside_others(players):

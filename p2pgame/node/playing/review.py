@@ -205,8 +205,8 @@ class Review:
         return has_moves and self._loses_rounds(preview)
 
     def _was_given_up(self, fork: Fork) -> bool:
-        abandoned = self._log.journal.abandoned(fork.number)
-        return all(message.raw in abandoned for message in fork.messages)
+        abandoned = {message.content for message in recall_round(self._log.journal.abandoned(fork.number))}
+        return all(message.content in abandoned for message in fork.messages)
 
     def _loses_rounds(self, preview: Preview) -> bool:
         chain = self._log.chain

@@ -37,7 +37,7 @@ class RewindRequest:
     heard_at: float
     is_where_they_left: bool
     revived: tuple[str, ...]
-    is_shown: bool = False
+    shown_loss: int | None = None  # What going back would take, as the player was last told.
     agreed: set[bytes] = field(default_factory=set)
 
 
@@ -144,7 +144,13 @@ class Rewinding:
             return None
         names, events_lost = log.history.names_of([request.asker]), log.events_since(request.height)
         return RewindAsked(
-            names, request.height, events_lost, log.chain.is_drawing, request.is_where_they_left, request.revived
+            names,
+            request.height,
+            events_lost,
+            log.chain.is_drawing,
+            request.is_where_they_left,
+            request.revived,
+            self._loss(request.height),
         )
 
     def ask(self, split_id: bytes | None = None) -> None:
@@ -210,12 +216,12 @@ class Rewinding:
         request = self._request
         if request and (now > request.heard_at + LIFETIME or not self._log.chain.has(request.height, request.head)):
             self.cancel()
-        self._show_request()
         if self._round and now >= self._sent_at + REPEAT:
             self._send()
 
     def step(self) -> None:
         """Changes to the common round, once it is complete."""
+        self._show_request()
         common = self._round
         if common is None:
             return
@@ -244,8 +250,10 @@ class Rewinding:
         return sum(not isinstance(happened.event, SeatsChanged) for happened in recent)
 
     def _show_request(self) -> None:
-        if self._request and not self._request.is_shown and (question := self.question()):
-            self._request.is_shown = True
+        """Asks the player, and asks again whenever going back would take more than they were told."""
+        request = self._request
+        if request and (question := self.question()) and request.shown_loss != question.loss:
+            request.shown_loss = question.loss
             self._context.outbox.notify(question)
 
     def _is_where_they_left(self, note: Rewind) -> bool:

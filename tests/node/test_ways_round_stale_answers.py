@@ -1,4 +1,4 @@
-"""A fork that was given up stays given up, and a yes takes back no more than its question said."""
+"""Neither a new signature nor an old question takes a shown move back."""
 
 import hashlib
 
