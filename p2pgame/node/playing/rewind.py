@@ -226,6 +226,8 @@ class Rewinding:
         if common is None:
             return
         if self._loss(common.height) > self._agreed_loss:  # The game has gone on, so the player must be asked again.
+            if self._own:
+                self._review.close()  # Its summary is of the game as it was. A new one comes if the fork is still there.
             self.cancel()
             return
         own = recall_round(next(self._log.journal.rounds(common.height), ()))
