@@ -227,7 +227,7 @@ class Rewinding:
             return
         if self._loss(common.height) > self._agreed_loss:  # The game has gone on, so the player must be asked again.
             if self._own:
-                self._review.close()  # Its summary is of the game as it was. A new one comes if the fork is still there.
+                self._review.close()  # Its summary is out of date. A new one comes if the fork is still there.
             self.cancel()
             return
         own = recall_round(next(self._log.journal.rounds(common.height), ()))
