@@ -37,6 +37,13 @@ class Call:
         return self.dialogue.node
 
     @property
+    def own_seat(self) -> int:
+        """Returns the seat, or raises TableError if the line is not a player's."""
+        if self.seat is None:
+            raise TableError(TableCode.NOT_SEATED)
+        return self.seat
+
+    @property
     def argument(self) -> str:
         return self.command.argument
 
@@ -83,7 +90,7 @@ def answer_no(call: Call) -> None:
     if call.dialogue.question or playing is None:
         call.dialogue.answer(False)
     elif playing.vote and not (playing.rewind_request or playing.proposal):
-        call.node.play(next(iter(playing.seats_asked_to_vote), _own_seat(call)), Disagree(playing.vote.number))
+        call.node.play(next(iter(playing.seats_asked_to_vote), call.own_seat), Disagree(playing.vote.number))
     else:
         call.node.refuse()
         call.dialogue.reply(_("The others are told that you say no."))
@@ -96,7 +103,7 @@ def undo(call: Call) -> None:
     if votes.holds_game and playing.seats_asked_to_vote:
         _agree(call)
         return
-    seats = [_own_seat(call)] if call.is_named else playing.own_seats
+    seats = [call.own_seat] if call.is_named else playing.own_seats
     moves = [move for seat in seats for move in votes.moves_of(seat)]
     if not moves:
         raise TableError(TableCode.NOTHING_TO_UNDO if playing.own_seats else TableCode.NOT_SEATED)
@@ -111,22 +118,16 @@ def set_minutes(call: Call) -> None:
     elif playing.vote and playing.vote.request == limit and playing.seats_asked_to_vote:
         _agree(call)
     else:
-        call.node.play(_own_seat(call), limit)
+        call.node.play(call.own_seat, limit)
 
 
 def _agree(call: Call) -> None:
     """One answer does for everyone at the keyboard, unless the line names a player."""
     playing = call.dialogue.playing
     assert playing.vote
-    seats = [_own_seat(call)] if call.is_named else playing.seats_asked_to_vote
+    seats = [call.own_seat] if call.is_named else playing.seats_asked_to_vote
     for seat in seats:
         call.node.play(seat, Agree(playing.vote.number))
-
-
-def _own_seat(call: Call) -> int:
-    if call.seat is None:
-        raise TableError(TableCode.NOT_SEATED)
-    return call.seat
 
 
 def play_again(call: Call) -> None:

@@ -60,12 +60,12 @@ def counter(call: Call) -> list[str]:
 
 def plan(call: Call) -> list[str]:
     playing = call.dialogue.playing
-    return prompts.debt_plan(playing.game, playing.names, _seat(call))
+    return prompts.debt_plan(playing.game, playing.names, call.own_seat)
 
 
 def hint(call: Call) -> list[str]:
     playing = call.dialogue.playing
-    return [describe_hint(playing.game, _seat(call), playing.names)]
+    return [describe_hint(playing.game, call.own_seat, playing.names)]
 
 
 def log(call: Call) -> list[str]:
@@ -119,9 +119,3 @@ def how_to_verify(playing: GameStatus, record: Path) -> list[str]:
     sentences = verdict(playing.history, playing.cheats, playing.moves_check)
     sentences.append(_("Anyone can check the record again:"))
     return [" ".join(sentences), f"  {command_line('verify', str(record))}"]
-
-
-def _seat(call: Call) -> int:
-    if call.seat is None:
-        raise TableError(TableCode.NOT_SEATED)
-    return call.seat
