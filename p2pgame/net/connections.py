@@ -7,8 +7,9 @@ import socket
 import ssl
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from time import monotonic
+
+from msgspec import Struct, field
 
 from p2pgame import __version__, versions
 from p2pgame.address import Address, plain_host
@@ -38,8 +39,7 @@ class OtherVersion(Exception):
         self.mismatch = Mismatch(VERSION, theirs)
 
 
-@dataclass
-class Greeted:
+class Greeted(Struct):
     """A connection that was accepted. The listener has proved its key, and the dialer has not yet."""
 
     stream: Stream
@@ -48,8 +48,7 @@ class Greeted:
     greeting: handshake.Greeting
 
 
-@dataclass
-class Connection:
+class Connection(Struct):
     """A connection on which both ends have proved their keys."""
 
     stream: Stream
@@ -143,7 +142,7 @@ async def _dial_one(route: Route, address: Address, wanted: bytes | None) -> Gre
         )
         with _closing_on_error(stream):
             session = transport.get_extra_info("ssl_object")
-            key = tls.key_in(session and session.getpeercert(binary_form=True))
+            key = tls.key_in((session and session.getpeercert(binary_form=True)) or b"")
             if wanted not in (None, key):
                 raise Malformed("another node has this address now")
             await _compare_versions(stream)
