@@ -1,5 +1,6 @@
 """The `p2pgame` command. Each subcommand is a module with `run(args) -> int`, imported only when it is run."""
 
+import gc
 import io
 import os
 import sys
@@ -10,8 +11,12 @@ from p2pgame.cli.arguments import build_parser
 from p2pgame.errors import UserError
 from p2pgame.invocation import is_closed_pipe
 
+# Importing and replaying make many objects and little garbage. Python would collect after every 700.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def main(argv: list[str] | None = None) -> int:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # On Windows, a pipe is not UTF-8 by default.
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -3,7 +3,8 @@
 from argparse import Namespace
 from contextlib import closing
 
-from p2pgame.cli.storage import find_saves, storage_errors
+from p2pgame.cli.saves import find_saves
+from p2pgame.cli.storage import storage_errors
 from p2pgame.store.files import typed_path
 from p2pgame.store.home import Home, export
 from p2pgame.store.save import Save

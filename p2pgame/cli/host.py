@@ -5,7 +5,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from p2pgame.cli.launcher import Launcher, run_to_end
+from p2pgame.cli.launcher import Launcher
+from p2pgame.cli.running import run_to_end
 from p2pgame.client.handlers import USUAL_BOT
 from p2pgame.data import DEFAULT, load_rules
 from p2pgame.errors import UserError

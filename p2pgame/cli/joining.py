@@ -1,12 +1,11 @@
-"""`p2pgame join`: finds a table and asks to come in."""
+"""Choosing among the tables that are found, and asking to come in."""
 
 import asyncio
 import sys
 from argparse import Namespace
 from contextlib import suppress
 
-from p2pgame.cli.address import ADDRESS, table_at
-from p2pgame.cli.launcher import Launcher, run_to_end
+from p2pgame.cli.launcher import Launcher
 from p2pgame.cli.tables import main_changes, running_tables, table_line, troubles
 from p2pgame.errors import UserError
 from p2pgame.invocation import command_line, has_terminal
@@ -22,7 +21,7 @@ from p2pgame.text.matching import fold
 from p2pgame.ui.picker import Cancelled, Option, new_picker
 from p2pgame_protocol.wire import Malformed
 
-SETTLE = 0.3  # seconds to listen for a second table after the first, which a busy laptop may need to answer
+SETTLE = 0.3  # seconds to listen for a second table, which a busy laptop may need to answer
 SLOWER = 1.0  # seconds more for one that has been heard of to answer its call
 LONG_WAIT = 4.0  # seconds after which a player is told what may be wrong
 
@@ -39,10 +38,6 @@ class _OwnTables:
 
     def missed_end(self, table: Listing) -> bool:
         return table.is_over and (table.table in self._unfinished or self.missed_start(table))
-
-
-def run(args: Namespace) -> int:
-    return run_to_end(_find_and_join(Launcher(args), args))
 
 
 async def join(launcher: Launcher, listing: Listing, *, watch: bool) -> None:
@@ -82,17 +77,14 @@ def _saved_node(launcher: Launcher, listing: Listing, *, watch: bool) -> Node | 
         raise
 
 
-async def _find_and_join(launcher: Launcher, args: Namespace) -> None:
-    launcher.names()  # a bad name is better refused before the wait
-    wanted = (args.table or "").strip()
-    if address := ADDRESS.fullmatch(wanted):
-        found = [await table_at(launcher.interfaces, address)]
-    else:
-        own_tables = _OwnTables(launcher.home)
-        async with Finder(launcher.interfaces).running() as finder:
-            found = await _wait_for(finder, fold(wanted), own_tables, watch=args.watch)
+async def choose_table(launcher: Launcher, finder: Finder, args: Namespace) -> Listing | None:
+    """Waits for a table that fits the command line. Returns None if there are several, and the player picks none."""
+    found = await _wait_for(finder, fold((args.table or "").strip()), _OwnTables(launcher.home), watch=args.watch)
+    if len(found) == 1:
+        return found[0]
     with suppress(Cancelled, EOFError):
-        await join(launcher, await _choose(found, args) if found[1:] else found[0], watch=args.watch)
+        return await _choose(found, args)
+    return None
 
 
 async def _choose(found: list[Listing], args: Namespace) -> Listing:
@@ -111,7 +103,7 @@ async def _wait_for(finder: Finder, wanted: str, own_tables: _OwnTables, *, watc
         while True:
             if _candidates(finder, wanted, own_tables, watch=watch):
                 haste = 5 if wanted else 1  # two tables of one name are rare
-                await asyncio.sleep(SETTLE / haste)
+                await finder.listen_for(SETTLE / haste)
                 await finder.first_answers(SLOWER / haste)
                 if found := _candidates(finder, wanted, own_tables, watch=watch):
                     return found

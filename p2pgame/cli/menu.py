@@ -9,14 +9,15 @@ from typing import TypeAlias
 
 from p2pgame.cli.address import ADDRESS, table_at
 from p2pgame.cli.host import host, names_meant, open_from_menu
-from p2pgame.cli.join import join, rematch_of
-from p2pgame.cli.launcher import Launcher, run_to_end
+from p2pgame.cli.joining import join, rematch_of
+from p2pgame.cli.launcher import Launcher
 from p2pgame.cli.menu_saves import one_for_each_game, resume_label, rules_and_standings
 from p2pgame.cli.offering import offering, worth_offering
 from p2pgame.cli.rematch import rematch
 from p2pgame.cli.results import results_page
 from p2pgame.cli.resume import resume
 from p2pgame.cli.rules import rules_page
+from p2pgame.cli.running import run_to_end
 from p2pgame.cli.tables import main_changes, running_tables, table_line, troubles
 from p2pgame.client.handlers import SHORT_GAME
 from p2pgame.data import load_rules, with_settings

@@ -5,9 +5,10 @@ import os
 from argparse import Namespace
 
 from p2pgame.address import Address
-from p2pgame.cli.launcher import Launcher, run_to_end
+from p2pgame.cli.launcher import Launcher
 from p2pgame.cli.offering import offering
-from p2pgame.cli.storage import find_saves
+from p2pgame.cli.running import run_to_end
+from p2pgame.cli.saves import find_saves
 from p2pgame.errors import UserError
 from p2pgame.net import connections
 from p2pgame.net.finder import Finder, Listing, fetch_listing

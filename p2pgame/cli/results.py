@@ -5,8 +5,9 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from p2pgame.store.home import Home
 from p2pgame.store.results import Result, Results, read_results
@@ -15,8 +16,7 @@ from p2pgame.text.i18n import _, all_of, ngettext
 from p2pgame.text.matching import tidy
 
 
-@dataclass
-class Score:
+class Score(Struct):
     """How one player has done."""
 
     name: str

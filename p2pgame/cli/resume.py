@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
-from p2pgame.cli.launcher import Launcher, run_to_end
+from p2pgame.cli.launcher import Launcher
 from p2pgame.cli.offering import offering
-from p2pgame.cli.storage import find_saves
+from p2pgame.cli.running import run_to_end
+from p2pgame.cli.saves import find_saves
 from p2pgame.store.home import SavedGame
 from p2pgame.store.pending import PendingFile
 

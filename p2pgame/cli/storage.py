@@ -1,13 +1,11 @@
-"""Finding a saved game by what a player typed, and saying why a file cannot be used."""
+"""Says why a saved game or another file cannot be used."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from p2pgame.errors import UserError
 from p2pgame.store.errors import StoreError, Trouble
-from p2pgame.store.home import Home, SavedGame
-from p2pgame.text.i18n import N_, _, all_of
+from p2pgame.text.i18n import N_, _
 
 TROUBLES = {
     Trouble.IN_USE: N_("This seat is already open in another window. Play there, or close it first. ({path})"),
@@ -39,30 +37,3 @@ def storage_errors() -> Iterator[None]:
         yield
     except StoreError as error:
         raise UserError(_(TROUBLES[error.trouble]).format(path=error.path, detail=error.detail)) from None
-
-
-def find_saves(home: Home, wanted: str | None, *, unfinished: bool) -> list[SavedGame]:
-    """This home's seats in the game whose id begins so, or else in the latest game. There is at least one."""
-    saves = home.saved_games()
-    if not saves:
-        raise UserError(_("There is no saved game in {folder}.").format(folder=home.path))
-    if wanted is None:
-        found = [save for save in saves if not (unfinished and save.is_finished)]
-        found = found or [save for save in saves if save.aftermath.unaware]  # Someone has yet to hear how it ended.
-        if not found:
-            raise UserError(_("Every saved game is finished. Name one to open it: {games}").format(games=_list(saves)))
-        return [save for save in found if save.game == found[0].game]
-    name = Path(wanted.strip().lower()).stem  # the file's own name will do too
-    found = [save for save in saves if save.path.stem.startswith(name)]
-    if not found:
-        raise UserError(
-            _("No saved game is called {name!r}. There is {games}.").format(name=wanted, games=_list(saves))
-        )
-    if len({save.game for save in found}) > 1:
-        raise UserError(_("{name!r} fits several games: {games}.").format(name=wanted, games=_list(found)))
-    return found
-
-
-def _list(saves: list[SavedGame]) -> str:
-    games = {save.game: f"{save.game} ({', '.join(save.players)})" for save in saves[:8]}
-    return all_of(games.values())

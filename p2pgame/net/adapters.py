@@ -2,11 +2,11 @@
 
 import re
 import socket
-from dataclasses import dataclass
 from ipaddress import IPv4Interface, IPv6Interface, ip_address, ip_interface
 
 import ifaddr
 import psutil
+from msgspec import Struct
 
 MDNS_GROUP = ("224.0.0.251", 5353)
 
@@ -18,8 +18,7 @@ _VIRTUAL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Adapter:
+class Adapter(Struct, frozen=True):
     """One address of a network adapter. An adapter with several addresses appears once for each."""
 
     interface: IPv4Interface | IPv6Interface

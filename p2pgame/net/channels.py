@@ -4,8 +4,8 @@ import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 
+from msgspec import Struct
 from zeroconf.asyncio import AsyncZeroconf
 
 from p2pgame.net.adapters import Adapter
@@ -14,8 +14,7 @@ from p2pgame.net.interfaces import Interfaces
 MAX_CHANNELS = 16  # Each takes up to three sockets.
 
 
-@dataclass(frozen=True)
-class Channel:
+class Channel(Struct, frozen=True):
     """One adapter and one IP version."""
 
     source: Adapter  # The address that packets are sent from.

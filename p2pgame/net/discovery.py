@@ -4,10 +4,11 @@ import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from math import inf
 from time import monotonic
 
-from zeroconf import DNSQuestionType, Error, ServiceInfo, ServiceStateChange, Zeroconf
+from msgspec import Struct
+from zeroconf import DNSOutgoing, DNSQuestion, DNSQuestionType, Error, ServiceInfo, ServiceStateChange, Zeroconf
 from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
 
 from p2pgame.address import Address, plain_host
@@ -15,6 +16,7 @@ from p2pgame.net.channels import Channel, channels_of
 from p2pgame.net.interfaces import Interfaces
 
 SERVICE = "_p2pgame._tcp.local."
+QUERY_FLAGS, POINTER_RECORD, INTERNET_CLASS = 0, 12, 1  # These numbers are from RFC 1035.
 MAX_ADVERTS = 256  # A newer one pushes out the oldest.
 MAX_ADDRESSES = 16  # This is the most in one advert.
 
@@ -28,8 +30,7 @@ ANNOUNCE_AGAIN_AFTER = (1, 2, 4, 8, 16)  # Wi-Fi loses multicast, and RFC 6762, 
 _FAILURES = (OSError, RuntimeError, Error)  # Port 5353 is taken, or the address has just gone.
 
 
-@dataclass(frozen=True)
-class Advert:
+class Advert(Struct, frozen=True):
     table: bytes
     key: bytes
     addresses: tuple[Address, ...]
@@ -59,6 +60,8 @@ class Discovery:
         """`on_change` is called when there is a new advert, and when a channel starts, fails or goes away."""
         self.adverts: dict[str, Advert] = {}
         self.is_seeking = True
+        self.has_asked = asyncio.Event()  # The first query has gone out, or could not be sent.
+        self.first_asked_at = -inf
         self._interfaces = interfaces
         self._on_change = on_change
         self._own: tuple[bytes, bytes, int] | None = None
@@ -89,6 +92,8 @@ class Discovery:
                 while True:
                     self._interfaces.refresh()
                     self._channels = channels_of(self._interfaces)
+                    if not self._channels:
+                        self.has_asked.set()
                     for channel in self._channels:
                         if channel not in running:
                             running[channel] = group.create_task(self._run_channel(channel))
@@ -159,8 +164,19 @@ class Discovery:
                         channel.open(from_own_port=True) as zeroconf,
                         self._browser(zeroconf, DNSQuestionType.QU),
                     ):
+                        self._ask(zeroconf.zeroconf)
                         await asyncio.sleep(ANSWER_TIME)
+            self.has_asked.set()
             await asyncio.sleep(1)
+
+    def _ask(self, zeroconf: Zeroconf) -> None:
+        """Sends a one-shot query (RFC 6762, 5.1). The browser would first wait for up to 120 ms."""
+        query = DNSOutgoing(QUERY_FLAGS, multicast=False)
+        query.add_question(DNSQuestion(SERVICE, POINTER_RECORD, INTERNET_CLASS))
+        zeroconf.async_send(query)
+        if not self.has_asked.is_set():
+            self.first_asked_at = monotonic()
+            self.has_asked.set()
 
     def _browser(self, zeroconf: AsyncZeroconf, question: DNSQuestionType) -> AsyncServiceBrowser:
         return AsyncServiceBrowser(zeroconf.zeroconf, SERVICE, [self._heard], question_type=question)

@@ -4,12 +4,14 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from time import monotonic
+
+from msgspec import Struct
 
 from p2pgame.address import Address, plain_host
 from p2pgame.names import MAX_NAME, clean
 from p2pgame.net import connections
-from p2pgame.net.discovery import Advert, Discovery
+from p2pgame.net.discovery import ANSWER_TIME, Advert, Discovery
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.node.frames import read_table_info
 from p2pgame.node.notices import Mismatch
@@ -23,8 +25,7 @@ LISTEN = 1.3  # How long to listen for adverts. A node may hold a multicast answ
 SLOW_ANSWER = 1.5  # How much longer to wait for a table that has been heard of.
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """What a table says about itself to anyone who connects."""
 
     table: bytes
@@ -100,6 +101,11 @@ class Finder:
         """Waits for as long as a full list takes."""
         await asyncio.sleep(LISTEN)
         await self.first_answers(SLOW_ANSWER)
+
+    async def listen_for(self, seconds: float) -> None:
+        """Gives more tables time to answer. Just after the first query, the time is counted from that query."""
+        listened = monotonic() - self.discovery.first_asked_at
+        await asyncio.sleep(seconds - listened if listened < ANSWER_TIME else seconds)
 
     async def first_answers(self, seconds: float) -> None:
         """Waits until every table that has been heard of has been dialed once, or until the time is up."""

@@ -18,7 +18,7 @@ ROLLS = 40
 
 
 def join(options: Namespace) -> Rows:
-    imports = wall(sys.executable, "-c", "import p2pgame.cli.join, p2pgame.ui.json_lines, zeroconf.asyncio", runs=7)
+    imports = wall(sys.executable, "-c", "import p2pgame.cli.joining, p2pgame.ui.json_lines, zeroconf.asyncio", runs=7)
     for how in ("name", "address"):
         took = median(_join_once(options.home / f"{how}{number}", how) for number in range(7))
         yield f"`join` by {how}, to a started game", ms(took), f"{ms(took - imports)} beyond its imports, {ms(imports)}"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from p2pgame.address import Address
-from p2pgame.cli.join import _candidates, _OwnTables
+from p2pgame.cli.joining import _candidates, _OwnTables
 from p2pgame.cli.menu import Menu
 from p2pgame.cli.menu_saves import rules_and_standings
 from p2pgame.cli.saves import put_away, resume_node

@@ -1,0 +1,36 @@
+"""`p2pgame join`: finds a table and asks to come in."""
+
+from argparse import Namespace
+from contextlib import AsyncExitStack
+
+from p2pgame.cli.address import ADDRESS, table_at
+from p2pgame.cli.network import read_interfaces
+from p2pgame.cli.running import run_to_end
+from p2pgame.net.finder import Finder, Listing
+
+
+def run(args: Namespace) -> int:
+    return run_to_end(_find_and_join(args))
+
+
+async def _find_and_join(args: Namespace) -> None:
+    address = ADDRESS.fullmatch((args.table or "").strip())
+    finder = Finder(read_interfaces(args))
+    async with AsyncExitStack() as search:
+        if not address:
+            await search.enter_async_context(finder.running())
+            await finder.discovery.has_asked.wait()
+
+        # The rest of the program is imported only now, while the tables answer.
+        from p2pgame.cli.joining import choose_table, join
+        from p2pgame.cli.launcher import Launcher
+
+        launcher = Launcher(args)
+        launcher.names()  # A bad name is better refused before the wait.
+        listing: Listing | None
+        if address:
+            listing = await table_at(launcher.interfaces, address)
+        else:
+            listing = await choose_table(launcher, finder, args)
+    if listing:
+        await join(launcher, listing, watch=args.watch)
