@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from p2pgame.client.updates import Question, Reply, Topic, Update
 from p2pgame.errors import TableCode, TableError

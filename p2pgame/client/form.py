@@ -1,8 +1,9 @@
 """The lobby as a form: labelled rows, each with the choices that this keyboard may make in it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from p2pgame.bots import DIFFICULTIES
 from p2pgame.client import conditions
@@ -47,8 +48,7 @@ class FormChoice(NamedTuple):
     action: Command | Rules
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     """A row with no choices can only be read. `key` stays the same while the lobby changes."""
 
     key: str

@@ -1,7 +1,9 @@
 """What the commands that change something do. `commands.py` says which word leads to which function."""
 
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from p2pgame.client.confirmations import confirmation
 from p2pgame.client.dialogue import Dialogue
@@ -23,8 +25,7 @@ USUAL_PACE = 0.8  # seconds that each round of the bots stays on screen
 FAST_PACE = 0.1
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """One use of a command: what was typed, and by whom."""
 
     dialogue: Dialogue

@@ -1,7 +1,8 @@
 """A typed line, from when it is read until it is carried out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from p2pgame.client import handlers
 from p2pgame.client.commands import VOCABULARY, TableCommand
@@ -16,8 +17,7 @@ from p2pgame.text.i18n import _
 from p2pgame.text.parser import Command, read_command, split_speaker, to_action
 
 
-@dataclass(frozen=True)
-class TypedLine:
+class TypedLine(Struct, frozen=True):
     """Its words are read once, when it is typed. What a move refers to is looked up when its turn comes."""
 
     text: str

@@ -1,7 +1,8 @@
 """A line can agree only to what its player had been shown. Others can change a question while it is being answered."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from p2pgame.client.updates import Question
 from p2pgame.node import GameStatus, Status
@@ -10,8 +11,7 @@ from p2pgame.record.automatic import Check
 READING_TIME = 3.0  # seconds for which a question that has replaced an unanswered one cannot be agreed to
 
 
-@dataclass(frozen=True)
-class Seen:
+class Seen(Struct, frozen=True):
     """What a player had been shown when they began to type."""
 
     offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.

@@ -1,18 +1,18 @@
 """What a view is given: the node's notices, and what comes of the lines that its players type."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol, TypeAlias
+
+from msgspec import Struct
 
 from p2pgame.node.notices import Notice
 from p2pgame.text.i18n import _
 from p2pgame.text.parser import Command
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     """A line did nothing. The message is in the reader's language."""
 
     line: str
@@ -20,8 +20,7 @@ class Refusal:
     message: str
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True):
     """A command that only shows something. A view prints its lines, or has a better way of its own to show it."""
 
     command: Command
@@ -29,8 +28,7 @@ class Query:
     lines: Callable[[], list[str]]  # This can be called again, to follow the game.
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     """A command was carried out, and this sentence says so."""
 
     text: str
@@ -41,8 +39,7 @@ class Topic(Enum):
     AUTO_CLAIM = auto()
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """The player answers with `yes` or `no`, or with Enter for the default. Any other line withdraws a confirmation."""
 
     topic: Topic
@@ -54,15 +51,13 @@ class Question:
         return Command("yes" if self.default else "no")
 
 
-@dataclass(frozen=True)
-class Ended:
+class Ended(Struct, frozen=True):
     """This follows the notice Over, once the record is on disk."""
 
     record: Path
 
 
-@dataclass(frozen=True)
-class Shortage:
+class Shortage(Struct, frozen=True):
     """Nothing more can be built, so the game may never end by itself. The players are told this once."""
 
     @property

@@ -1,6 +1,6 @@
 """What all the parts of a node share: who it is, what time it is, whom it is linked to, and its outbox."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from p2pgame.node import limits
 from p2pgame.node.frames import Address
@@ -10,8 +10,7 @@ from p2pgame_protocol.keys import Identity
 LONGEST_STEP = 1.0  # seconds; a longer gap between two steps means that the machine was asleep
 
 
-@dataclass(frozen=True)
-class NodeOptions:
+class NodeOptions(Struct, frozen=True):
     """The choices that each node makes for itself. `Node.set_options` changes them during a game."""
 
     autoplay: str | None = None  # The level of the bot that decides for this node's players.
@@ -20,8 +19,7 @@ class NodeOptions:
     claim_seconds: int = 5
 
 
-@dataclass
-class Link:
+class Link(Struct):
     """An open connection to a peer that has proved its key."""
 
     since: float

@@ -1,12 +1,11 @@
 """The node, from the lobby to the end of the game. Commands, bytes and the time go in. Bytes and notices come out."""
 
-import dataclasses
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TypeAlias
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from p2pgame.engine import Action, Refused, Rules
@@ -41,8 +40,7 @@ KeepSeat: TypeAlias = Callable[[Identity, bytes, Names, bytes, Address], None]
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class Environment:
+class Environment(Struct):
     """All that a node needs from the machine, so that a simulation can stand in for it."""
 
     clock: Callable[[], float]  # Seconds that never go back.
@@ -411,10 +409,10 @@ class Node:
             return None
         status = lobby_status(room, self._context.me, is_opener=isinstance(self._stage, Opener))
         if isinstance(self._stage, Joiner):
-            status = dataclasses.replace(status, requested=self._stage.request.names)
+            status = replace(status, requested=self._stage.request.names)
         if self._meeting and not isinstance(self._stage, Playing) and self._stage.setup:
             rematch, passes = self._meeting.rematch, self._stage.setup.passes
-            return dataclasses.replace(status, awaited=rematch.awaited(passes), may_start=rematch.may_start(passes))
+            return replace(status, awaited=rematch.awaited(passes), may_start=rematch.may_start(passes))
         return status
 
     def _receive(self, peer: bytes, data: bytes) -> None:

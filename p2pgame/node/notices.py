@@ -1,8 +1,9 @@
 """What a node tells its view. Notices are data, and every name and text in them is safe to show."""
 
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from p2pgame.engine import Action, Refused
 from p2pgame.errors import TableError
@@ -34,45 +35,37 @@ class WaitReason(StrEnum):
     DISAGREES = "disagrees"  # They have not agreed to go on without someone else.
 
 
-@dataclass(frozen=True)
-class LobbyChanged:
+class LobbyChanged(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class JoinRequested:
+class JoinRequested(Struct, frozen=True):
     applicant: Applicant
 
 
-@dataclass(frozen=True)
-class AwaitingAdmission:
+class AwaitingAdmission(Struct, frozen=True):
     """This node has asked to come in. Those inside see this code beside its name."""
 
     code: str
 
 
-@dataclass(frozen=True)
-class TurnedAway:
+class TurnedAway(Struct, frozen=True):
     why: RejectReason
 
 
-@dataclass(frozen=True)
-class Started:
+class Started(Struct, frozen=True):
     resumed: bool
 
 
-@dataclass(frozen=True)
-class Advanced:
+class Advanced(Struct, frozen=True):
     """A round is complete. Its events came just before this notice."""
 
 
-@dataclass(frozen=True)
-class Unpaused:
+class Unpaused(Struct, frozen=True):
     """The players here may move again, after a question about an absence has been settled or withdrawn."""
 
 
-@dataclass(frozen=True)
-class MoveRefused:
+class MoveRefused(Struct, frozen=True):
     """A move was legal when it was made, but no longer when it was reached in its round."""
 
     seat: int
@@ -80,32 +73,28 @@ class MoveRefused:
     why: Refused | TableError
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(Struct, frozen=True):
     name: str
     text: str
 
 
-@dataclass(frozen=True)
-class ClaimCountdown:
+class ClaimCountdown(Struct, frozen=True):
     """The countdown for a rent claim has begun."""
 
     names: Names
     seconds: int
 
 
-@dataclass(frozen=True)
-class Waiting:
+class Waiting(Struct, frozen=True):
     """Those whom the table waits for have changed. `missing` is empty when all are back."""
 
     missing: tuple[tuple[str, WaitReason], ...]
     sees_nobody: bool
     has_met_nobody: bool = False  # No other player has been reached since this node started.
-    is_reading: bool = field(default=False, compare=False)  # It is now the others who wait for this node.
+    is_reading: bool = False  # It is now the others who wait for this node.
 
 
-@dataclass(frozen=True)
-class DropPlan:
+class DropPlan(Struct, frozen=True):
     """What `continue` would do. As a notice, it says that a draw has begun since, so the player must say it again."""
 
     without: Names
@@ -118,8 +107,7 @@ class DropPlan:
     earlier_redraws: int = 0  # A draw has been made again without them this many times before.
 
 
-@dataclass(frozen=True)
-class Proposed:
+class Proposed(Struct, frozen=True):
     """Others want to go on without someone. `continue` agrees."""
 
     by: Names
@@ -135,8 +123,7 @@ class Suspicion(StrEnum):
     LOG_FILLED = "log-filled"  # Their log is far longer than any game's, and a full log ends the game.
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(Struct, frozen=True):
     """Others have played another fork of this game. `rejoin` accepts it, and gives up this one from `round` on."""
 
     others: Names
@@ -157,8 +144,7 @@ class Split:
         return digest("summary", self.summary.head, pack((self.round, self.time_left, self.revived)))
 
 
-@dataclass(frozen=True)
-class RewindAsked:
+class RewindAsked(Struct, frozen=True):
     """Players who were absent ask to go back to `round`. They have seen how the game went from there."""
 
     by: Names
@@ -170,87 +156,74 @@ class RewindAsked:
     loss: int = 0  # The events that would be lost, comings and goings aside. If it changes, this is a new question.
 
 
-@dataclass(frozen=True)
-class SaidNo:
+class SaidNo(Struct, frozen=True):
     names: Names
     to: Meaning  # This is NO_DROP, NO_FINISH or NO_REWIND.
 
 
-@dataclass(frozen=True)
-class Rewound:
+class Rewound(Struct, frozen=True):
     """The events from this round on are void, and those of another fork follow."""
 
     round: int
 
 
-@dataclass(frozen=True)
-class AreYouThere:
+class AreYouThere(Struct, frozen=True):
     """The game has waited long for these players here. Unless one of them answers in time, they go away."""
 
     names: Names
     seconds: int
 
 
-@dataclass(frozen=True)
-class StillHere:
+class StillHere(Struct, frozen=True):
     names: Names
 
 
-@dataclass(frozen=True)
-class TimeLeft:
+class TimeLeft(Struct, frozen=True):
     seconds: int
 
 
-@dataclass(frozen=True)
-class SlowClocks:
+class SlowClocks(Struct, frozen=True):
     """Time has been up here for a while, but these players' nodes have not said so. They could pick the moment."""
 
     names: Names
 
 
-@dataclass(frozen=True)
-class Confirmed:
+class Confirmed(Struct, frozen=True):
     """These players have accepted an ending that was played without them."""
 
     names: Names
 
 
-@dataclass(frozen=True)
-class OpenerMissing:
+class OpenerMissing(Struct, frozen=True):
     """In a lobby, the link to the opener has been lost, or has come back."""
 
     name: str
     is_missing: bool
 
 
-@dataclass(frozen=True)
-class StaleFolder:
+class StaleFolder(Struct, frozen=True):
     """This saved game lacks moves that its key has signed. It makes none until the others drop it and let it back."""
 
 
-@dataclass(frozen=True)
-class BadPeer:
+class BadPeer(Struct, frozen=True):
     """A member sent what no honest node would, and was disconnected. `why` is technical English."""
 
     name: str
     why: str
 
 
-@dataclass(frozen=True)
-class Mismatch:
+class Mismatch(Struct, frozen=True):
     """A node of another version tried to connect. The one with the lower `level` must update."""
 
     ours: Version
     theirs: Version
 
 
-@dataclass(frozen=True)
-class Over:
+class Over(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Done:
+class Done(Struct, frozen=True):
     """The game is over or this player has left it, and no peer needs this node any more."""
 
 

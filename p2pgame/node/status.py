@@ -1,7 +1,8 @@
 """How things stand at a node. A status is for reading, and the node makes a new one after each step."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from p2pgame.engine import Game
 from p2pgame.names import Names
@@ -16,8 +17,7 @@ from p2pgame.record.votes import Vote
 from p2pgame_protocol.charter import Seat
 
 
-@dataclass(frozen=True)
-class LobbyStatus:
+class LobbyStatus(Struct, frozen=True):
     seats: tuple[Seat, ...]
     spectators: Names
     own_seats: tuple[int, ...]
@@ -38,8 +38,7 @@ class LobbyStatus:
         return [seat.name for seat in self.seats]
 
 
-@dataclass(frozen=True)
-class GameStatus:
+class GameStatus(Struct, frozen=True):
     history: History  # This is the node's own, and it moves on with each round. Nobody else may change it.
     own_seats: tuple[int, ...]
     seat_state: SeatState
@@ -99,8 +98,7 @@ class GameStatus:
         return self.history.chain.is_over
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Struct, frozen=True):
     options: NodeOptions
     setup: Setup | None  # A joiner has none until it has heard from the lobby.
     lobby: LobbyStatus | None  # The lobby as it is, or as it was when the game started.

@@ -1,7 +1,8 @@
 """Sums up the rounds that were played without one key, for its player to accept or not."""
 
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from p2pgame.engine import events
 from p2pgame.names import Names
@@ -26,8 +27,7 @@ StandInEvent: TypeAlias = (
 )
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(Struct, frozen=True):
     """What happened while a player was absent, up to one head. It names no winner."""
 
     height: int

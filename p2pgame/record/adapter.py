@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-import msgpack
-
 from p2pgame.engine import Accept, Action, Claim, Code, Event, Finish, Game, Offer, Refused, Resign, Roll
 from p2pgame.engine.events import GameEnded
 from p2pgame.errors import TableCode, TableError
@@ -154,7 +152,7 @@ class EngineAdapter:
         return self.game.active
 
     def encode(self) -> bytes:
-        return msgpack.packb((*self.game.snapshot(), *self.votes.encoded()))
+        return pack((*self.game.snapshot(), *self.votes.encoded()))
 
     def _action(self, move: Move) -> AnyMove:
         try:

@@ -1,8 +1,9 @@
 """Checks a record from its first byte to its last, trusting nothing in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import BinaryIO
+
+from msgspec import Struct
 
 from p2pgame.names import Names
 from p2pgame.record.automatic import Check, check_round
@@ -15,8 +16,7 @@ from p2pgame_protocol.record import Damaged, Entry, Kind, read_entries, read_rou
 from p2pgame_protocol.wire import Malformed
 
 
-@dataclass(frozen=True)
-class Cheated:
+class Cheated(Struct, frozen=True):
     """There is a proof that these players' key cheated in this round."""
 
     names: Names

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import cast
+
+from msgspec import Struct
 
 from p2pgame.engine import Event
 from p2pgame.names import Names, distinct
@@ -17,8 +18,7 @@ from p2pgame_protocol.standing import Standing
 FIRST_RELEASE_BOTS = 1  # The version of the bots in release 0.1.0.
 
 
-@dataclass(frozen=True, slots=True)
-class Happened:
+class Happened(Struct, frozen=True):
     """An event, and the number of the round that it happened in."""
 
     round: int

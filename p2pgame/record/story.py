@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
+
+from msgspec import Struct
 
 from p2pgame.engine import actions as a
 from p2pgame.engine import events as e
@@ -17,8 +18,7 @@ THROWS_BUT_DOUBLES = THROWS - Counter(range(2, 13, 2))
 LEAST_LUCK = 2  # landings more or fewer than expected, below which there is nothing to tell
 
 
-@dataclass
-class Luck:
+class Luck(Struct):
     """How often a player's throws ended on another player's deed, and how often fair dice would have on average."""
 
     landings: int = 0
@@ -35,8 +35,7 @@ class Luck:
         return abs(self.escapes) >= max(LEAST_LUCK, 1.5 * self.variance**0.5)
 
 
-@dataclass
-class Trade:
+class Trade(Struct):
     event: e.Traded
     rent: int = 0  # What its deeds earned afterwards, for as long as those who got them kept them.
 

@@ -1,6 +1,5 @@
 """The moves and events that are about the table, and not about the board. The engine knows nothing of them."""
 
-from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Struct
@@ -64,71 +63,60 @@ def typed_word(move: AnyMove) -> str:
     return words.get(type(move), str(move.__struct_config__.tag))
 
 
-@dataclass(frozen=True, slots=True)
-class SeatsChanged:
+class SeatsChanged(Struct, frozen=True):
     """A key has stopped signing, or has begun to."""
 
     kind: Change
     players: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class WentAway:
+class WentAway(Struct, frozen=True):
     player: int
 
 
-@dataclass(frozen=True, slots=True)
-class CameBack:
+class CameBack(Struct, frozen=True):
     player: int
 
 
-@dataclass(frozen=True, slots=True)
-class GameStopped:
+class GameStopped(Struct, frozen=True):
     """The game has ended by a vote that these players were absent from. It takes the place of `GameEnded`."""
 
     winners: tuple[int, ...]
     players: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class UndoAsked:
+class UndoAsked(Struct, frozen=True):
     player: int
     move: Action
 
 
-@dataclass(frozen=True, slots=True)
-class LimitAsked:
+class LimitAsked(Struct, frozen=True):
     player: int
     seconds: int
 
 
-@dataclass(frozen=True, slots=True)
-class Agreed:
+class Agreed(Struct, frozen=True):
     """A player has agreed to the open request, which still waits for others."""
 
     player: int
 
 
-@dataclass(frozen=True, slots=True)
-class VoteFailed:
+class VoteFailed(Struct, frozen=True):
     """A player has said no. If there is no player, the request has lapsed because the game went on."""
 
     player: int | None
 
 
-@dataclass(frozen=True, slots=True)
-class Undone:
+class Undone(Struct, frozen=True):
     player: int
     move: Action
 
 
-@dataclass(frozen=True, slots=True)
-class LimitSet:
+class LimitSet(Struct, frozen=True):
     seconds: int
 
 
-@dataclass(frozen=True, slots=True)
-class LastRound:
+class LastRound(Struct, frozen=True):
     """Time is up on every node's clock."""
 
 

@@ -5,8 +5,9 @@ All of it follows from the log alone. A clock only makes a node cast its vote.
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from p2pgame.engine import Action, Game
 from p2pgame.errors import TableCode
@@ -25,8 +26,7 @@ class Checkpoint(NamedTuple):
     before: Game
 
 
-@dataclass
-class Vote:
+class Vote(Struct):
     number: int
     by: int
     request: t.Undo | t.Limit

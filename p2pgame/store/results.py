@@ -10,10 +10,10 @@ import zlib
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from p2pgame import __version__
 from p2pgame.names import Names, short_id
@@ -41,8 +41,7 @@ class Result(msgspec.Struct, frozen=True):
     written_at: float  # A record holds no time, so this is its file's.
 
 
-@dataclass(frozen=True)
-class Results:
+class Results(Struct, frozen=True):
     games: list[Result]  # The finished games, once each, and the oldest first.
     skipped: dict[Path, str]  # The files that could not be used, each with the reason in technical English.
 

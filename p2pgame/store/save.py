@@ -13,6 +13,7 @@ import msgpack
 from filelock import BaseFileLock, FileLock, Timeout
 
 from p2pgame.store.errors import StoreError, Trouble
+from p2pgame_protocol.wire import pack
 
 FORMAT = 2  # Format 1 has the same tables. But release 0.1.0 could not read the rounds that are written now.
 
@@ -30,6 +31,7 @@ class Save:
 
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path = path
+        self._highest: dict[str, int] = {}
         with ExitStack() as held:
             if writable:
                 held.callback(_lock(path).release)
@@ -75,22 +77,28 @@ class Save:
                 start += 1
 
     def append(self, number: int, messages: Sequence[bytes]) -> None:
-        self._run("INSERT INTO rounds VALUES (?, ?)", number, _wrap(msgpack.packb(messages)))
+        self._run("INSERT INTO rounds VALUES (?, ?)", number, _wrap(pack(messages)))
 
     def abandon(self, number: int) -> None:
         [[line]] = self._run("SELECT coalesce(max(line), 0) + 1 FROM abandoned")
         self._run("INSERT INTO abandoned SELECT ?, number, data FROM rounds WHERE number >= ?", line, number)
         self._run("DELETE FROM rounds WHERE number >= ?", number)
+        self._highest.pop("abandoned", None)
 
     def abandoned(self, number: int) -> list[bytes]:
+        if number > self._highest_in("abandoned"):
+            return []
         rows = self._run("SELECT DISTINCT data FROM abandoned WHERE number = ?", number)
         return [message for [data] in rows for message in msgpack.unpackb(self._unwrap(data))]
 
     def signed(self, number: int) -> list[bytes]:
+        if number > self._highest_in("signed"):
+            return []
         return [self._unwrap(data) for [data] in self._run("SELECT data FROM signed WHERE number = ?", number)]
 
     def remember(self, number: int, message: bytes) -> None:
         self._run("INSERT OR IGNORE INTO signed VALUES (?, ?)", number, _wrap(message))
+        self._highest["signed"] = max(number, self._highest_in("signed"))
 
     def get(self, name: str) -> bytes | None:
         rows = self._run("SELECT data FROM facts WHERE name = ?", name)
@@ -118,6 +126,12 @@ class Save:
                 self._run(f"PRAGMA user_version = {FORMAT}")
             self._run("COMMIT")
             self._format = FORMAT
+
+    def _highest_in(self, table: str) -> int:
+        """Returns the highest round number in a table. Every new round asks for rows above it, and finds none."""
+        if table not in self._highest:
+            [[self._highest[table]]] = self._run(f"SELECT coalesce(CAST(max(number) AS INTEGER), -1) FROM {table}")
+        return self._highest[table]
 
     def _prepare_to_write(self) -> None:
         if self._run("PRAGMA quick_check(1)") != [("ok",)]:

@@ -4,10 +4,10 @@ import asyncio
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from p2pgame.bots.advice import obvious
 from p2pgame.client.guidance import unfinished_business

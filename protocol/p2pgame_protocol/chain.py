@@ -58,37 +58,28 @@ class Unsound(Malformed):
 
 
 class Chain(Generic[Step]):
+    """A log and the state that it leads to. Only `apply` changes either."""
+
+    head: bytes
+    height: int
+    last: Round
+    is_drawing: bool  # The next round reveals. The first never does, since it brings the first commitments.
+    is_over: bool
+
     def __init__(self, game: bytes, charter: Charter, machine: Machine[Step]) -> None:
         self.game = game
         self.machine = machine
         self.seating = Seating(game, charter.seats, machine.in_game)
-        self.heads = [game]  # heads[n] is the head after n rounds
-        self.last: Round = ()
+        self.heads: list[bytes] = []  # heads[n] is the head after n rounds
         self._size = 0
         self._state: bytes | None = None
-
-    @property
-    def head(self) -> bytes:
-        return self.heads[-1]
-
-    @property
-    def height(self) -> int:
-        return len(self.heads) - 1
+        self._move_to(game, ())
 
     @property
     def state(self) -> bytes:
         if self._state is None:
             self._state = digest("state", self.seating.encoded, self.machine.encode())
         return self._state
-
-    @property
-    def is_drawing(self) -> bool:
-        """Whether the next round reveals. The first never does, since it brings the first commitments."""
-        return bool(self.last and self.machine.chance())
-
-    @property
-    def is_over(self) -> bool:
-        return self.machine.is_over() or self.height >= MAX_ROUNDS or self._size >= MAX_LOG
 
     @property
     def is_half_full(self) -> bool:
@@ -148,10 +139,17 @@ class Chain(Generic[Step]):
         self.seating.retire()
         if self.seating.encoded != seating_before:
             steps += self.machine.seating_changed()
-        self.heads.append(head)
-        self.last = messages
-        self._state = None
+        self._move_to(head, messages)
         return steps
+
+    def _move_to(self, head: bytes, last: Round) -> None:
+        self.height = len(self.heads)
+        self.heads.append(head)
+        self.head = head
+        self.last = last
+        self.is_drawing = bool(last and self.machine.chance())
+        self.is_over = self.machine.is_over() or self.height >= MAX_ROUNDS or self._size >= MAX_LOG
+        self._state = None
 
     def _signers_of(self, body: Act | Reveal | Drop) -> tuple[bytes, ...]:
         """Returns those who must sign the round that this message belongs to."""

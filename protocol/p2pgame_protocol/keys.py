@@ -41,6 +41,7 @@ class Identity:
         self.seed = seed
         self.private = Ed25519PrivateKey.from_private_bytes(seed)
         self.key = self.private.public_key().public_bytes_raw()
+        self._secrets = hmac.new(seed, domain("secret"), "sha256")
 
     def sign(self, tag: str, content: bytes) -> bytes:
         return self.private.sign(domain(tag) + content)
@@ -51,7 +52,9 @@ class Identity:
 
     def secret(self, slot: bytes) -> bytes:
         """The secret committed to in a slot. It is derived, so no crash can lose it."""
-        return hmac.digest(self.seed, domain("secret") + slot, "sha256")
+        mac = self._secrets.copy()
+        mac.update(slot)
+        return mac.digest()
 
 
 @lru_cache(maxsize=256)

@@ -14,6 +14,7 @@ class Pool:
         self.answers: dict[bytes, Message] = {}  # each signer's sound action or reveal
         self.faulty: dict[bytes, tuple[Message, Fault]] = {}  # kept, since a second message would be proof
         self.drops: dict[bytes, dict[bytes, Message]] = {}  # by signer, then by slot
+        self.raws: set[bytes] = set()  # the bytes of all of those
         self._chain = chain
 
     def __iter__(self) -> Iterator[Message]:
@@ -35,13 +36,14 @@ class Pool:
             drops = self.drops.setdefault(body.signer, {})
             drops[slot(body)] = message
             if len(drops) > MAX_DROPS:
-                del drops[next(iter(drops))]
+                self.raws.remove(drops.pop(next(iter(drops))).raw)
         elif body.signer in self.answers or body.signer in self.faulty:
             return False
         elif fault:
             self.faulty[body.signer] = message, fault
         else:
             self.answers[body.signer] = message
+        self.raws.add(message.raw)
         return True
 
     def proposals(self) -> list[Drop]:

@@ -95,6 +95,8 @@ class Replica(Generic[Step]):
 
     chain: Chain[Step]
     next_round: NextRound[Step]
+    pool: Pool  # That of the next round.
+    is_signer: bool
 
     def __init__(self, identity: Identity, journal: Journal) -> None:
         self.identity = identity
@@ -102,6 +104,7 @@ class Replica(Generic[Step]):
         self.journal = journal
         self.is_stale = bool(journal.get("stale"))  # Others hold a message by this key that the journal lacked.
         self.convictions: dict[bytes, Conviction] = {}
+        self._last_raws: list[bytes] = []
         self._given_up: Round = ()  # The messages of the abandoned rounds with the next round's number.
 
     def load(self, chain: Chain[Step]) -> Iterator[list[Step | SeatChange]]:
@@ -118,20 +121,12 @@ class Replica(Generic[Step]):
         self._open_round()
 
     @property
-    def pool(self) -> Pool:
-        return self.next_round.pool
-
-    @property
-    def is_signer(self) -> bool:
-        return self.me in self.chain.seating.signers
-
-    @property
     def has_answered(self) -> bool:
         return self.next_round.has_answered
 
     def holds(self, raw: bytes) -> bool:
         """Says whether a message is known already, so that its signature need not be checked."""
-        return raw in [message.raw for message in (*self.pool, *self.chain.last)]
+        return raw in self.pool.raws or raw in self._last_raws
 
     def receive(self, message: Message) -> bool:
         """Takes a message with a good signature. Says whether it is a new one for the next round."""
@@ -180,9 +175,9 @@ class Replica(Generic[Step]):
             self._look_for_double(message, self._given_up)
         self.journal.append(self.chain.height, [message.raw for message in messages])
         steps = self.chain.apply(messages)
+        self._open_round()
         if self.is_stale and not self.is_signer:
             self._set_stale(False)
-        self._open_round()
         return steps
 
     def trust_folder(self) -> None:
@@ -200,6 +195,9 @@ class Replica(Generic[Step]):
         up are kept at hand, as evidence that they have signed twice.
         """
         self.next_round = NextRound(self.identity, self.journal, self.chain)
+        self.pool = self.next_round.pool
+        self.is_signer = self.me in self.chain.seating.signers
+        self._last_raws = [message.raw for message in self.chain.last]
         self._given_up = recall_round(self.journal.abandoned(self.chain.height))
 
     def _look_for_double(self, message: Message, others: Round) -> None:

@@ -39,7 +39,10 @@ def domain(tag: str) -> bytes:
 
 
 def digest(tag: str, *parts: bytes) -> bytes:
-    return sha256(domain(tag) + b"".join([u32(len(part)) + part for part in parts])).digest()
+    hashed = [domain(tag)]
+    for part in parts:
+        hashed += len(part).to_bytes(4, "big"), part
+    return sha256(b"".join(hashed)).digest()
 
 
 def u32(number: int) -> bytes:
@@ -47,11 +50,14 @@ def u32(number: int) -> bytes:
 
 
 def pack(value: object) -> bytes:
-    return msgpack.packb(msgspec.to_builtins(value, builtin_types=(bytes,)))
+    return msgspec.msgpack.encode(value)
 
 
 def reader(shape: object) -> Callable[[bytes], Any]:
-    """Makes a function that reads msgpack of the given type, or raises Malformed."""
+    """Makes a function that reads msgpack of the given type, or raises Malformed.
+
+    The msgpack library unpacks it first, because msgspec has no limit on the size of an array.
+    """
     box: Any = msgspec.defstruct("Box", [("value", shape)], array_like=True)  # msgspec compiles a struct only once
 
     def read(data: bytes) -> Any:

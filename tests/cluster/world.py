@@ -2,9 +2,10 @@
 
 import heapq
 import random
-from dataclasses import replace
 from functools import cache
 from itertools import combinations, count
+
+from msgspec.structs import replace
 
 from p2pgame import versions
 from p2pgame.bots import decide

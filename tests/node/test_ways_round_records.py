@@ -6,7 +6,7 @@ import pytest
 
 from p2pgame.engine import End, Phase, Resign, Roll
 from p2pgame.node import notices
-from p2pgame.node.playing import log
+from p2pgame.node.playing import allowance, log
 from p2pgame.node.playing.forks import Forks
 from p2pgame.record.automatic import Check
 from p2pgame.text.absence import summary_lines
@@ -43,7 +43,7 @@ def test_a_cheat_cannot_fill_the_log_during_a_drop_that_is_joined_unasked(world,
 
 
 def test_a_cheats_returns_are_not_charged_to_those_who_carry_them(world, monkeypatch):
-    monkeypatch.setattr(log, "ALLOWANCE", 2048)
+    monkeypatch.setattr(allowance, "ALLOWANCE", 2048)
     first, second, cheat = in_turn_order(world.seat("ABC"))
     cheat.is_honest = False
     for _ in range(10):

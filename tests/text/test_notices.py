@@ -1,7 +1,7 @@
-from dataclasses import replace
 from typing import get_args
 
 import pytest
+from msgspec.structs import replace
 
 from p2pgame.data import load_rules
 from p2pgame.engine import Bid, Build, Code, Refused, Roll

@@ -1,6 +1,6 @@
 """Getting everyone to one table for a rematch. Each node opens a table, and gives it up for one with a lower id."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from p2pgame.node.context import Context
 from p2pgame.node.frames import Address
@@ -8,8 +8,7 @@ from p2pgame.record.rematch import Rematch
 from p2pgame.record.setup import Setup
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(Struct, frozen=True):
     """A table that the network has found, with the node that answered for it."""
 
     table: bytes

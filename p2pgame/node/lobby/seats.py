@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from p2pgame.engine import BadRules, Rules
@@ -18,8 +18,7 @@ from p2pgame_protocol.charter import Seat
 BOT_NAMES = ("Robo", "Chip", "Gizmo", "Widget", "Bolt", "Pixel", "Dynamo")
 
 
-@dataclass
-class Place:
+class Place(Struct):
     """One seat, which keeps its piece and its handicap when others come and go."""
 
     name: str

@@ -1,7 +1,8 @@
 """Going on without someone: the player's `continue`, and the drops that this node signs because of it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
@@ -17,8 +18,7 @@ ANSWER_TIME = IDLE + COUNTDOWN + 2  # seconds that an idle player's node needs, 
 NOT_ANSWERING = (WaitReason.UNREACHABLE, WaitReason.QUIT, WaitReason.SILENT)
 
 
-@dataclass
-class OwnVote:
+class OwnVote(Struct):
     """This node's standing wish to go on without some keys. It is signed as a drop at each new head."""
 
     without: set[bytes]

@@ -1,14 +1,13 @@
 """The node's copy of the log: the protocol's replica and the game's history, kept in step."""
 
 from bisect import bisect_left
-from collections import Counter
 from contextlib import suppress
 from itertools import islice
 
-from p2pgame.engine import End, Roll
 from p2pgame.node.context import Context
 from p2pgame.node.notices import Advanced, Rewound
-from p2pgame.record.adapter import Played, Step, read_move
+from p2pgame.node.playing.allowance import Allowance
+from p2pgame.record.adapter import Step, read_move
 from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.history import History
@@ -17,20 +16,17 @@ from p2pgame_protocol.acceptance import Acceptance, read_acceptance
 from p2pgame_protocol.chain import Chain
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Signed
-from p2pgame_protocol.messages import Act, Reveal, Round, recall_round, requests_in
+from p2pgame_protocol.messages import Act, Round, recall_round
 from p2pgame_protocol.replay import replay
 from p2pgame_protocol.replica import Replica, saved_acceptances
 from p2pgame_protocol.seating import SeatChange, Seating
 from p2pgame_protocol.wire import Malformed, pack
 
-# What one signer may add to the log, in bytes. That is about a thousand moves with no throw between them.
-ALLOWANCE = 128 * 1024
-ROUND_COST = 100
-EARNED_BY_A_DRAW = 2048
-
 
 class Log:
     history: History
+    chain: Chain[Step]  # This and the seating are the history's.
+    seating: Seating
 
     def __init__(self, context: Context, genesis: Genesis, journal: Journal) -> None:
         self.genesis = genesis
@@ -38,18 +34,9 @@ class Log:
         self.replica = Replica[Step](context.identity, journal)
         self.advanced_at = context.now  # When the head last moved.
         self._context = context
-        self._last_round_was_empty = False
+        self._allowance = Allowance()
         self._early_acceptances: dict[bytes, Signed[Acceptance]] = {}
-        self._used: Counter[bytes] = Counter()
         self._load()
-
-    @property
-    def chain(self) -> Chain[Step]:
-        return self.history.chain
-
-    @property
-    def seating(self) -> Seating:
-        return self.history.seating
 
     @property
     def other_signers(self) -> list[bytes]:
@@ -126,11 +113,10 @@ class Log:
     def advance(self, messages: Round) -> list[Step | SeatChange]:
         """Appends a sound round, tells the view what happened in it, and returns its steps."""
         check = self._check(messages)
-        self._charge(messages)
+        self._allowance.charge(messages, self.seating)
         steps = self.replica.advance(messages)
         self.note_check(check)
-        nothing_happened = all(isinstance(step, Played) and step.refusal for step in steps)
-        self._last_round_was_empty = nothing_happened and self.chain.height > 1
+        self._allowance.note_round(self.chain.height - 1, steps)
         self.advanced_at = self._context.now
         for happened in self.history.add_round(steps):
             self._context.outbox.notify(happened)
@@ -162,37 +148,8 @@ class Log:
         return history
 
     def round_is_open(self) -> bool:
-        """Says whether someone has begun a round that deserves an answer.
-
-        An honest player begins a round only with something to do. So after one round in which nothing happened, the
-        next must show its purpose. And a player who has added far more to the log than any game needs, as by going
-        away and coming back without end, gets no answer. Otherwise a cheat could fill every disk, and so end the game.
-        """
-        answers = self.replica.pool.answers
-        over_limit = {key for key, used in self._used.items() if used > ALLOWANCE}
-        if not (self._last_round_was_empty or over_limit):
-            return bool(answers)
-        return any(
-            not isinstance(body, Act) or self._has_purpose(body, is_over_limit=key in over_limit)
-            for key, (_, body) in answers.items()
-        )
-
-    def _charge(self, messages: Round) -> None:
-        """Counts what each signer adds to the log by its own choice. Each draw forgives some of it."""
-        for _, body in messages:
-            if isinstance(body, Reveal):
-                self._used[body.signer] = max(0, self._used[body.signer] - EARNED_BY_A_DRAW)
-            elif isinstance(body, Act):
-                size = sum(len(move.data) for move in body.moves)
-                if body.requests and not self._carries_only_good_requests(body):
-                    size += sum(map(len, body.requests))
-                if size:
-                    self._used[body.signer] += ROUND_COST + size
-
-    def _carries_only_good_requests(self, act: Act) -> bool:
-        """Those cost their carrier nothing, since it is others who make them. The protocol limits their number."""
-        good = {request.signer for request in requests_in(act) if self.seating.would_act_on(request, act.signer)}
-        return len(good) == len(act.requests)
+        """Says whether someone has begun a round that deserves an answer."""
+        return self._allowance.deserves_answer(self.replica.pool.answers, self.history.adapter)
 
     def _check(self, messages: Round) -> Check:
         """This node has worked out the automatic moves of a round that it signed, but not whom others let in."""
@@ -205,21 +162,11 @@ class Log:
     def _has_found(self, check: Check) -> bool:
         return self.journal.get(f"check {check}") in self.chain.heads
 
-    def _has_purpose(self, act: Act, *, is_over_limit: bool) -> bool:
-        if is_over_limit:  # It may still get on with the game.
-            adapter = self.history.adapter
-            onward = [adapter.move(self.history.game.active, action) for action in (Roll(), End())]
-            return any(move in onward and not adapter.refusal(move) for move in act.moves)
-        return (
-            any(self.history.adapter.refusal(move) is None for move in act.moves)
-            or (act.leaving and self.seating.may_leave(act.signer))
-            or any(self.seating.would_act_on(request, act.signer) for request in requests_in(act))
-        )
-
     def _load(self) -> None:
-        chain = self.genesis.new_chain()
-        self.history = History(chain)
-        for steps in self.replica.load(chain):
+        self.chain = self.genesis.new_chain()
+        self.seating = self.chain.seating
+        self.history = History(self.chain)
+        for steps in self.replica.load(self.chain):
             self.history.add_round(steps)
         for acceptance in map(read_acceptance, saved_acceptances(self.journal)):
             if self._fits(acceptance.body):

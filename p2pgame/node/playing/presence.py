@@ -1,5 +1,7 @@
 """Whom the table waits for, and why. Clocks decide only what is shown here, and never what is in the log."""
 
+from msgspec.structs import replace
+
 from p2pgame.names import Names
 from p2pgame.node.context import Context
 from p2pgame.node.notices import ClaimCountdown, Waiting, WaitReason
@@ -83,7 +85,7 @@ class Presence:
             has_met_nobody=bool(shown) and not self._reachable_at,
             is_reading=self._peers.is_reading,
         )
-        if waiting != self.waiting:
+        if waiting != replace(self.waiting, is_reading=waiting.is_reading):  # That alone is no news.
             self.waiting = waiting
             self._context.outbox.notify(waiting)
 

@@ -7,7 +7,8 @@ still. It joins them unasked only if nothing happened that a player could object
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context

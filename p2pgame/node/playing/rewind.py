@@ -5,8 +5,9 @@ who agrees signs for the round after that head, and stays on its own fork until 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
+
+from msgspec import Struct, field
 
 from p2pgame import versions
 from p2pgame.errors import TableCode, TableError
@@ -29,8 +30,7 @@ LIFETIME = 6.0  # seconds after which a request that was not repeated is forgott
 REFUSAL_HOLDS = 5.0  # seconds for which a refused player's notes get the same answer
 
 
-@dataclass
-class RewindRequest:
+class RewindRequest(Struct):
     asker: bytes
     height: int
     head: bytes

@@ -1,8 +1,9 @@
 """What each key does. A key goes to the first that wants it: a question, a dialog, the menu, or the table."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from p2pgame.client.seen import Seen
 from p2pgame.client.updates import Topic

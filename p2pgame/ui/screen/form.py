@@ -1,8 +1,10 @@
 """The lobby's form under the keys: which rows are in sight, where the cursor is, and what ← → and Enter do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from p2pgame.client.commands import VOCABULARY
 from p2pgame.client.form import SUGGESTED_BOT, Form, Row, form_of
@@ -19,8 +21,7 @@ START, MORE = "start", "more"
 STEPS = {"down": 1, "right": 1, "enter": 1, "up": -1, "left": -1}
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """A row on the screen. Enter runs `press` if there is one, and otherwise takes the row's next choice."""
 
     row: Row
