@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, PrivateFormat
 
-from p2pgame_protocol.keys import SIGNATURE_SIZE, Identity, public_key
+from p2pgame_protocol.keys import KEY_SIZE, SIGNATURE_SIZE, Identity, check_key
 from p2pgame_protocol.wire import Malformed
 
 # Every certificate is the same X.509 structure but for its key and its signature. So a stranger's is compared with
@@ -38,10 +38,11 @@ def certificate_of(identity: Identity) -> bytes:
 def key_in(certificate: bytes) -> bytes:
     """Returns the key in a node's certificate, or raises Malformed. TLS has shown that the peer holds that key."""
     start = len(_HEADER + _BEFORE_KEY)
-    key = certificate[start : start + 32]
+    key = certificate[start : start + KEY_SIZE]
     if certificate[:-SIGNATURE_SIZE] != _HEADER + _BEFORE_KEY + key + _BEFORE_SIGNATURE:
         raise Malformed("the certificate is not a node's")
-    return public_key(key).public_bytes_raw()
+    check_key(key)
+    return key
 
 
 def listening_context(identity: Identity, scratch: Path) -> ssl.SSLContext:

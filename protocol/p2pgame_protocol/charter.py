@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from p2pgame_protocol.keys import public_key
+from p2pgame_protocol.keys import check_key
 from p2pgame_protocol.wire import MAX_SEATS, Key, Malformed, Name, Packed, TableId, digest, reader
 
 MAX_SETUP = 132 * 1024
@@ -35,7 +35,7 @@ def read_charter(raw: bytes) -> Charter:
         if (seat.key is None) == (seat.bot is None):
             raise Malformed("a seat must have either a key or a bot")
         if seat.key:
-            public_key(seat.key)
+            check_key(seat.key)
     if not any(seat.key for seat in charter.seats):
         raise Malformed("nobody signs for the game")
     return charter

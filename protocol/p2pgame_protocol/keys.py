@@ -2,14 +2,15 @@
 
 import hmac
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.bindings import crypto_sign_open
+from nacl.exceptions import BadSignatureError
 
 from p2pgame_protocol.wire import Key, Malformed, Packed, domain, pack
 
+KEY_SIZE = 32
 SIGNATURE_SIZE = 64
 
 _P = 2**255 - 19
@@ -57,19 +58,20 @@ class Identity:
         return mac.digest()
 
 
-@lru_cache(maxsize=256)
-def public_key(key: bytes) -> Ed25519PublicKey:
-    """Loads a key, unless it has small order: anyone can sign for such a key."""
+def check_key(key: bytes) -> None:
+    """Refuses a key of small order, since anyone can sign for one."""
     y = int.from_bytes(key, "little") % 2**255
     if y * (y**2 - 1) * (_D * y**4 + 2 * y**2 - 1) % _P == 0:  # order 4; order 1 or 2; order 8
         raise Malformed("a key of small order")
-    return Ed25519PublicKey.from_public_bytes(key)
 
 
 def check_signature(key: bytes, tag: str, content: bytes, signature: bytes) -> None:
+    """This is most of the work of following a game, and libsodium does it in 60% of the time that OpenSSL takes."""
+    if len(key) != KEY_SIZE or len(signature) != SIGNATURE_SIZE:
+        raise Malformed("a signature is wrong")
     try:
-        public_key(key).verify(signature, domain(tag) + content)
-    except InvalidSignature:
+        crypto_sign_open(signature + domain(tag) + content, key)
+    except BadSignatureError:
         raise Malformed("a signature is wrong") from None
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from p2pgame_protocol.keys import Identity, check_signature
 
 Rows = Iterator[tuple[str, str, str]]
 
@@ -48,10 +48,10 @@ def wall(*command: str | Path, runs: int) -> float:
 
 def signature_costs() -> tuple[float, float]:
     """Seconds to sign, and to verify, something of a message's size."""
-    key, message = Ed25519PrivateKey.generate(), bytes(220)
-    public, signature = key.public_key(), key.sign(message)
-    sign = median(timed(lambda: key.sign(message)) for _ in range(500))
-    return sign, median(timed(lambda: public.verify(signature, message)) for _ in range(500))
+    identity, message = Identity(os.urandom(32)), bytes(200)
+    signature = identity.sign("message", message)
+    sign = median(timed(lambda: identity.sign("message", message)) for _ in range(500))
+    return sign, median(timed(lambda: check_signature(identity.key, "message", message, signature)) for _ in range(500))
 
 
 def fsync_cost(folder: Path) -> float:

@@ -2,8 +2,8 @@ import pytest
 
 from p2pgame_protocol import handshake
 from p2pgame_protocol.charter import Charter, Seat, read_charter
-from p2pgame_protocol.keys import Identity, check_signature, public_key
-from p2pgame_protocol.wire import Malformed, digest, pack
+from p2pgame_protocol.keys import Identity, check_key, check_signature
+from p2pgame_protocol.wire import Malformed, digest, domain, pack
 
 ANNA, BO, EVE = (Identity(bytes([byte]) * 32) for byte in range(3))
 P = 2**255 - 19
@@ -15,7 +15,7 @@ ORDER_8 = 2707385501144840649318225287225658788936804267575313519463743609750303
 def test_keys_of_small_order_are_refused(y, sign):
     key = (y + sign).to_bytes(32, "little")
     with pytest.raises(Malformed, match="small order"):
-        public_key(key)
+        check_key(key)
     with pytest.raises(Malformed, match="small order"):
         read_charter(pack(Charter(bytes(16), b"", (Seat("A", ANNA.key, None), Seat("B", key, None)))))
 
@@ -25,6 +25,18 @@ def test_a_signature_for_one_purpose_serves_no_other():
     check_signature(ANNA.key, "note", b"hello", signature)
     with pytest.raises(Malformed):
         check_signature(ANNA.key, "message", b"hello", signature)
+
+
+def test_bytes_cannot_be_shifted_between_a_signature_and_its_content():
+    signature = ANNA.sign("a", domain("b") + b"hello")
+    with pytest.raises(Malformed):
+        check_signature(ANNA.key, "b", b"hello", signature + domain("a"))
+
+
+def test_anyone_could_sign_for_a_key_of_small_order_so_that_is_refused():
+    identity_point = (1).to_bytes(32, "little")
+    with pytest.raises(Malformed):
+        check_signature(identity_point, "note", b"hello", identity_point + bytes(32))
 
 
 def test_the_parts_of_a_hash_cannot_be_shifted():
