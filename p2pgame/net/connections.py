@@ -23,7 +23,6 @@ from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import Malformed, pack
 
 TIMEOUT = 4.0  # Each half of a handshake may take this many seconds.
-SHUTDOWN = 1.0  # A link may take this many seconds to close.
 MAX_ANSWER = 1024  # A dialer's frames may have this many bytes until it has proved a key.
 
 VERSION = handshake.Version(versions.HANDSHAKE, versions.BOTS, __version__)
@@ -114,11 +113,10 @@ async def accept(
 ) -> Connection:
     """Does the listener's side of the handshake."""
     async with asyncio.timeout(TIMEOUT):
-        _, stream = await asyncio.get_running_loop().connect_accepted_socket(
-            lambda: Stream(MAX_ANSWER), sock, ssl=context, ssl_shutdown_timeout=SHUTDOWN
-        )
+        _, stream = await asyncio.get_running_loop().connect_accepted_socket(lambda: Stream(context, MAX_ANSWER), sock)
         with _closing_on_error(stream):
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does this only for the dialer.
+            await stream.shake_hands()
             nonce = os.urandom(32)
             greeting = handshake.greet(table, nonce, table_info)
             await _compare_versions(stream, pack(greeting))
@@ -131,18 +129,15 @@ async def accept(
 
 async def _dial_one(route: Route, address: Address, wanted: bytes | None) -> Greeted:
     async with asyncio.timeout(TIMEOUT):
-        transport, stream = await asyncio.get_running_loop().create_connection(
-            lambda: Stream(MAX_FRAME),
+        _, stream = await asyncio.get_running_loop().create_connection(
+            lambda: Stream(tls.dialing_context(), MAX_FRAME),
             route.target,
             address.port,
             local_addr=(route.source, 0) if route.source else None,
-            ssl=tls.dialing_context(),
-            server_hostname="",  # A node is known by its key, and has no name.
-            ssl_shutdown_timeout=SHUTDOWN,
         )
         with _closing_on_error(stream):
-            session = transport.get_extra_info("ssl_object")
-            key = tls.key_in((session and session.getpeercert(binary_form=True)) or b"")
+            await stream.shake_hands()
+            key = tls.key_in(stream.session.getpeercert(binary_form=True) or b"")
             if wanted not in (None, key):
                 raise Malformed("another node has this address now")
             await _compare_versions(stream)

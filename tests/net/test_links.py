@@ -2,15 +2,16 @@ import asyncio
 import os
 import socket
 from datetime import datetime
+from unittest.mock import Mock, patch
 
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from p2pgame.cli.network import new_runner
-from p2pgame.net import connections, tls
+from p2pgame.net import connections, tls, tls_protocol
 from p2pgame.net.interfaces import Interfaces
-from p2pgame.net.stream import MAX_UNSENT
+from p2pgame.net.tls_protocol import MAX_UNSENT
 from p2pgame.node.frames import Address
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import Malformed
@@ -101,3 +102,38 @@ def built_by_library(private, common_name):
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, common_name)])
     builder = x509.CertificateBuilder(name, name, private.public_key(), 1, datetime(2020, 1, 1), datetime(2120, 1, 1))
     return builder.sign(private, None).public_bytes(Encoding.DER)
+
+
+def test_all_that_was_sent_before_a_close_arrives_though_input_is_unread(tmp_path):
+    async def say_goodbye():
+        leaving, staying = await both_ends(tmp_path)
+        frames, sent = [], [bytes([number]) * 100_000 for number in range(30)]
+        staying.hand_over(100_000, frames.extend, lambda: None)
+        for frame in sent:
+            staying.send(b"unread")
+            leaving.send(frame)
+        leaving.close()
+        await asyncio.gather(leaving.closed.wait(), staying.closed.wait())
+        assert frames == sent
+
+    with patch.object(tls_protocol, "SHUTDOWN", 3600):
+        run(say_goodbye())
+
+
+def test_a_record_may_come_in_pieces_and_a_changed_one_ends_the_link(tmp_path):
+    async def tamper():
+        sender, receiver = await both_ends(tmp_path)
+        frames, records = [], []
+        receiver.hand_over(100, frames.extend, lambda: None)
+        with patch.object(sender, "transport", Mock(write=records.append, get_write_buffer_size=lambda: 0)):
+            for frame in (b"first", b"second", b"third"):
+                sender.send(frame)
+        changed = records[1][:-1] + bytes([records[1][-1] ^ 1])
+        for byte in records[0]:
+            sender.transport.write(bytes([byte]))
+            await asyncio.sleep(0)
+        sender.transport.write(changed + records[2])
+        await asyncio.gather(sender.closed.wait(), receiver.closed.wait())
+        assert frames == [b"first"]
+
+    run(tamper())
