@@ -282,13 +282,10 @@ class Session:
         fresh, self._notices = self._notices, []
         for notice in fresh:
             self._take_notice(notice)
-        if self.status.playing:
-            self._auto_end.follow(self.status.playing)
-        suggestion = suggest(self.status, may_start=self._enter_starts)
-        if self.suggestion and suggestion != self.suggestion:
-            self._enter_guard.changed_by_others()
-        self.suggestion = suggestion
-        self._swap_guard.shown(self.status, self.question)
+        status = self.status
+        if self.dialogue.is_human:  # A program has no Enter key, and ends its own turns.
+            self._follow_for_person(fresh, status)
+        self._swap_guard.shown(status, self.question)
         updates, self.dialogue.updates = self.dialogue.updates, []
         self.show(updates)
         self._plan_auto_end()
@@ -299,10 +296,18 @@ class Session:
         else:
             self.idle.set()
 
+    def _follow_for_person(self, fresh: list[Notice], status: Status) -> None:
+        if status.playing:
+            for notice in fresh:
+                self._auto_end.take(notice, status.playing)
+            self._auto_end.follow(status.playing)
+        suggestion = suggest(status, may_start=self._enter_starts)
+        if self.suggestion and suggestion != self.suggestion:
+            self._enter_guard.changed_by_others()
+        self.suggestion = suggestion
+
     def _take_notice(self, notice: Notice) -> None:
         playing, updates = self.status.playing, self.dialogue.updates
-        if playing:
-            self._auto_end.take(notice, playing)
         match notice:
             case notices.TurnedAway() if not playing:
                 self._finish(CheckFailed(tell_table(notice)))

@@ -70,10 +70,13 @@ class EngineAdapter:
         return Move(seat, pack((subject, action)))
 
     def subject(self, seat: int, action: AnyMove) -> int:
-        """An undo changes every subject, so that no move that was made before it can land after it."""
         if isinstance(action, TableMove):
             return 0
-        return self.game.subject(seat, action) + self.votes.undos * SUBJECTS
+        return self.subject_in(self.game, seat, action)
+
+    def subject_in(self, game: Game, seat: int, action: Action) -> int:
+        """An undo changes every subject, so that no move that was made before it can land after it."""
+        return game.subject(seat, action) + self.votes.undos * SUBJECTS
 
     def refusal(self, move: Move) -> Refused | TableError | None:
         """Says why a move would do nothing now, or returns None if it is legal."""

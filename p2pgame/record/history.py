@@ -51,6 +51,8 @@ class History:
     def names_of(self, keys: Iterable[bytes]) -> Names:
         """Returns the names of the seats that these keys own, in seat order."""
         wanted = set(keys)
+        if not wanted:
+            return ()
         return tuple(name for name, seat in zip(self.names, self.seating.seats, strict=True) if seat.key in wanted)
 
     def unconfirmed(self) -> Names:

@@ -24,6 +24,9 @@ class Pool:
         for drops in self.drops.values():
             yield from drops.values()
 
+    def has_heard_from(self, signer: bytes) -> bool:
+        return signer in self.answers or signer in self.faulty or signer in self.drops
+
     def add(self, message: Message) -> bool:
         """Takes a message for the head, and says whether it was new."""
         body = message.body

@@ -137,7 +137,8 @@ class Replica(Generic[Step]):
         if body.number < chain.height:
             self._look_for_double(message, recall_round(next(self.journal.rounds(body.number))))
             return False
-        self._look_for_double(message, (*self.pool, *self._given_up))
+        if self._given_up or self.pool.has_heard_from(body.signer):
+            self._look_for_double(message, (*self.pool, *self._given_up))
         is_new = not chain.is_over and self.pool.add(message)
         if is_new and body.signer in self.pool.faulty and (proof := false_reveal(message, chain.last)):
             self.convict(proof)

@@ -9,6 +9,7 @@ from p2pgame.engine import Action, Claim, Finish, Refused
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
 from p2pgame.node.notices import MoveRefused
+from p2pgame.node.playing.autoplay import moves_in_a_row
 from p2pgame.node.playing.log import Log
 from p2pgame.record.adapter import Played, read_move
 from p2pgame.record.automatic import automatic_moves, bot_move, stand_in_move
@@ -124,7 +125,7 @@ class MoveQueue:
         moment = self._log.chain.head, self._context.options.autoplay, frozenset(self.wants_away)
         if self._decided_at != moment:
             self._decided_at = moment
-            self._own_bot_moves = list(filter(None, map(self._own_bot_move, self.seats)))
+            self._own_bot_moves = [move for seat in self.seats for move in self._moves_of_own_bot(seat)]
             self._bot_moves = automatic_moves(self._log.history.adapter)
         own = [move for move in self._own_bot_moves if move.seat not in self.queued]
         older = self._action_of_older_bots()
@@ -162,20 +163,23 @@ class MoveQueue:
             wishes += [(seat, Agree(vote.number)) for seat in self.seats if seat not in self.queued]
         return [adapter.move(seat, wish) for seat, wish in wishes if not adapter.refusal_of(seat, wish)]
 
-    def _own_bot_move(self, seat: int) -> Move | None:
+    def _moves_of_own_bot(self, seat: int) -> list[Move]:
         adapter, level = self._log.history.adapter, self._context.options.autoplay
-        game = adapter.game
+        game, move = adapter.game, None
         if game.chance or adapter.votes.holds_game or not adapter.in_game(seat):
-            return None
+            return []
         if seat in self.wants_away:
             is_anyone_here = not (adapter.away | self.wants_away).issuperset(adapter.people())
-            return stand_in_move(adapter, seat) if is_anyone_here else None  # The game is still there after supper.
-        if level is None:
-            return None
-        has_vote = any(game.players[other].votes_finish for other in adapter.people())
-        if has_vote and not game.has_claim(seat) and isinstance(self._stop_if_last_vote(seat, Finish()), Stop):
-            return adapter.move(seat, Stop())
-        return bot_move(adapter, seat, level, agrees_to_finish=has_vote)
+            if is_anyone_here:  # Otherwise it waits, so that the game is still there after supper.
+                move = stand_in_move(adapter, seat)
+        elif level:
+            has_vote = any(game.players[other].votes_finish for other in adapter.people())
+            if not (has_vote or self._context.options.pace):
+                return moves_in_a_row(adapter, seat, level)
+            move = bot_move(adapter, seat, level, agrees_to_finish=has_vote)
+            if has_vote and not game.has_claim(seat) and isinstance(self._stop_if_last_vote(seat, Finish()), Stop):
+                move = adapter.move(seat, Stop())
+        return [move] if move else []
 
     def _stop_if_last_vote(self, seat: int, action: Action | VoteMove) -> AnyMove:
         """No stand-in votes, so the last vote to finish has to end the game without the absent."""

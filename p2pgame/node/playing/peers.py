@@ -31,7 +31,7 @@ class Peers:
         return key in self._log.seating.owners or key in self.guests
 
     def linked(self) -> list[bytes]:
-        return [key for key in self._context.links if self.is_member(key)]
+        return list(filter(self.is_member, self._context.links))
 
     def is_reachable(self, key: bytes) -> bool:
         """Says whether the key is linked to this node, or to a member that is."""
@@ -50,6 +50,8 @@ class Peers:
 
     def spectators(self) -> Names:
         """Returns the names of the guests who are here now, this node included if it is one."""
+        if not self.guests:
+            return ()
         here = {self._context.me, *self._context.links}.difference(self._log.seating.owners)
         return tuple(name for key in self.guests if key in here for name in self.names_of(key))
 
@@ -68,10 +70,11 @@ class Peers:
 
     def relay(self, frame: Frame, author: bytes, source: bytes) -> None:
         """Passes a frame on to the members who have no link to its author. This node's own goes to all."""
-        others = [key for key in self.linked() if key not in (author, source)]
-        if author != self._context.me:
-            others = [key for key in others if key not in self.statuses or author not in self.statuses[key].links]
-        self._outbox.send(others, frame)
+        for key in self._context.links:
+            status = self.statuses.get(key)
+            has_it = key in (author, source) or (status and author in status.links and author != self._context.me)
+            if not has_it and self.is_member(key):
+                self._outbox.send([key], frame)
 
     def send_status(self) -> None:
         chain, replica, standing = self._log.chain, self._log.replica, self._log.history.standing
