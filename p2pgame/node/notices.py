@@ -150,11 +150,12 @@ class Split:
     time_left: int | None = None  # The seconds that the others say are left there. `rejoin` accepts that too.
     revived: tuple[str, ...] = ()  # The words of earlier moves from this node that `rewind` could make after all.
     revived_there: tuple[str, ...] = ()  # The same, for `rejoin`.
+    loss: bytes = b""  # Names what would be given up here. If it changes, this is a new question.
 
     @property
     def id(self) -> bytes:
         """Names all that `rejoin` or `rewind` would do."""
-        return digest("summary", self.summary.head, pack((self.round, self.time_left, self.revived)))
+        return digest("summary", self.summary.head, self.loss, pack((self.round, self.time_left, self.revived_there)))
 
 
 @dataclass(frozen=True)
@@ -167,7 +168,7 @@ class RewindAsked:
     draw_lost: bool
     is_where_they_left: bool = True  # Otherwise it is a later round, which they may have picked.
     revived: tuple[str, ...] = ()  # The words of earlier moves from this node that agreeing could make after all.
-    loss: int = 0  # The events that would be lost, comings and goings aside. If it changes, this is a new question.
+    loss: bytes = b""  # Names what would be given up. If it changes, this is a new question.
 
 
 @dataclass(frozen=True)

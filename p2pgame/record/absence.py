@@ -1,4 +1,4 @@
-"""Sums up the rounds that were played without one key, for its player to accept or not."""
+"""Sums up another fork for one key's player to accept or not."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -9,9 +9,9 @@ from p2pgame.record.adapter import Played
 from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.history import Happened, History
 from p2pgame.record.table_moves import VoteEvent
-from p2pgame_protocol.messages import Round
+from p2pgame_protocol.messages import Act, Round
 
-HARMLESS_SIZE = 64 * 1024  # bytes of missed rounds; many more could be meant to fill the log
+HARMLESS_SIZE = 64 * 1024  # bytes of new rounds; many more could be meant to fill the log
 
 # The stand-in's moves that its player will want to know of.
 StandInEvent: TypeAlias = (
@@ -48,57 +48,78 @@ class Summary:
     is_last_round: bool = False
     was_stopped: bool = False  # The game has ended by a vote.
     has_no_seat: bool = False  # There is none to come back to, though the player is neither out nor closed.
+    players_out: Names = ()  # The players at this keyboard who are out there, and not on their own fork.
 
 
 class Absence:
-    """Applies rounds to a history, and keeps track of those since the key last signed."""
+    """Applies the rounds of another fork to a history, and keeps track of what they would mean for one key.
 
-    def __init__(self, history: History, key: bytes, *, is_playing: bool) -> None:
-        """`is_playing` says whether the key plays on its own fork. It may have no seat yet where this one begins."""
+    Every round counts, even one that the key has signed. Its message may have been kept, and used long after its
+    player had gone on in another way.
+    """
+
+    def __init__(self, history: History, key: bytes, *, is_playing: bool, seats_out: frozenset[int]) -> None:
+        """`is_playing` and `seats_out` are about the key's own fork. It may have no seat yet where this one begins."""
         self.history = history
+        self.has_signed = False
+        self.holds_own_move = False  # The key has signed a move there, or its leaving.
         self._key = key
-        self.is_playing = is_playing
-        self._fortunes = self._all_fortunes()  # The player has seen nothing from here on, not even what they signed.
+        self._is_playing = is_playing
+        self._seats_out = seats_out
         self._is_unseated = is_playing and key not in history.seating.owners
+        last_signers = [body.signer for _, body in history.chain.last]
+        self._had_left = key in last_signers and key in history.seating.away
+
+        # How things stand where the fork begins.
+        votes = history.adapter.votes
+        self._votes, self._undos, self._limit_number = votes.encoded(), votes.undos, votes.limit_number
+        self._draws, self._lone_draws = history.draws, history.lone_draws
+        self._turn = history.game.turn
+        self._fortunes = self._all_fortunes()
+
+        # What has happened since.
+        self._played_by: set[bytes] = set()  # The signers of the rounds that were made without the key.
+        self._stand_in: list[StandInEvent] = []
+        self._size = 0
+        self._has_moved = self._has_voted = False
         self._check = Check.PASSED
-        self._start_over()
 
     @property
-    def has_missed_rounds(self) -> bool:
-        return (self._is_unseated or self._key in self.history.standing.unconfirmed) and bool(self._signers)
+    def concerns_key(self) -> bool:
+        """Says whether the key has signed any of these rounds, or should have."""
+        return self.has_signed or bool(self._played_by)
 
     @property
     def is_harmless(self) -> bool:
         """Says whether nothing happened that a player could object to, so that they need not be asked."""
-        if self._size > HARMLESS_SIZE:
+        history = self.history
+        has_drawn = history.draws > self._draws
+        has_voted = self._has_voted or history.adapter.votes.encoded() != self._votes
+        has_moved = self._has_moved or self.holds_own_move
+        has_ended = history.chain.is_over or bool(self._players_out())
+        if has_drawn or has_voted or has_moved or has_ended:
             return False
-        has_drawn = self.history.draws > self._draws
-        has_voted = self._has_voted or self.history.adapter.votes.encoded() != self._votes
-        return (
-            not (has_drawn or has_voted or self._has_moved or self.history.chain.is_over)
-            and self._check is Check.PASSED
-        )
+        return self._check is Check.PASSED and self._size <= HARMLESS_SIZE
 
     def add_round(self, messages: Round) -> None:
         """Applies a round that has passed the chain's check."""
         history = self.history
-        signers = [body.signer for _, body in messages]
-        self._is_unseated &= self._key not in signers
-        is_without_key = self._key not in signers and (self._is_unseated or history.seating.plays(self._key))
-        if is_without_key or (self._key not in signers and self.has_missed_rounds):  # The stand-in may be out by now.
-            self._check = self._check.worst(check_round(history, messages))
-        if is_without_key:
-            self._signers.update(signers)
-            self._size += sum(len(message.raw) for message in messages)
+        own = next((body for _, body in messages if body.signer == self._key), None)
+        self.has_signed |= own is not None
+        self.holds_own_move |= isinstance(own, Act) and bool(own.moves or own.leaving)
+        is_awaited = history.seating.plays(self._key) or (self._is_unseated and not self.has_signed)
+        is_without_key = own is None and is_awaited
+        self._check = self._check.worst(check_round(history, messages))
+        self._size += sum(len(message.raw) for message in messages)
+
         steps = history.chain.apply(messages)
         happened = history.add_round(steps)
+        seats = history.seating.seats_of(self._key)
+        self._has_moved |= any(isinstance(step, Played) and step.move.seat in seats for step in steps)
+        self._has_voted |= any(isinstance(each.event, VoteEvent | events.FinishVoted) for each in happened)
         if is_without_key:
-            seats = history.seating.seats_of(self._key)
-            self._has_moved |= any(isinstance(step, Played) and step.move.seat in seats for step in steps)
-            self._has_voted |= any(isinstance(each.event, VoteEvent | events.FinishVoted) for each in happened)
+            self._played_by.update(body.signer for _, body in messages)
             self._note_stand_in(happened, seats)
-        elif self._key in signers or self._key not in history.standing.unconfirmed:
-            self._start_over()
 
     def summary(self) -> Summary:
         history, game, seating = self.history, self.history.game, self.history.seating
@@ -106,7 +127,7 @@ class Absence:
         return Summary(
             height=history.chain.height,
             head=history.chain.head,
-            played_by=history.names_of(self._signers),
+            played_by=history.names_of(self._played_by),
             turns=game.turn - self._turn,
             fortunes=tuple(zip(history.names, self._fortunes, self._all_fortunes(), strict=True)),
             stand_in=tuple(self._stand_in),
@@ -114,7 +135,7 @@ class Absence:
             lone_draws=history.lone_draws - self._lone_draws,
             check=self._check,
             had_left=self._had_left,
-            is_out=self.is_playing and self._key in seating.owners and not seating.plays(self._key),
+            is_out=self._is_playing and self._key in seating.owners and not seating.plays(self._key),
             seat_closed=self._key in seating.closed,
             is_over=history.chain.is_over,
             undos=votes.undos - self._undos,
@@ -122,6 +143,7 @@ class Absence:
             is_last_round=bool(game.last_round),
             was_stopped=bool(game.winners) and all(game.players[seat].votes_finish for seat in game.in_game()),
             has_no_seat=self._has_no_seat(),
+            players_out=self._players_out(),
         )
 
     def _has_no_seat(self) -> bool:
@@ -130,20 +152,10 @@ class Absence:
             return True
         return key in seating.away and seating.plays(key) and seating.ticket(key) is None
 
-    def _start_over(self) -> None:
+    def _players_out(self) -> Names:
         history = self.history
-        self._turn = history.game.turn
-        self._draws = history.draws
-        votes = history.adapter.votes
-        self._votes, self._undos, self._limit_number = votes.encoded(), votes.undos, votes.limit_number
-        self._lone_draws = history.lone_draws
-        last_signers = [body.signer for _, body in history.chain.last]
-        self._had_left = self._key in last_signers and self._key in history.seating.away
-        self._signers: set[bytes] = set()
-        self._stand_in: list[StandInEvent] = []
-        self._size = 0
-        self._has_moved = self._has_voted = False
-        self._check = Check.PASSED
+        seats = [seat for seat in history.seating.seats_of(self._key) if seat not in self._seats_out]
+        return tuple(history.names[seat] for seat in seats if history.game.players[seat].out)
 
     def _all_fortunes(self) -> list[int]:
         return [self.history.game.fortune(seat) for seat in range(len(self.history.names))]

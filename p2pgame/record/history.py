@@ -67,15 +67,19 @@ class History:
         A message vouches only for the rounds before its own. Someone could keep one, and finish that round with it
         long after its signer had gone on in another way. Release 0.1.0 signed no acceptances, so none is asked of it.
         """
-        chain, heights = self.chain, self._out_at
-        if chain.is_over:
-            heights = heights | {body.signer: chain.height for _, body in chain.last}
+        chain, heights = self.chain, self.ending_heights()
         if not heights:
             return []
         accepted = {key: body.height for key, (_, body) in self.standing.acceptances.items()}
         if chain.is_over and not self.game.winners:  # The log is full, which is no result that anyone could accept.
             return list(heights)
         return [key for key in heights if accepted.get(key, 0) < heights[key] and not self.plays_first_release(key)]
+
+    def ending_heights(self) -> dict[bytes, int]:
+        """Returns, for each key, the height after the last round that it signed and that ended a game of its own."""
+        if self.chain.is_over:
+            return self._out_at | {body.signer: self.chain.height for _, body in self.chain.last}
+        return self._out_at
 
     def has_vouched_beyond(self, key: bytes, height: int) -> bool:
         """Says whether a key that is out of the game went out, or accepted a head, above this height."""

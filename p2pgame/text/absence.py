@@ -58,7 +58,7 @@ def summary_lines(split: n.Split, rules: Rules) -> list[str]:
     lines += revived_moves(split.revived_there)
     if summary.has_no_seat:
         lines.append(_("Careful: you have no seat in their game."))
-    if summary.played_by:
+    if summary.played_by or summary.check is not Check.PASSED:
         lines.append(_(CHECKS[summary.check]))
     if summary.lone_draws:
         message = ngettext(
@@ -69,8 +69,9 @@ def summary_lines(split: n.Split, rules: Rules) -> list[str]:
         lines.append(message.format(count=summary.lone_draws))
     lines += [*_outcome(summary), *_votes(split)]
     lines += _what_is_lost(split.events_lost, draw_lost=split.draw_lost)
-    if summary.played_by or n.Suspicion.KEPT_MOVE in split.suspicions:
-        lines += [_fortunes(summary, rules), *_stand_in_lines(summary.stand_in, rules)]
+    lines.append(_fortunes(summary, rules))
+    if summary.played_by:
+        lines += _stand_in_lines(summary.stand_in, rules)
     return lines
 
 
@@ -201,7 +202,9 @@ def _who_played(split: n.Split) -> str:
 def _outcome(summary: Summary) -> Iterator[str]:
     if summary.is_out:
         yield _("In their game you are bankrupt, so you would be out.")
-    elif summary.seat_closed:
+    elif summary.players_out:
+        yield _("In their game {players} would be bankrupt, and out.").format(players=all_of(summary.players_out))
+    if summary.seat_closed and not summary.is_out:
         yield _("They have closed your seat, so there you could only watch.")
     if summary.was_stopped:
         yield _("They ended the game early, by a vote.")

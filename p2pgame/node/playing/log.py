@@ -104,11 +104,12 @@ class Log:
             parents = {body.parent for _, body in later if not self.chain.has(height, body.parent)}
         return tuple(dict.fromkeys(filter(None, words)))
 
-    def accept_head(self) -> Signed[Acceptance]:
-        """Signs that this node's player accepts the log as it stands."""
+    def accept_head(self, height: int | None = None) -> Signed[Acceptance]:
+        """Signs that this node's player accepts the log up to a height, or else as it stands."""
         chain = self.chain
+        height = chain.height if height is None else height
         acceptance = self._context.identity.seal(
-            "acceptance", Acceptance(self._context.me, chain.game, chain.height, chain.head)
+            "acceptance", Acceptance(self._context.me, chain.game, height, chain.heads[height])
         )
         self.add_acceptance(acceptance)
         return acceptance

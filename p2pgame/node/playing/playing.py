@@ -313,6 +313,8 @@ class Playing:
             self.moves.clear(TableCode.AWAY)
         self.moves.save_unsigned()
         self._accept_own_ending()
+        self.rewinding.refresh()
+        self.review.refresh(may_ask=not self.rewinding.is_asking)
         self._announcer.announce(is_paused=self.must_answer or self.rewinding.is_asking or self.rewinding.has_agreed)
 
     def _accept_own_ending(self) -> None:
@@ -320,7 +322,8 @@ class Playing:
         log = self.log
         is_full = log.chain.is_over and not log.history.game.winners
         if self._context.me in log.history.yet_to_accept() and log.stands_behind and not is_full:
-            self.peers.publish(frames.AcceptanceFrame(log.accept_head().raw))
+            height = log.history.ending_heights()[self._context.me]
+            self.peers.publish(frames.AcceptanceFrame(log.accept_head(height).raw))
 
     def _check_answered(self) -> None:
         if self.must_answer or not self.log.stands_behind:
@@ -385,7 +388,7 @@ class Playing:
                 if self.rewinding.take_refusal(key):
                     outbox.notify(notices.SaidNo(names, signal.meaning))
             case Meaning.YES_REWIND:
-                self.rewinding.take_agreement(key)
+                self.rewinding.take_agreement(signal)
             case _ if key not in self.log.seating.signers:
                 pass  # The rest are only for those who play to say.
             case Meaning.ARE_YOU_THERE:

@@ -1,6 +1,7 @@
 """Another fork, fetched and checked in memory, so that a player can see it before they accept it."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from p2pgame.node.context import Context
 from p2pgame.node.frames import Fetch, Rounds
@@ -13,13 +14,35 @@ from p2pgame_protocol.messages import Round, read_message, round_hash
 REFETCH = 1.0  # seconds after which an unanswered fetch is sent again
 
 
+class Premises(NamedTuple):
+    """All that a preview takes for granted about this node's own log."""
+
+    has_parent: bool  # The log has the head that the fork goes on from.
+    has_fork: bool  # It has the fork's first round too, as only a save of release 0.1.0 can.
+    stands_behind: bool
+    is_playing: bool
+    seats_out: frozenset[int]
+
+    @classmethod
+    def of(cls, log: Log, fork: Fork, me: bytes) -> "Premises":
+        players = log.history.game.players
+        return cls(
+            has_parent=log.chain.has(fork.number, fork.messages[0].body.parent),
+            has_fork=log.chain.has(fork.number + 1, fork.hash),
+            stands_behind=log.stands_behind,
+            is_playing=log.is_playing(log.seating),
+            seats_out=frozenset(seat for seat in log.seating.seats_of(me) if players[seat].out),
+        )
+
+
 class Preview:
     """Nothing in a preview is stored, shown as an event, or signed."""
 
     def __init__(self, context: Context, log: Log, peers: Peers, forks: Forks, fork: Fork) -> None:
         self.fork = fork
-        self.absence = Absence(log.history_at(fork.number), context.me, is_playing=log.is_playing(log.seating))
-        self.history = self.absence.history
+        self.premises = premises = Premises.of(log, fork, context.me)
+        self.history = log.history_at(fork.number)
+        self.absence = Absence(self.history, context.me, is_playing=premises.is_playing, seats_out=premises.seats_out)
         self.rounds: list[Round] = []
         self.is_caught_up = False
         self.diverged: set[bytes] = set()  # These peers began on this fork, and have gone another way since.

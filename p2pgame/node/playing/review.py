@@ -2,7 +2,9 @@
 
 The node stays on its own fork, and follows the other in a preview. If its side should give way, it first asks for
 its seat there, which confirms nothing. The others then wait for it, so the summary that its player reads stands
-still. It joins them unasked only if nothing happened that a player could object to.
+still. It joins them unasked only if that changes nothing that a player could object to.
+
+An answer is for what was shown. When this node's own log changes under an open question, the question is put again.
 """
 
 import logging
@@ -17,10 +19,11 @@ from p2pgame.node.playing.admission import Admission
 from p2pgame.node.playing.clock import GameClock
 from p2pgame.node.playing.forks import Fork, Forks, Rival
 from p2pgame.node.playing.log import Log
+from p2pgame.node.playing.loss import Loss
 from p2pgame.node.playing.peers import Peers
-from p2pgame.node.playing.preview import Preview
+from p2pgame.node.playing.preview import Premises, Preview
 from p2pgame.node.playing.seat import OwnSeat
-from p2pgame_protocol.messages import Act, Reveal, Round, recall_round
+from p2pgame_protocol.messages import Reveal, Round, recall_round
 
 SEAT_TIMEOUT = 10.0  # seconds to wait for the seat, before the player is asked anyway
 TELL_AFTER = 2.0  # seconds before the side that plays on is told of a split, which the other side may be mending
@@ -60,6 +63,8 @@ class Review:
         self._ticket: bytes | None = None
         self._caught_up_at: float | None = None
         self._next_start_at = 0.0
+        self._measured_at = b""  # This node's head when the split's loss was worked out.
+        self._told_id = b""  # The id of the split when the player was last told of it.
         self._review_own_log()
 
     @property
@@ -81,6 +86,18 @@ class Review:
         if self.preview and self.preview.is_caught_up:
             self._decide(self.preview)
         self._publish_reading()
+
+    def refresh(self, *, may_ask: bool) -> None:
+        """Keeps the question true of this node's own log. Call this at the end of each step."""
+        preview = self.preview
+        if preview and preview.premises != Premises.of(self._log, preview.fork, self._context.me):
+            self.close()
+        if not (preview and self.split):
+            return
+        if self._measured_at != self._log.chain.head:
+            self.split = self._with_loss(self.split, preview)
+        if may_ask and self.split.advised and self.split.id != self._told_id:
+            self._tell(self.split)
 
     def accept(self) -> None:
         """Joins the other fork, as far as the player has been shown it."""
@@ -122,7 +139,7 @@ class Review:
 
     def _follow_rival(self, rival: Rival | None) -> None:
         """Keeps the preview on the fork that is most worth joining."""
-        if self.preview and self._is_outdated(self.preview, rival):
+        if self.preview and not self._is_still_offered(self.preview, rival):
             self.close()
         if rival is None or self._seat.state.is_leaving:
             if not self._forks.by_peer.keys() & self._declined:
@@ -135,18 +152,10 @@ class Review:
             self._set_gives_way(rival.should_give_way and not rival.peers <= self._declined)
             self.preview.fetch(rival.peers)
 
-    def _is_outdated(self, preview: Preview, rival: Rival | None) -> bool:
-        chain, fork = self._log.chain, preview.fork
-        if not chain.has(fork.number, fork.messages[0].body.parent) or chain.has(fork.number + 1, fork.hash):
-            return True
-        if not self._others:  # It was this node's own log that was in question, and that has been gone back on.
-            return True
-        if preview.absence.is_playing != self._log.is_playing(self._log.seating):
-            return True
+    def _is_still_offered(self, preview: Preview, rival: Rival | None) -> bool:
         if rival is None:  # A question stays open when those who played on have only gone home.
-            is_anyone_here = not self._others.isdisjoint(self._peers.statuses)
-            return is_anyone_here or not self.is_asking_player
-        return rival.fork.hash != fork.hash or 2 * len(rival.peers & preview.diverged) > len(rival.peers)
+            return self.is_asking_player and self._others.isdisjoint(self._peers.statuses)
+        return rival.fork.hash == preview.fork.hash and 2 * len(rival.peers & preview.diverged) <= len(rival.peers)
 
     def _set_gives_way(self, gives_way: bool) -> None:
         if gives_way != self._gives_way:
@@ -163,7 +172,7 @@ class Review:
             others_give_way = all(self._peers.statuses[peer].is_reading for peer in self._linked_others())
             if others_give_way:
                 self.split = None
-            elif now >= self._caught_up_at + TELL_AFTER:
+            elif self.split is None and now >= self._caught_up_at + TELL_AFTER:
                 self._show(preview)
             return
         # After a second drop the ticket is another. The node then waits for its player's answer before it asks again.
@@ -172,72 +181,74 @@ class Review:
         awaits_seat = awaits_seat and seating.changes[self._context.me] < UNASKED_RETURNS
         if awaits_seat and self._ticket:
             self._admission.ask_with(self._ticket)
-        if self.split is None and self._needs_no_answer(preview):
+        if self.split:
+            return
+        if self._needs_no_answer(preview):
             self._join(preview, preview.history.chain.height)
-        elif self.split or not awaits_seat or now >= self._caught_up_at + SEAT_TIMEOUT:
+        elif not awaits_seat or now >= self._caught_up_at + SEAT_TIMEOUT:
             self._show(preview)
 
     def _needs_no_answer(self, preview: Preview) -> bool:
-        """Says whether the node may join the other fork by itself."""
-        log, absence, number = self._log, preview.absence, preview.fork.number
-        has_signed_there = any(body.signer == self._context.me for each in preview.rounds for _, body in each)
-        if self._loses_rounds(preview) and has_signed_there and self._context.me in preview.history.yet_to_accept():
-            return False  # The node would go on to accept an ending there by itself.
-        theirs = preview.history.chain
-        if self._holds_kept_move(preview) or log.moves_given_up(theirs.height, theirs.head):
+        """Says whether joining changes nothing that the player could object to, and revives no move of theirs."""
+        log, theirs, me = self._log, preview.history.chain, self._context.me
+        if log.moves_given_up(theirs.height, theirs.head):
             return False
-        was_playing = log.history.has_vouched_beyond(self._context.me, number) or log.is_playing(log.seating)
-        if not was_playing and not absence.has_missed_rounds:
-            return True  # Spectators, and players who were out before the fork, are never asked.
-        if self._was_given_up(preview.fork):
-            return False
-        if self._loses_rounds(preview) and (log.events_since(number) or log.chain.is_drawing):
-            return False
-        if not absence.has_missed_rounds:
+        if self._only_watches(preview):
             return True
-        me, seating = self._context.me, preview.history.seating
-        return absence.is_harmless and me in seating.signers and seating.changes[me] <= UNASKED_RETURNS
+        has_seat = me in theirs.seating.signers and theirs.seating.changes[me] <= UNASKED_RETURNS
+        return has_seat and preview.absence.is_harmless and not self._undoes_anything(preview)
 
-    def _holds_kept_move(self, preview: Preview) -> bool:
-        """Says whether the other fork makes a move of this node's that this fork was made without."""
-        own = (body for messages in preview.rounds for _, body in messages if body.signer == self._context.me)
-        has_moves = any(isinstance(body, Act) and (body.moves or body.leaving) for body in own)
-        return has_moves and self._loses_rounds(preview)
+    def _only_watches(self, preview: Preview) -> bool:
+        """Says whether this node has no part in either fork, as a spectator, or a player who was out before them."""
+        has_part_here = preview.premises.is_playing
+        has_vouched = self._log.history.has_vouched_beyond(self._context.me, preview.fork.number)
+        return not (has_part_here or has_vouched or preview.absence.concerns_key)
 
-    def _was_given_up(self, fork: Fork) -> bool:
+    def _undoes_anything(self, preview: Preview) -> bool:
+        """Says whether joining would take back what the player was shown, or their giving up of that very fork."""
+        fork = preview.fork
+        if preview.premises.has_fork:
+            return False
+        loss = Loss.of(self._log, fork.number)
         abandoned = {message.content for message in recall_round(self._log.journal.abandoned(fork.number))}
-        return all(message.content in abandoned for message in fork.messages)
-
-    def _loses_rounds(self, preview: Preview) -> bool:
-        chain = self._log.chain
-        return preview.fork.number < chain.height and not chain.has(preview.fork.number + 1, preview.fork.hash)
+        was_given_up = all(message.content in abandoned for message in fork.messages)
+        return bool(loss.events) or loss.has_draw or was_given_up
 
     def _show(self, preview: Preview) -> None:
-        """Tells the player of the other fork, once. After that only what this fork would lose is kept up to date."""
-        log, number = self._log, preview.fork.number
-        loses_rounds = self._loses_rounds(preview)
-        events_lost = log.events_since(number) if loses_rounds else 0
-        draw_lost = loses_rounds and log.chain.is_drawing
-        revived = log.moves_given_up(number, log.chain.heads[number])
-        if self.split:
-            self.split = replace(self.split, events_lost=events_lost, draw_lost=draw_lost, revived=revived)
-            return
+        """Tells the player of the other fork. The summary then stands still, even if that fork goes on."""
         summary = preview.absence.summary()
         others = tuple(name for peer in sorted(self._others - preview.diverged) for name in self._peers.names_of(peer))
-        self.split = Split(
+        split = Split(
             others=others or summary.played_by,
-            round=number,
-            events_lost=events_lost,
-            draw_lost=draw_lost,
+            round=preview.fork.number,
+            events_lost=0,
+            draw_lost=False,
             advised=self._gives_way,
             was_declined=bool(self._declined) and self._others <= self._declined,
             summary=summary,
             suspicions=self._suspicions(preview),
             time_left=self._clock.reported(preview.history),
-            revived=revived,
-            revived_there=log.moves_given_up(summary.height, summary.head),
         )
-        self._context.outbox.notify(self.split)
+        self.split = self._with_loss(split, preview)
+        self._tell(self.split)
+
+    def _with_loss(self, split: Split, preview: Preview) -> Split:
+        """Fills in what the answers would cost on this node's own fork, as it is now."""
+        self._measured_at = self._log.chain.head
+        loss = Loss.of(self._log, split.round)
+        keeps_rounds = preview.premises.has_fork
+        return replace(
+            split,
+            events_lost=0 if keeps_rounds else loss.events,
+            draw_lost=loss.has_draw and not keeps_rounds,
+            revived=loss.revived,
+            revived_there=self._log.moves_given_up(split.summary.height, split.summary.head),
+            loss=loss.id,
+        )
+
+    def _tell(self, split: Split) -> None:
+        self._told_id = split.id
+        self._context.outbox.notify(split)
 
     def _suspicions(self, preview: Preview) -> tuple[Suspicion, ...]:
         log, fork = self._log, preview.fork
@@ -255,7 +266,7 @@ class Review:
         own = (message for number in range(fork.number, fork.number + 2) for message in log.journal.signed(number))
         if any(isinstance(body, Reveal) and log.chain.has(body.number, body.parent) for _, body in recall_round(own)):
             found.append(Suspicion.SAW_DRAW)
-        if self._holds_kept_move(preview):
+        if preview.absence.holds_own_move:
             found.append(Suspicion.KEPT_MOVE)
         return tuple(found)
 

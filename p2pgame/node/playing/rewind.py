@@ -2,6 +2,8 @@
 
 Nobody cuts their log back at once, since a node at the old head would only complete its stored drop again. Each one
 who agrees signs for the round after that head, and stays on its own fork until that round is complete.
+
+A request, and every yes to it, is for one `Loss`. When that changes, they all lapse, and the players are asked again.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,36 +11,42 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from p2pgame import versions
+from p2pgame.engine import Claim
 from p2pgame.errors import TableCode, TableError
 from p2pgame.names import Names
 from p2pgame.node.context import Context
 from p2pgame.node.frames import MessageFrame
-from p2pgame.node.notices import RewindAsked, SeatsChanged
+from p2pgame.node.notices import RewindAsked
 from p2pgame.node.playing.forks import Fork, Forks
 from p2pgame.node.playing.log import Log
+from p2pgame.node.playing.loss import Loss
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.review import Review
 from p2pgame.node.playing.sync import Sync
 from p2pgame.record.automatic import automatic_moves
-from p2pgame_protocol.messages import Message, Round, recall_round
-from p2pgame_protocol.notes import Meaning, Rewind
+from p2pgame_protocol.messages import Message, Move, Round, recall_round
+from p2pgame_protocol.notes import Meaning, Rewind, Signal
 from p2pgame_protocol.replica import ActionContent, NextRound
 
 REPEAT = 1.0  # seconds between the asker's notes, and between the messages of those who agree
-LIFETIME = 6.0  # seconds after which a request that was not repeated is forgotten
+LIFETIME = 6.0  # seconds after which a request or a yes that was not repeated is forgotten
 REFUSAL_HOLDS = 5.0  # seconds for which a refused player's notes get the same answer
 
 
 @dataclass
 class RewindRequest:
-    asker: bytes
-    height: int
-    head: bytes
+    note: Rewind
     heard_at: float
     is_where_they_left: bool
-    revived: tuple[str, ...]
-    shown_loss: int | None = None  # What going back would take, as the player was last told.
-    agreed: set[bytes] = field(default_factory=set)
+    loss: Loss
+    is_shown: bool = False
+    agreed_at: dict[bytes, float] = field(default_factory=dict)  # When each of the others last said yes.
+
+
+@dataclass
+class OwnRequest:
+    fork: Fork  # The others are asked to give this up.
+    loss: Loss
 
 
 class CommonRound:
@@ -68,7 +76,8 @@ class CommonRound:
             if self._history.chain.is_drawing:
                 self._round.reveal()
             elif may_act:
-                self._round.act(ActionContent(bots=automatic_moves(self._history.adapter)), versions.BOTS)
+                content = ActionContent(self._claims_at_risk(), automatic_moves(self._history.adapter))
+                self._round.act(content, versions.BOTS)
         return [message for key, message in self._round.pool.answers.items() if key == self._me]
 
     def add(self, message: Message) -> bool:
@@ -87,6 +96,12 @@ class CommonRound:
         """Says whether a sound round, wherever it came from, is this one."""
         signers = tuple(body.signer for _, body in messages if body.parent == self._history.chain.head)
         return signers == self.roster
+
+    def _claims_at_risk(self) -> list[Move]:
+        """Another player's roll in this round would void these claims, and there is no countdown to make them in."""
+        game, adapter = self._history.game, self._history.adapter
+        seats = [seat for seat in self._history.seating.seats_of(self._me) if seat != game.active]
+        return [adapter.move(seat, Claim()) for seat in seats if game.claim_at_risk(seat)]
 
 
 class Rewinding:
@@ -112,12 +127,11 @@ class Rewinding:
         self._switch = switch
         self._send_request = send_request
         self._signal = signal
-        self._own: Fork | None = None  # The fork that this node's player has asked the others to give up.
+        self._own: OwnRequest | None = None
         self._request: RewindRequest | None = None  # Someone else's.
         self._round: CommonRound | None = None  # This is there while this node asks, or has agreed.
         self._refused_at: dict[bytes, float] = {}
         self._sent_at = -REPEAT
-        self._agreed_loss = 0  # How many events going back would take, as the player was told.
 
     @property
     def is_asking(self) -> bool:
@@ -139,18 +153,12 @@ class Rewinding:
 
         It waits while the player is asked about another fork, since `rejoin` answers both.
         """
-        log, request = self._log, self._request
+        request = self._request
         if request is None or self._round or self._review.is_asking_player:
             return None
-        names, events_lost = log.history.names_of([request.asker]), log.events_since(request.height)
+        names, loss = self._log.history.names_of([request.note.signer]), request.loss
         return RewindAsked(
-            names,
-            request.height,
-            events_lost,
-            log.chain.is_drawing,
-            request.is_where_they_left,
-            request.revived,
-            self._loss(request.height),
+            names, loss.height, loss.events, loss.has_draw, request.is_where_they_left, loss.revived, loss.id
         )
 
     def ask(self, split_id: bytes | None = None) -> None:
@@ -159,20 +167,18 @@ class Rewinding:
             raise TableError(TableCode.NO_OTHER_FORK)
         if split_id not in (None, self._review.split.id):
             raise TableError(TableCode.CHANGED)
-        self._own, self._request = preview.fork, None
+        self._own, self._request = OwnRequest(preview.fork, Loss.of(self._log, preview.fork.number)), None
         self._round = CommonRound(self._context, self._log, self._context.me, preview.fork.number)
-        self._agreed_loss = self._loss(preview.fork.number)
         self._send()
 
     def agree(self) -> None:
         if self._request:
-            self._round = CommonRound(self._context, self._log, self._request.asker, self._request.height)
-            self._agreed_loss = self._loss(self._request.height)
+            self._round = CommonRound(self._context, self._log, self._request.note.signer, self._request.note.number)
             self._send()
 
     def refuse(self) -> None:
         if self._request:
-            self._refused_at[self._request.asker] = self._context.now
+            self._refused_at[self._request.note.signer] = self._context.now
             self._signal(Meaning.NO_REWIND)
             self.cancel()
 
@@ -183,27 +189,27 @@ class Rewinding:
         now, request = self._context.now, self._request
         if now < self._refused_at.get(note.signer, -REFUSAL_HOLDS) + REFUSAL_HOLDS:
             self._signal(Meaning.NO_REWIND)
-        elif request and (request.asker, request.height) == (note.signer, note.number):
+        elif request and (request.note.signer, request.note.number) == (note.signer, note.number):
             request.heard_at = now
         elif not request and not self._own and self._concerns_me(note):
-            revived = self._log.moves_given_up(note.number, note.head)
-            self._request = RewindRequest(
-                note.signer, note.number, note.head, now, self._is_where_they_left(note), revived
-            )
+            self._request = RewindRequest(note, now, self._is_where_they_left(note), Loss.of(self._log, note.number))
             self._show_request()
             if self._context.options.autoplay:
                 self.refuse()
 
     def take_refusal(self, key: bytes) -> bool:
         """Says whether this ends a request that this node has made or has agreed to."""
+        if self._request:
+            self._request.agreed_at.pop(key, None)
         if self._round is None or key not in self._round.roster:
             return False
         self.cancel()
         return True
 
-    def take_agreement(self, key: bytes) -> None:
-        if self._request:
-            self._request.agreed.add(key)
+    def take_agreement(self, yes: Signal) -> None:
+        """A yes from before the latest event was for a smaller loss, and has lapsed on its way here."""
+        if self._request and yes.number >= self._request.loss.played_until:
+            self._request.agreed_at[yes.signer] = self._context.now
 
     def take_message(self, message: Message, source: bytes) -> None:
         if self._round and message.body.number == self._round.height and self._round.add(message):
@@ -211,31 +217,32 @@ class Rewinding:
 
     def update(self) -> None:
         now, preview = self._context.now, self._review.preview
-        if self._own and not (preview and preview.fork.hash == self._own.hash):
+        if self._own and not (preview and preview.fork.hash == self._own.fork.hash):
             self.cancel()  # The others have come back, or have gone yet another way.
-        request = self._request
-        if request and (now > request.heard_at + LIFETIME or not self._log.chain.has(request.height, request.head)):
+        if self._request and now > self._request.heard_at + LIFETIME:
             self.cancel()
         if self._round and now >= self._sent_at + REPEAT:
             self._send()
 
+    def refresh(self) -> None:
+        """Lets whatever was said about an earlier loss lapse. Call this whenever the log may have changed."""
+        if self._own and self._round:
+            self._refresh_own(self._own, self._round)
+        elif self._request:
+            self._refresh_request(self._request)
+
     def step(self) -> None:
         """Changes to the common round, once it is complete."""
-        self._show_request()
+        self.refresh()
         common = self._round
         if common is None:
-            return
-        if self._loss(common.height) > self._agreed_loss:  # The game has gone on, so the player must be asked again.
-            if self._own:
-                self._review.close()  # Its summary is out of date. A new one comes if the fork is still there.
-            self.cancel()
             return
         own = recall_round(next(self._log.journal.rounds(common.height), ()))
         if common.is_signed_by_all(own):
             return  # This node has the round already, and it is the others who have to come over.
         came_over = {peer: fork for peer, fork in self._forks.by_peer.items() if common.is_signed_by_all(fork.messages)}
         # The round may be complete with messages that were signed long ago, which say nothing of anyone's answer.
-        if self._request and {body.signer for _, body in own} - {self._context.me, *self._request.agreed, *came_over}:
+        if self._request and {body.signer for _, body in own} - {*self._agreed(self._request), *came_over}:
             return
         messages = common.complete() or next((fork.messages for fork in came_over.values()), None)
         if messages and any(body.signer == self._context.me for _, body in messages):
@@ -245,17 +252,36 @@ class Rewinding:
             self._switch(common.height, [messages])
             self._peers.send_status()
 
-    def _loss(self, height: int) -> int:
-        """Counts the events from a round on, but for comings and goings, such as the asker's own return."""
-        events = self._log.history.log
-        recent = events[len(events) - self._log.events_since(height) :]
-        return sum(not isinstance(happened.event, SeatsChanged) for happened in recent)
+    def _refresh_own(self, own: OwnRequest, common: CommonRound) -> None:
+        if common.is_signed_by_all(self._log.chain.last):
+            return  # This node has gone back, and keeps asking until the others have too.
+        is_in_log = self._log.chain.has(own.fork.number, own.fork.messages[0].body.parent)
+        if is_in_log and (loss := own.loss.updated(self._log)).id == own.loss.id:
+            own.loss = loss
+        else:
+            self.cancel()
+            self._review.close()  # A new summary comes if the fork is still there.
+
+    def _refresh_request(self, request: RewindRequest) -> None:
+        if not self._concerns_me(request.note):
+            self.cancel()
+            return
+        loss = request.loss.updated(self._log)
+        if loss.id != request.loss.id:
+            self._round = None
+            request.agreed_at.clear()
+            request.is_shown = False
+        request.loss = loss
+        self._show_request()
+
+    def _agreed(self, request: RewindRequest) -> list[bytes]:
+        """Returns this node, and those who still say yes."""
+        others = [key for key, at in request.agreed_at.items() if self._context.now <= at + LIFETIME]
+        return [self._context.me, *others]
 
     def _show_request(self) -> None:
-        """Asks the player, and asks again whenever going back would take more than they were told."""
-        request = self._request
-        if request and (question := self.question()) and request.shown_loss != question.loss:
-            request.shown_loss = question.loss
+        if self._request and not self._request.is_shown and (question := self.question()):
+            self._request.is_shown = True
             self._context.outbox.notify(question)
 
     def _is_where_they_left(self, note: Rewind) -> bool:
@@ -281,7 +307,7 @@ class Rewinding:
     def _send(self) -> None:
         self._sent_at = self._context.now
         if self._own:
-            self._send_request(self._own.number)
+            self._send_request(self._own.fork.number)
         elif self.has_agreed:
             self._signal(Meaning.YES_REWIND)
         if self._round is None:
