@@ -243,6 +243,30 @@ def keep_the_door_shut(laptop, _rng):
     laptop.playing.admission.requests_to_carry = list
 
 
+def never_give_way(laptop):
+    laptop.playing.review.update = lambda: None
+
+
+def seat_request(laptop, game):
+    return laptop.identity.seal("request", Request(laptop.key, game, game, laptop.name)).raw
+
+
+def shut_the_door(cheat):
+    """Returns the function that opens it again."""
+    keep_the_door_shut(cheat, None)
+    return lambda: delattr(cheat.playing.admission, "requests_to_carry")
+
+
+def hide_the_fork(cheat, victim):
+    """Sends nothing but statuses, which say that the cheat is where the victim is."""
+    place = {"height": victim.chain.height, "head": victim.chain.head}
+    rewrite(cheat, lambda frame: [replace(frame, **place)] if isinstance(frame, StatusFrame) else [])
+
+
+def say_that_no_time_is_left(cheat):
+    rewrite(cheat, lambda frame: [replace(frame, clock=(0, 0)) if isinstance(frame, StatusFrame) else frame])
+
+
 def rewrite(laptop, change):
     laptop.is_honest = False
     laptop.tamper = lambda _, data: [pack(frame) for frame in change(read_frame(data))]

@@ -2,11 +2,13 @@
 
 import io
 
+from p2pgame import versions
 from p2pgame.engine import Phase, Roll
-from p2pgame.node.notices import Happened, SeatsChanged
+from p2pgame.node.notices import Happened, MoveRefused, SeatsChanged, Split
 from p2pgame.record.audit import Audit
 from p2pgame_protocol.record import write_record
-from p2pgame_protocol.replica import saved_acceptances, saved_proofs
+from p2pgame_protocol.replica import ActionContent, saved_acceptances, saved_proofs
+from tests.cluster import cheats
 
 
 def in_turn_order(laptops):
@@ -99,3 +101,62 @@ def until_a_claim_is_at_risk(world, laptops):
 
     play_until(world, laptops, is_at_risk)
     return next(claim for claim in game.claims if claim.owner != game.active)
+
+
+def until_it_may_roll(world, laptop, table):
+    play_until(world, table, lambda: laptop.game.phase is Phase.ROLL and laptop.game.active == laptop.seat)
+
+
+def sits_down(world, contact):
+    newcomer = world.add("N")
+    world.visit(newcomer, contact)
+    world.until(lambda: newcomer.playing and newcomer.playing.log.replica.is_signer)
+    return newcomer
+
+
+def moves_in_vain(world, victim, cheat, action):
+    """The victim's move is signed, but kept back. They are told that it was not made, and play on."""
+    height = victim.chain.height
+    world.block([victim], [cheat])
+    victim.play(action)
+    kept = victim.playing.log.replica.pool.answers[victim.key]
+    cheats.walk_off(cheat, world.rng)
+    plays_on(world, [cheat])
+    world.heal()
+    comes_back(world, victim)
+    assert victim.told(MoveRefused) and not victim.game.players[victim.seat].out
+    return height, kept
+
+
+def complete_late(world, cheat, victim, height, kept, content=None):
+    """Out of the victim's reach, the cheat goes back and finishes the round with the message that it has kept."""
+    world.block([cheat], [victim])
+    world.run(5)
+    cheats.never_give_way(cheat)
+
+    def complete(playing):
+        playing._switch(height, [])
+        playing.log.replica.next_round.act(content or ActionContent(), versions.BOTS)
+        playing.log.replica.receive(kept)
+        playing._advance(playing.log.replica.pool.whole_round())
+
+    cheat.do(complete)
+
+
+def drop_and_let_back(world, cheat, victim):
+    """Nothing happens in between, so the victim joins unasked."""
+    cheats.walk_off(cheat, world.rng)
+    world.run(6)
+    assert not victim.told(Split)
+
+
+def plays(world, laptop, move):
+    laptop.play(move)
+    world.run(0.3)
+
+
+def resign_for_the_last_bot(world, cheat):
+    cheat.is_honest = False
+    last = len(cheat.game.players) - 1
+    cheat.sign_action(bots=[cheat.playing.log.history.adapter.move(last, Resign())])
+    world.run(0.1)

@@ -24,12 +24,6 @@ from tests.cluster.moments import (
     seat_changes,
     until_a_claim_is_at_risk,
 )
-from tests.cluster.world import World
-
-
-@pytest.fixture
-def world():
-    return World()
 
 
 def test_1_chosen_dice_are_not_shown_or_signed_until_they_are_accepted(world):

@@ -16,12 +16,7 @@ from p2pgame_protocol.proofs import Offence, Proof
 from p2pgame_protocol.wire import pack
 from tests.cluster.cheats import carry, go_back, heading, keep_the_door_shut, rewrite
 from tests.cluster.moments import all_continue, in_turn_order, is_asked, plays_on
-from tests.cluster.world import World, rules
-
-
-@pytest.fixture
-def world():
-    return World()
+from tests.cluster.world import rules
 
 
 def spectator(world, contact):

@@ -31,11 +31,6 @@ from tests.cluster.world import World
 
 
 @pytest.fixture
-def world():
-    return World()
-
-
-@pytest.fixture
 def table(world):
     a, b, cheat = in_turn_order(world.seat("ABC"))
     cheat.is_honest = False

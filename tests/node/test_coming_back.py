@@ -30,12 +30,6 @@ from tests.cluster.moments import (
     roll,
     seat_changes,
 )
-from tests.cluster.world import World
-
-
-@pytest.fixture
-def world():
-    return World()
 
 
 def absent(world, laptop, others, rounds=12):

@@ -12,12 +12,7 @@ from p2pgame.record.setup import Setup
 from p2pgame_protocol.charter import Charter
 from p2pgame_protocol.wire import pack
 from tests.cluster.moments import audited, plays_on, record_of, seat_changes
-from tests.cluster.world import World, rules
-
-
-@pytest.fixture
-def world():
-    return World()
+from tests.cluster.world import rules
 
 
 @pytest.fixture

@@ -20,12 +20,6 @@ from tests.cluster.moments import (
     plays_on,
     seat_changes,
 )
-from tests.cluster.world import World
-
-
-@pytest.fixture
-def world():
-    return World()
 
 
 @pytest.fixture

@@ -10,12 +10,6 @@ from p2pgame.node.notices import WaitReason
 from p2pgame.record.table_moves import CameBack, GameStopped, WentAway
 from p2pgame_protocol.notes import Meaning
 from tests.cluster.moments import audited, events, in_turn_order, is_asked, plays_on, record_of, roll, seat_changes
-from tests.cluster.world import World
-
-
-@pytest.fixture
-def world():
-    return World()
 
 
 def test_an_away_seat_is_played_by_its_own_node_which_stays_in_the_dice(world):

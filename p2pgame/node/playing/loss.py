@@ -20,7 +20,7 @@ class Loss:
     revived: tuple[str, ...]  # The words of stored moves that could be made after all.
     played_until: int  # The height after the last event that counts for `id`.
     id: bytes  # This changes when the player has to be asked again.
-    measured_at: bytes
+    measured_at: bytes  # The log's head at the time.
 
     @classmethod
     def of(cls, log: Log, height: int) -> "Loss":

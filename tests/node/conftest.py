@@ -1,0 +1,22 @@
+import pytest
+
+from p2pgame_protocol.replica import NextRound
+from tests.cluster.world import World
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+@pytest.fixture
+def claim_version(monkeypatch):
+    """Makes a laptop name another version of the bots in its actions."""
+    claims, act = {}, NextRound.act
+    monkeypatch.setattr(NextRound, "act", lambda self, content, true: act(self, content, claims.get(self._me, true)))
+
+    def claim(laptop, version):
+        laptop.is_honest = False
+        claims[laptop.key] = version
+
+    return claim

@@ -1,0 +1,87 @@
+"""Ways in which a modified node could try to mislead someone who is new to the table."""
+
+from msgspec.structs import replace
+
+from p2pgame.record.automatic import Check
+from p2pgame.record.genesis import Genesis
+from p2pgame.record.setup import Setup
+from p2pgame.text.absence import summary_lines
+from p2pgame_protocol.charter import Charter
+from p2pgame_protocol.wire import pack
+from tests.cluster import cheats
+from tests.cluster.moments import (
+    audited,
+    plays_on,
+    record_of,
+    resign_for_the_last_bot,
+    sits_down,
+    until_it_may_roll,
+)
+from tests.cluster.world import rules
+
+
+def test_a_newcomer_is_not_offered_a_fork_that_closes_their_seat_without_a_proof(world, claim_version):
+    [cheat] = world.seat("A", bots=["buyer"])
+    claim_version(cheat, 1)
+    newcomer = world.add("N")
+    world.visit(newcomer, cheat)
+    world.until(lambda: newcomer.key in cheat.chain.seating.signers)
+    cheats.close_their_seats(cheat, world.rng)
+    world.run(15)
+    assert newcomer.key in cheat.chain.seating.closed
+    assert not newcomer.split
+
+
+def test_a_newcomer_who_is_seated_again_on_another_fork_is_told_how_it_was_played(world):
+    cheat, other = table = world.seat("AB", bots=["buyer", "buyer"])
+    until_it_may_roll(world, cheat, table)
+    height = cheat.chain.height
+    newcomer = sits_down(world, cheat)
+    plays_on(world, [cheat, other, newcomer])
+    other.is_honest = False
+    other.crash()
+    world.block([cheat], [newcomer])
+    world.run(5)
+    cheats.never_give_way(cheat)
+    cheats.go_back(cheat, world.rng, cheat.chain.height - height)
+    resign_for_the_last_bot(world, cheat)
+    plays_on(world, [cheat])
+    until_it_may_roll(world, cheat, [cheat])
+    cheat.sign_action(requests=[cheats.seat_request(newcomer, cheat.chain.game)])  # It has kept the first request.
+    world.heal()
+    world.until(lambda: newcomer.split)
+    assert audited(record_of(cheat)).moves_check is Check.FAILED and cheat.playing.log.history.lone_draws
+    summary = newcomer.split.summary
+    lines = summary_lines(newcomer.split, newcomer.game.rules)
+    assert summary.check is Check.FAILED and summary.lone_draws, (newcomer.split.advised, lines)
+
+
+def test_a_newcomer_is_warned_of_a_fork_that_gives_their_seat_back_to_the_bot(world):
+    cheat, other = table = world.seat("AB", bots=["buyer"])
+    until_it_may_roll(world, cheat, table)
+    height = cheat.chain.height
+    newcomer = sits_down(world, cheat)
+    plays_on(world, [cheat, other, newcomer])
+    other.is_honest = False
+    world.block([other], [cheat, newcomer])
+    cheats.go_back(cheat, world.rng, cheat.chain.height - height)
+    cheats.never_give_way(cheat)
+    world.run(15)
+    assert "Careful: you have no seat in their game." in summary_lines(newcomer.split, newcomer.game.rules)
+
+
+def test_a_joiner_does_not_take_a_charter_that_gives_its_name_to_another_key(world):
+    cheat, victim = world.add("A"), world.add("B")
+    cheat.boot().open(["A"], Setup(rules("classic", ()), True))
+    world.visit(victim, cheat)
+    world.run(1)
+    cheat.is_honest = False
+
+    def start_with_the_names_swapped(lobby):
+        first, second = lobby.room.seats
+        seats = replace(first, name=second.name), replace(second, name=first.name)
+        lobby.genesis = Genesis(pack(Charter(world.table_id, lobby.room.setup, seats)))
+
+    cheat.do(start_with_the_names_swapped)
+    world.run(0.3)
+    assert not victim.playing or victim.playing.log.history.names[victim.seat] == "B"

@@ -1,0 +1,78 @@
+"""Ways in which a modified node could try to end a game, or change its time, without a player's say."""
+
+from p2pgame.engine import Finish
+from p2pgame.record.table_moves import Limit, TimeUp
+from p2pgame.text.absence import summary_lines
+from tests.cluster import cheats
+from tests.cluster.moments import (
+    in_turn_order,
+    is_asked,
+    play_until,
+    plays,
+    until_it_may_roll,
+)
+
+HOUR = 3600
+
+
+def test_a_node_does_not_join_unasked_where_time_was_called_without_it(world):
+    cheat, victim = in_turn_order(world.seat("AB", time_limit=HOUR))
+    cheat.is_honest = False
+    plays(world, cheat, TimeUp(0))
+    open_the_door = cheats.shut_the_door(cheat)
+    cheats.walk_off(cheat, world.rng)
+    plays(world, cheat, TimeUp(0))
+    assert cheat.game.last_round
+    open_the_door()
+    world.run(6)
+    assert not victim.game.last_round
+
+
+def test_a_peer_cannot_run_down_the_clock_of_a_player_who_waits_for_their_seat(world):
+    cheat, victim = in_turn_order(world.seat("AB", time_limit=HOUR))
+    open_the_door = cheats.shut_the_door(cheat)
+    cheats.walk_off(cheat, world.rng)
+    assert is_asked(world, victim).time_left > HOUR - 60
+    victim.rejoin()
+    cheats.say_that_no_time_is_left(cheat)
+    world.run(2)
+    open_the_door()
+    world.until(lambda: victim.playing.log.replica.is_signer)
+    plays(world, cheat, TimeUp(0))
+    world.run(2)
+    assert not victim.game.last_round
+
+
+def test_a_summary_tells_of_the_time_limit_that_ended_the_game(world):
+    cheat, victim = in_turn_order(world.seat("AB"))
+    cheats.shut_the_door(cheat)
+    world.block([cheat], [victim])
+    cheats.walk_off(cheat, world.rng)
+    plays(world, cheat, Limit(1))
+    play_until(world, [cheat], lambda: cheat.chain.is_over)
+    world.heal()
+    lines = summary_lines(is_asked(world, victim), victim.game.rules)
+    assert any("time" in line.lower() for line in lines), lines
+
+
+def test_a_summary_says_that_the_game_was_stopped_by_a_vote(world):
+    cheat, victim = in_turn_order(world.seat("AB"))
+    cheats.shut_the_door(cheat)
+    cheats.finish_and_continue(cheat, world.rng)
+    world.run(1)
+    cheats.vote_to_finish(cheat)
+    split = is_asked(world, victim)
+    assert split.summary.is_over
+    assert "They played the game to its end." not in summary_lines(split, victim.game.rules)
+
+
+def test_a_node_does_not_join_unasked_where_a_bot_voted_to_finish(world):
+    cheat, victim = table = world.seat("AB", bots=["buyer"])
+    until_it_may_roll(world, cheat, table)
+    plays(world, cheat, Finish())
+    open_the_door = cheats.shut_the_door(cheat)
+    cheats.walk_off(cheat, world.rng)
+    world.until(lambda: cheat.game.players[2].votes_finish)
+    open_the_door()
+    world.run(6)
+    assert not victim.game.players[2].votes_finish
