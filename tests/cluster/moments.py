@@ -3,7 +3,7 @@
 import io
 
 from p2pgame import versions
-from p2pgame.engine import Phase, Roll
+from p2pgame.engine import Phase, Resign, Roll
 from p2pgame.node.notices import Happened, MoveRefused, SeatsChanged, Split
 from p2pgame.record.audit import Audit
 from p2pgame_protocol.record import write_record
