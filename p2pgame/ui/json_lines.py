@@ -269,6 +269,7 @@ def _split_fields(split: n.Split, playing: GameStatus) -> Json:
         "check": summary.check,
         "suspicions": split.suspicions,
         "out": summary.is_out,
+        "players_out": summary.players_out,
         "ended": summary.is_over,
         "seconds_left": split.time_left,
         "lines": summary_lines(split, playing.game.rules),

@@ -1,0 +1,35 @@
+"""An autoplayer that nobody watches sends several moves in one message."""
+
+import pytest
+
+from p2pgame.bots import decide
+from p2pgame.node import notices
+from p2pgame.record.automatic import bot_move
+from p2pgame_protocol.messages import Act, recall_round
+
+
+def runs_of_moves(world, base, pace):
+    """Plays among autoplayers, and yields each message's several moves with the game as it stood before them."""
+    laptops = world.seat("ABC", base=base, autoplay="steady", pace=pace)
+    log = laptops[0].playing.log
+    world.until(lambda: laptops[0].game.turn > 40 or log.chain.is_over, seconds=600)
+    assert not any(laptop.told(notices.MoveRefused) for laptop in laptops)
+    for number, raws in enumerate(log.journal.rounds()):
+        for _, body in recall_round(raws):
+            if isinstance(body, Act) and len(body.moves) > 1:
+                yield log.history_at(number).adapter, body.moves
+
+
+@pytest.mark.parametrize("base", ["classic", "millionaer", "electrowind"])
+def test_a_run_is_what_the_bot_would_play_one_by_one_with_nobody_else_to_move(world, base):
+    runs = list(runs_of_moves(world, base, pace=0))
+    assert runs
+    for adapter, moves in runs:
+        for move in moves:
+            assert move == bot_move(adapter, move.seat, "steady", agrees_to_finish=False)
+            assert not any(decide("steady", adapter.game, other) for other in adapter.game.seats_after(move.seat))
+            adapter.play(move, stand_in=False)
+
+
+def test_an_autoplayer_that_is_watched_moves_one_by_one(world):
+    assert not list(runs_of_moves(world, "classic", pace=0.01))
