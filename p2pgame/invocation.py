@@ -1,7 +1,6 @@
 """How this program was started and installed, so that the commands that it prints work as they are printed."""
 
 import errno
-import json
 import os
 import re
 import shlex
@@ -10,7 +9,6 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit
 
 SOURCE_FOLDER = Path(__file__).resolve().parent.parent  # This is the checkout, unless the package was installed.
 
@@ -99,7 +97,9 @@ def _is_run_by_uvx() -> bool:
 
 def _origin() -> str | None:
     """Returns the URL or the path that this package was installed from, as its installer recorded it (PEP 610)."""
-    from importlib import metadata  # These two are slow to import, and seldom needed.
+    import json  # These are slow to import, and seldom needed.
+    from importlib import metadata
+    from urllib.parse import urlsplit
     from urllib.request import url2pathname
 
     try:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from p2pgame.bots import LEVELS
-from p2pgame.cli.arguments import build_parser
+from p2pgame.cli.arguments import parse_arguments
 from p2pgame.data import BUILT_IN
 from tests.processes import ENVIRONMENT, LOOPBACK, P2PGAME, PATIENCE, Players
 
@@ -44,7 +44,7 @@ def anchors(page):
 
 def sit_down(players, words):
     """Runs a command that plays, until it is at its table. It is given a table to join, or a game to resume."""
-    args = build_parser().parse_args(words)
+    args = parse_arguments(words)
     if args.command == "resume":
         earlier = players.host("--bots", 1, "--seats", 2)
         earlier.first("started")
@@ -61,7 +61,7 @@ def run_to_the_end(folder, words):
     output = None
     if ">" in words:
         *words, _, output = words
-    command = build_parser().parse_args(words).command
+    command = parse_arguments(words).command
     extras = {
         None: [*LOOPBACK, "--home", "home"],
         "doctor": [*LOOPBACK, "--home", "home"],
@@ -91,7 +91,7 @@ def test_commands_in_the_running_text_are_understood():
     """They hold words such as FILE, and addresses that are not ours to call, so they are only read."""
     lines = {line for page in PAGES for line in re.findall(r"`p2pgame ([^`]+)`", prose(page))}
     for line in lines - {"record 1", "record 2"}:  # that is how a record begins
-        assert build_parser().parse_args(shlex.split(line)).command, line
+        assert parse_arguments(shlex.split(line)).command, line
 
 
 def test_the_scripts_that_are_named_are_there():
@@ -112,5 +112,5 @@ def test_relative_links_lead_somewhere():
 def test_the_help_names_every_bot_and_rule_set(capsys):
     """It spells them out, since importing them would make it slow."""
     with pytest.raises(SystemExit):
-        build_parser().parse_args(["host", "--help"])
+        parse_arguments(["host", "--help"])
     assert set(re.findall(r"\w+", capsys.readouterr().out)) >= {*LEVELS, *BUILT_IN}

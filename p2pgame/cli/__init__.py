@@ -1,5 +1,6 @@
 """The `p2pgame` command. Each subcommand is a module with `run(args) -> int`, imported only when it is run."""
 
+import atexit
 import gc
 import io
 import os
@@ -7,7 +8,7 @@ import sys
 from importlib import import_module
 
 from p2pgame.cli.argparse_language import choose_language
-from p2pgame.cli.arguments import build_parser
+from p2pgame.cli.arguments import parse_arguments
 from p2pgame.errors import UserError
 from p2pgame.invocation import is_closed_pipe
 
@@ -17,11 +18,12 @@ OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 def main(argv: list[str] | None = None) -> int:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # A last collection would only delay the exit.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # On Windows, a pipe is not UTF-8 by default.
             stream.reconfigure(encoding="utf-8", errors="replace")
     choose_language(argv)
-    args = build_parser().parse_args(argv)
+    args = parse_arguments(sys.argv[1:] if argv is None else argv)
     try:
         status: int = import_module(f"p2pgame.cli.{args.command or 'menu'}").run(args)
         sys.stdout.flush()

@@ -1,7 +1,7 @@
 """Every subcommand's arguments. Nothing slow is imported here, so that `--help` is quick."""
 
-from argparse import SUPPRESS, ArgumentError, ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import SUPPRESS, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from p2pgame import __version__
@@ -11,6 +11,8 @@ from p2pgame.text.i18n import LANGUAGES, N_, _
 from p2pgame.text.minutes import read_minutes
 
 BOTS = N_("easy, medium or hard (also buyer, steady, expert and random)")
+
+Group = Callable[[ArgumentParser], None]  # This adds some arguments to a parser.
 
 # Options that may stand before or after the subcommand.
 SHARED: dict[str, object] = {
@@ -45,8 +47,13 @@ def minutes(text: str) -> int:
         raise ArgumentTypeError(str(error)) from None
 
 
-def build_parser() -> ArgumentParser:
-    """The help is in the language that is in use when this is called."""
+def parse_arguments(words: Sequence[str]) -> Namespace:
+    """Reads a command line. Help and errors are in the language that is in use when this is called."""
+    return _build_parser(words).parse_args(words)
+
+
+def _build_parser(words: Sequence[str]) -> ArgumentParser:
+    """Only the subcommands that are among the words get their arguments, since that takes time."""
     parser = ArgumentParser(
         prog=command_line(),
         description=_(
@@ -61,29 +68,53 @@ def build_parser() -> ArgumentParser:
     parser.set_defaults(**SHARED)
     commands = parser.add_subparsers(dest="command", metavar=_("COMMAND"))
     parser.set_defaults(command=None)
-
-    def command(name: str, summary: str, *groups: Callable[[ArgumentParser], None]) -> ArgumentParser:
+    for name, (summary, *groups) in _commands().items():
         sub = commands.add_parser(name, help=summary, description=summary, argument_default=SUPPRESS)
-        for group in (*groups, _language):
-            group(sub)
-        for option, action in (("--home", "store"), ("--interface", "append")):
-            with suppress(ArgumentError):  # taken everywhere, so that an alias can give them to every command
-                sub.add_argument(option, action=action, help=SUPPRESS)
-        return sub
+        if name in words:
+            _add_arguments(sub, groups)
+    return parser
 
-    host = command("host", _("open a table"), _rule_set, _playing)
-    host.add_argument(
+
+def _commands() -> dict[str, tuple[str, *tuple[Group, ...]]]:
+    """Returns each subcommand's summary, and its groups of arguments."""
+    return {
+        "host": (_("open a table"), _rule_set, _playing, _host),
+        "join": (_("join a table"), _playing, _join),
+        "resume": (_("resume a saved game"), _game, _playing),
+        "rematch": (_("play a finished game's people again, with the same rules"), _game, _playing),
+        "results": (_("list the finished games, and the standings over them"), _home, _json),
+        "tables": (_("list the tables on the LAN"), _interfaces, _home, _json),
+        "export": (_("write a game's record, without secrets"), _game, _home, _export),
+        "verify": (_("check every signature, commitment and move of a record"), _record),
+        "replay": (_("step through a record"), _plain, _record),
+        "rules": (_("teach a rule set, and list its squares, cards and switches"), _switches, _rules),
+        "scenario": (_("run scenario files"), _scenario),
+        "simulate": (_("play bots against bots, with no network"), _rule_set, _json, _simulate),
+        "doctor": (_("say why tables cannot be found or reached"), _interfaces, _port, _home),
+    }
+
+
+def _add_arguments(parser: ArgumentParser, groups: Iterable[Group]) -> None:
+    for group in (*groups, _language):
+        group(parser)
+    for option, action in (("--home", "store"), ("--interface", "append")):
+        with suppress(ArgumentError):  # These are taken everywhere, so that an alias can give them to every command.
+            parser.add_argument(option, action=action, help=SUPPRESS)
+
+
+def _host(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "--bots",
         default="0",
         metavar="N",
         help=_("how many bots, or their levels with commas between: {levels}").format(levels=_(BOTS)),
     )
-    host.add_argument(
+    parser.add_argument(
         "--minutes", type=minutes, dest="time_limit", default=0, metavar="N", help=_("a time limit; 0 is none")
     )
-    host.add_argument("--seats", type=whole(2, 8), default=None, metavar="N", help=_("start when N seats are filled"))
-    host.add_argument("--open", action="store_true", default=False, help=_("admit anyone without asking"))
-    host.add_argument(
+    parser.add_argument("--seats", type=whole(2, 8), default=None, metavar="N", help=_("start when N seats are filled"))
+    parser.add_argument("--open", action="store_true", default=False, help=_("admit anyone without asking"))
+    parser.add_argument(
         "--stand-in-after",
         type=whole(0, 86400),
         default=0,
@@ -91,47 +122,46 @@ def build_parser() -> ArgumentParser:
         help=_("let a stand-in play for someone who has been missing this long"),
     )
 
-    join = command("join", _("join a table"), _playing)
-    join.add_argument("table", nargs="?", default=None, metavar=_("TABLE|HOST:PORT"), help=_("default: the only lobby"))
-    join.add_argument("--watch", action="store_true", default=False, help=_("join as a spectator"))
 
-    command("resume", _("resume a saved game"), _game, _playing)
-    command("rematch", _("play a finished game's people again, with the same rules"), _game, _playing)
-    command("results", _("list the finished games, and the standings over them"), _home, _json)
-    command("tables", _("list the tables on the LAN"), _interfaces, _home, _json)
-
-    export = command("export", _("write a game's record, without secrets"), _game, _home)
-    export.add_argument("--out", required=True, metavar=_("FILE"))
-
-    command("verify", _("check every signature, commitment and move of a record")).add_argument(
-        "file", metavar=_("FILE")
+def _join(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "table", nargs="?", default=None, metavar=_("TABLE|HOST:PORT"), help=_("default: the only lobby")
     )
-    command("replay", _("step through a record"), _plain).add_argument("file", metavar=_("FILE"))
+    parser.add_argument("--watch", action="store_true", default=False, help=_("join as a spectator"))
 
-    rules = command("rules", _("teach a rule set, and list its squares, cards and switches"), _switches)
-    rules.add_argument("rules", nargs="?", default="millionaer", metavar=_("NAME|FILE"))
-    rules.add_argument("--toml", action="store_true", default=False, help=_("print it as a rule file to edit"))
-    rules.add_argument("--out", default=None, metavar=_("FILE"), help=_("write the rule file here instead, as UTF-8"))
 
-    command("scenario", _("run scenario files")).add_argument("files", nargs="+", metavar=_("FILE"))
+def _export(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar=_("FILE"))
 
-    simulate = command("simulate", _("play bots against bots, with no network"), _rule_set, _json)
-    simulate.add_argument(
+
+def _record(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar=_("FILE"))
+
+
+def _rules(parser: ArgumentParser) -> None:
+    parser.add_argument("rules", nargs="?", default="millionaer", metavar=_("NAME|FILE"))
+    parser.add_argument("--toml", action="store_true", default=False, help=_("print it as a rule file to edit"))
+    parser.add_argument("--out", default=None, metavar=_("FILE"), help=_("write the rule file here instead, as UTF-8"))
+
+
+def _scenario(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar=_("FILE"))
+
+
+def _simulate(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "--players", default="steady,steady,steady,steady", metavar=_("BOT,BOT,..."), help=_bots_or_file()
     )
-    simulate.add_argument("--games", type=whole(1, 10**9), default=1000, metavar="N", help=_("default: 1000"))
-    simulate.add_argument("--seed", type=whole(0, 2**64), default=None, metavar="N", help=_("default: a new one"))
-    simulate.add_argument(
+    parser.add_argument("--games", type=whole(1, 10**9), default=1000, metavar="N", help=_("default: 1000"))
+    parser.add_argument("--seed", type=whole(0, 2**64), default=None, metavar="N", help=_("default: a new one"))
+    parser.add_argument(
         "--versus",
         action="append",
         default=[],
         metavar=_("SWITCH=VALUE|NAME|FILE"),
         help=_("compare with a variant that has this switch, or this rule set; repeatable"),
     )
-    simulate.add_argument("--jobs", type=whole(1, 256), default=None, metavar="N", help=_("default: one for each core"))
-
-    command("doctor", _("say why tables cannot be found or reached"), _interfaces, _port, _home)
-    return parser
+    parser.add_argument("--jobs", type=whole(1, 256), default=None, metavar="N", help=_("default: one for each core"))
 
 
 def _playing(parser: ArgumentParser) -> None:

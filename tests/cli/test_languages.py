@@ -3,7 +3,7 @@
 import pytest
 
 from p2pgame.cli import main
-from p2pgame.cli.arguments import build_parser
+from p2pgame.cli.arguments import parse_arguments
 
 
 def printed(capsys, *words):
@@ -65,7 +65,7 @@ def test_so_is_a_table_that_the_rules_do_not_allow(capsys):
     ("text", "minutes"), [("45", 45), ("0,5", 0.5), (" .25 ", 0.25), ("1 440", 1440), ("1,500", 1.5), ("0", 0)]
 )
 def test_minutes_are_read_as_people_write_them(text, minutes):
-    assert build_parser().parse_args(["host", f"--minutes={text}"]).time_limit == minutes * 60
+    assert parse_arguments(["host", f"--minutes={text}"]).time_limit == minutes * 60
 
 
 @pytest.mark.parametrize("text", ["nan", "inf", "-1", "1440.1", "", "1e3", "1,2,3", "1,200"])
