@@ -1,6 +1,8 @@
 """Moves that take no judgement: what Enter does, and how a debtor raises cash. Players and bots share them."""
 
 from p2pgame.engine import Action, Buy, Claim, Decline, End, Game, Mortgage, Pass, Pay, Phase, Pledge, Roll, Sell, Tax
+from p2pgame.engine.money import raisable
+from p2pgame.engine.rent import rent_of
 
 AVERAGE_THROW = 7
 
@@ -39,7 +41,7 @@ def debt_step(game: Game, seat: int) -> Action | None:
     debt = game.debt_of(seat)
     if debt is None or game.players[seat].cash >= debt.amount:
         return Pay()
-    if game.raisable(seat) < debt.amount:
+    if raisable(game, seat) < debt.amount:
         return None
     return least_loss(game, seat)
 
@@ -80,7 +82,7 @@ def mortgageable(game: Game, seat: int) -> list[int]:
     deeds = []
     for square in player.deeds:
         if not (mortgaged[square] or game.built[group := board.group[square]]):
-            earning = game.rent(square, AVERAGE_THROW) * 1000 // board.mortgage[square]
+            earning = rent_of(game, square, AVERAGE_THROW) * 1000 // board.mortgage[square]
             deeds.append((group in player.whole_groups, earning, square))
     deeds.sort()
     return [square for _, _, square in deeds]

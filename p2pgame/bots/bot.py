@@ -1,11 +1,12 @@
 """What all bots share: when to move, the moves that need no thought, and when to make or answer an offer."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
 
 from p2pgame.bots.advice import cheaper_tax, debt_step, may_claim
 from p2pgame.bots.deals import cash_gain
+from p2pgame.compiling import Extensible, mypyc_attr
 from p2pgame.engine import (
     Accept,
     Action,
@@ -60,8 +61,12 @@ def proposer(game: Game) -> int | None:
     return None
 
 
-class Bot(ABC):
-    """One seat's player. It may be kept for a whole game, to save work, and then decides just as a new one would."""
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Bot(Extensible):
+    """One seat's player. It may be kept for a whole game, to save work, and then decides just as a new one would.
+
+    It is no `ABC`, because mypyc does not set one up properly. So each abstract method raises an error of its own.
+    """
 
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         self.game = game
@@ -72,6 +77,7 @@ class Bot(ABC):
     @abstractmethod
     def decide(self) -> Action | None:
         """Returns the seat's next move, or None. It is never called while the game waits for chance."""
+        raise NotImplementedError("decide is abstract, so a subclass of Bot must define it")
 
     def proposal(self) -> tuple[Leg, ...] | None:
         """Returns the legs of a legal offer that has not been rejected before, or None."""
@@ -126,6 +132,7 @@ class Bot(ABC):
         return Reject(offer.maker, Objection.NOT_POSSIBLE)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Strategist(Bot):
     """A bot that plays to win. A subclass answers the questions that take judgement."""
 
@@ -173,14 +180,17 @@ class Strategist(Bot):
     @abstractmethod
     def buy_or_decline(self) -> Action:
         """Returns the move to make after landing on a free deed."""
+        raise NotImplementedError
 
     @abstractmethod
     def bid(self) -> Action:
         """Returns the move to make in an auction."""
+        raise NotImplementedError
 
     @abstractmethod
     def invest(self) -> Action | None:
         """Returns a move that puts cash to use before the turn ends, or None to end the turn."""
+        raise NotImplementedError
 
     def leaves_jail(self) -> bool:
         return True
@@ -196,6 +206,8 @@ class Strategist(Bot):
     def cash(self) -> int:
         """Returns its cash, less any rent that is about to be claimed and any cash that its open offer promises."""
         game, cash = self.game, self.me.cash
+        if not (game.claims or game.offers):
+            return cash
         for claim in game.claims:
             if claim.payer == self.seat:
                 cash -= claim.amount

@@ -1,14 +1,19 @@
 """The `buyer` bot."""
 
+from typing import ClassVar
+
 from p2pgame.bots.bot import Strategist
+from p2pgame.compiling import mypyc_attr
 from p2pgame.engine import HOTEL, MAX_AMOUNT, Action, Bid, Build, Buy, Decline, Game, Pass, Redeem
 from p2pgame.engine.buildings import check_build
+from p2pgame.engine.mortgages import redemption
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Buyer(Strategist):
     """Buys what it lands on, builds evenly and redeems, always keeping a tenth of the start cash. Never trades."""
 
-    sound_level = 0  # it builds to this everywhere before it builds higher anywhere
+    sound_level: ClassVar[int] = 0  # it builds to this everywhere before it builds higher anywhere
 
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         super().__init__(game, seat, trades)
@@ -61,7 +66,7 @@ class Buyer(Strategist):
         for square in reversed(me.deeds):
             if mortgaged[square] or pledged[square]:
                 urgent = game.board.group[square] in whole
-                if (urgent or later is None) and self._affords(game.redemption(square), spare):
+                if (urgent or later is None) and self._affords(redemption(game, square), spare):
                     if urgent:
                         return Redeem(square)
                     later = Redeem(square)
@@ -71,13 +76,14 @@ class Buyer(Strategist):
         """Builds on the street with the fewest buildings, and among equals on the dearest."""
         game = self.game
         board, levels = game.board, game.level
+        top_level = board.top_level
         sites = []  # The next street to build on in each group, as (level, -square), so that the best sorts first.
         for group in self.me.whole_groups:
-            level = board.top_level
+            level = top_level
             for street in board.members[group]:
                 if levels[street] <= level:
                     square, level = street, levels[street]
-            if level < board.top_level:
+            if level < top_level:
                 if _bank_has_next_building(game, level):
                     sites.append((level, -square))
                 else:  # The bank may have one again by the next turn, so the cost is noted.

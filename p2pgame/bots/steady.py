@@ -1,17 +1,21 @@
 """The `steady` bot: the yardstick for strength, and the stand-in for a missing player."""
 
+from typing import ClassVar
+
 from p2pgame.bots import deals
 from p2pgame.bots.buyer import Buyer
 from p2pgame.bots.deals import Legs
+from p2pgame.compiling import mypyc_attr
 from p2pgame.engine import Action, Buy, Game, Objection, OpenOffer
 
 SOUND_LEVEL = 3  # the third house pays best
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Steady(Buyer):
     """Plays like `buyer`, but bids more for whole groups, and swaps deeds when both sides complete a group."""
 
-    sound_level = SOUND_LEVEL
+    sound_level: ClassVar[int] = SOUND_LEVEL
 
     def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
         super().__init__(game, seat, trades)

@@ -1,14 +1,14 @@
 """What a player can do. Actions come from other nodes, so every field has limits that are checked on reading."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta, Struct
 
 from p2pgame.engine.rules import SquareNumber
 from p2pgame.engine.switches import MAX_PLAYERS
 
-MAX_AMOUNT = 10**15
+MAX_AMOUNT: Final = 10**15
 MAX_LEGS = 40
 MAX_BUILDINGS = 240  # in one move; no board holds more
 

@@ -2,17 +2,20 @@
 
 from functools import lru_cache
 from itertools import accumulate
+from typing import Final
 
+from p2pgame.compiling import mypyc_attr
 from p2pgame.engine.rules import CASTLE, DEED_KINDS, HOTEL, SQUARES, MoveBack, MoveTo, MovingCard, Rules
 
 INTEREST_PERCENT = 10
 CASTLE_HOUSE_PRICES = 5
 CASTLE_RENT_FACTOR = 2
-NO_GROUP = -1
+NO_GROUP: Final = -1
 # The (houses, hotels, castles) that stand on a street at each level.
-PIECES = ((0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0), (4, 0, 0), (0, 1, 0), (0, 0, 1))
+PIECES: Final = ((0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0), (4, 0, 0), (0, 1, 0), (0, 0, 1))
 
 
+@mypyc_attr(serializable=True)
 class Board:
     """The lists are indexed by square, unless a comment says otherwise.
 

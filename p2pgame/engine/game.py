@@ -1,16 +1,19 @@
 """A game: actions and chance go in, events come out."""
 
 from collections.abc import Callable, Sequence
+from typing import Any, Final
 
+from p2pgame.compiling import mypyc_attr
 from p2pgame.engine import actions as a
 from p2pgame.engine import auctions, cards, money, mortgages, moves, opening, rent, turns, views
 from p2pgame.engine.actions import Action, End, Roll
 from p2pgame.engine.events import Event
 from p2pgame.engine.moves import MOVES
+from p2pgame.engine.refusals import Refused
 from p2pgame.engine.state import END, ROLL, Phase, State
 from p2pgame.engine.turns import settle
 
-RESOLVERS: dict[Phase, Callable[[State, Sequence[int]], None]] = {
+RESOLVERS: Final[dict[Phase, Callable[[State, Sequence[int]], None]]] = {
     Phase.OPENING: opening.resolve_opening,
     Phase.DEAL: opening.resolve_deal,
     Phase.THROW: turns.resolve_throw,
@@ -20,6 +23,7 @@ RESOLVERS: dict[Phase, Callable[[State, Sequence[int]], None]] = {
 }
 
 
+@mypyc_attr(serializable=True)
 class Game(State):
     """One game, which is deterministic and does no I/O.
 
@@ -28,17 +32,6 @@ class Game(State):
     """
 
     __slots__ = ()
-
-    refusal = moves.refusal
-    legal = moves.legal
-    snapshot = views.snapshot
-    public = views.public
-    has_claim = rent.has_claim
-    rent = rent.rent_of
-    lowest_bid = auctions.lowest_bid
-    redemption = mortgages.redemption
-    raisable = money.raisable
-    call_last_round = turns.call_last_round
 
     def apply(self, seat: int, action: Action) -> list[Event]:
         """Makes the move and returns its events, or raises `Refused` and changes nothing."""
@@ -62,6 +55,36 @@ class Game(State):
         RESOLVERS[self.phase](self, values)
         settle(self)
         return self.events
+
+    def refusal(self, seat: int, action: Action) -> Refused | None:
+        return moves.refusal(self, seat, action)
+
+    def legal(self, seat: int) -> list[Action]:
+        return moves.legal(self, seat)
+
+    def snapshot(self) -> tuple[object, ...]:
+        return views.snapshot(self)
+
+    def public(self) -> dict[str, Any]:
+        return views.public(self)
+
+    def has_claim(self, seat: int) -> bool:
+        return rent.has_claim(self, seat)
+
+    def rent(self, square: int, throw: int) -> int:
+        return rent.rent_of(self, square, throw)
+
+    def lowest_bid(self, seat: int) -> int:
+        return auctions.lowest_bid(self, seat)
+
+    def redemption(self, square: int) -> int:
+        return mortgages.redemption(self, square)
+
+    def raisable(self, seat: int) -> int:
+        return money.raisable(self, seat)
+
+    def call_last_round(self) -> None:
+        turns.call_last_round(self)
 
     def awaited(self) -> tuple[int, ...]:
         """Returns the seats whose move the game waits for."""

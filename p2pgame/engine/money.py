@@ -51,6 +51,8 @@ def raisable(game: State, seat: int) -> int:
 
 def owed_by(game: State, seat: int) -> int:
     """Returns the player's debts, and the rent that can still be claimed from them."""
+    if not (game.debts or game.claims):
+        return 0
     debts = sum(debt.amount for debt in game.debts if debt.debtor == seat)
     return debts + sum(claim.amount for claim in game.claims if claim.payer == seat)
 

@@ -31,7 +31,10 @@ def takeover_fee(game: State, squares: Iterable[int]) -> int:
     """Returns what the bank charges a player who gets these deeds, for the mortgages that come with them."""
     if game.rules.revision < 1:
         return 0
-    loans = sum(game.board.mortgage[square] for square in squares if game.mortgaged[square])
+    loans = 0
+    for square in squares:
+        if game.mortgaged[square]:
+            loans += game.board.mortgage[square]
     return game.board.percent(loans, game.switches.takeover_percent)
 
 

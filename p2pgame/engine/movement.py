@@ -1,5 +1,7 @@
 """Moving the active player, and what the square that they reach does."""
 
+from typing import Final
+
 from p2pgame.engine import rent, taxes
 from p2pgame.engine.events import JailCause, Jailed, Moved
 from p2pgame.engine.money import transfer
@@ -57,7 +59,7 @@ def _go_to_jail(game: State, square: int) -> None:
     send_to_jail(game, "square")
 
 
-LANDINGS = {
+LANDINGS: Final = {
     "street": _offer_deed,
     "station": _offer_deed,
     "utility": _offer_deed,

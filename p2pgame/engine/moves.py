@@ -1,7 +1,7 @@
 """Which action is legal when. Validation, prompts and bots all get their answer from here."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Final
 
 from msgspec import Struct
 
@@ -39,7 +39,7 @@ class MoveRule(Struct, frozen=True):
     perform: Callable[[State, int, Any], None]
 
 
-MOVES: dict[type[a.Action], MoveRule] = {
+MOVES: Final[dict[type[a.Action], MoveRule]] = {
     a.Roll: MoveRule(FREE, True, turns.check_roll, turns.roll),
     a.End: MoveRule(FREE, True, turns.check_end, turns.end),
     a.Bail: MoveRule(FREE, True, jail.check_bail, jail.bail),

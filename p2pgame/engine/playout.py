@@ -1,22 +1,23 @@
 """Playing a whole game quickly, for a simulation. It gives the same game and events as `Game.apply` and `Game.resolve`.
 
 A simulation spends nearly all its time in this loop, so it takes three short cuts. It trusts a bot's move to be legal.
-It asks only the active player when nobody else can have a move. And it hands over the events in batches.
+It asks only the active player, or the debtor, when nobody else can have a move. And it hands over the events in
+batches.
 """
 
 from collections.abc import Callable, Sequence
 from math import floor
-from typing import Protocol
+from typing import Final, Protocol
 
 from p2pgame.engine.actions import END_TURN, ROLL_DICE, Action
 from p2pgame.engine.events import Ending, Event, GameEnded
 from p2pgame.engine.game import RESOLVERS, Game
-from p2pgame.engine.moves import MOVES
-from p2pgame.engine.state import BUY, END, ROLL, THROW
+from p2pgame.engine.moves import MOVES, refusal
+from p2pgame.engine.state import BUY, DEBT, END, ROLL, THROW
 from p2pgame.engine.turns import end, resolve_throw, roll, settle
 
-THROWS = [(first, second) for first in range(6) for second in range(6)]
-STEPS_PER_BATCH = 100  # A batch of events this small stays in the processor's cache.
+THROWS: Final = [(first, second) for first in range(6) for second in range(6)]
+STEPS_PER_BATCH: Final = 100  # A batch of events this small stays in the processor's cache.
 
 
 class Decider(Protocol):
@@ -58,9 +59,7 @@ def play_out(
                     end(game, seat)
                     continue
                 if action is not ROLL_DICE:
-                    assert action
-                    MOVES[type(action)].perform(game, seat, action)
-                    settle(game)
+                    _perform(game, seat, action)
                     continue
                 roll(game, seat, action)
             elif phase is not THROW:
@@ -68,21 +67,30 @@ def play_out(
                     break
                 if game.chance:
                     _draw(game, random)
+                elif phase is DEBT and not (game.claims or offers):
+                    seat = game.debts[0].debtor
+                    _perform(game, seat, bots[seat].decide())
                 else:
                     _play_round(game, bots, movers(game))
                 continue
 
             # The dice are thrown. The roll before this one is counted only now, when no card or bail can move it on.
-            if last_roller:
+            if last_roller is not None:
                 landings[last_roller.position] += 1
             last_roller = players[game.active]
             game.chance = ()
             resolve_throw(game, THROWS[floor(random() * 36)])
             settle(game)
         observer.note(game.events)
-    if last_roller:
+    if last_roller is not None:
         landings[last_roller.position] += 1
     return next(event.cause for event in reversed(game.events) if isinstance(event, GameEnded))
+
+
+def _perform(game: Game, seat: int, action: Action | None) -> None:
+    assert action is not None  # A seat that the game waits for must have a move.
+    MOVES[type(action)].perform(game, seat, action)
+    settle(game)
 
 
 def _draw(game: Game, random: Callable[[], float]) -> None:
@@ -102,7 +110,6 @@ def _play_round(game: Game, bots: Sequence[Decider], seats: Sequence[int]) -> No
             moves.append((seat, action))
     first = True
     for seat, action in moves:
-        if first or not game.refusal(seat, action):
-            MOVES[type(action)].perform(game, seat, action)
-            settle(game)
+        if first or not refusal(game, seat, action):
+            _perform(game, seat, action)
         first = False

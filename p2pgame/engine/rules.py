@@ -1,6 +1,6 @@
 """A rule set as data. It is complete in itself, so that it can be sent to a player who has no rule file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta, Struct
 
@@ -13,10 +13,10 @@ from p2pgame.errors import UserError
 #   1: a player who cannot raise what they owe may not sell deeds to the bank, and `takeover-percent` is charged
 LATEST_REVISION = 1
 
-SQUARES = 40
+SQUARES: Final = 40
 MAX_CARDS = 64
-HOTEL = 5
-CASTLE = 6
+HOTEL: Final = 5
+CASTLE: Final = 6
 DEED_KINDS = ("street", "station", "utility")
 
 Name = Annotated[str, Meta(min_length=1, max_length=60)]
@@ -200,6 +200,8 @@ class Rules(Part, frozen=True, cache_hash=True):
                 most=self.max_players,
                 count=count,
             )
+        if not self.switches.dealt_deeds:
+            return
         deeds = sum(square.kind in DEED_KINDS for square in self.squares)
         if count * self.switches.dealt_deeds > deeds:
             raise BadRules(

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Final, NamedTuple, Self
 
+from p2pgame.compiling import mypyc_attr
 from p2pgame.engine.actions import Leg
 from p2pgame.engine.board import board_of
 from p2pgame.engine.events import Event, Reason
 from p2pgame.engine.rules import SQUARES, Rules
 
-DICE = (6, 6)
+DICE: Final = (6, 6)
 
 
 class Phase(StrEnum):
@@ -36,8 +37,14 @@ class Phase(StrEnum):
 
 
 # Looking a member up on its enum is slow, and these are used in every turn.
-THROW, CARD, ROLL, END = Phase.THROW, Phase.CARD, Phase.ROLL, Phase.END
-AUCTION, DEBT, BUY, TAX = Phase.AUCTION, Phase.DEBT, Phase.BUY, Phase.TAX
+THROW: Final = Phase.THROW
+CARD: Final = Phase.CARD
+ROLL: Final = Phase.ROLL
+END: Final = Phase.END
+AUCTION: Final = Phase.AUCTION
+DEBT: Final = Phase.DEBT
+BUY: Final = Phase.BUY
+TAX: Final = Phase.TAX
 
 Terms = tuple[tuple[str, int, int, int], ...]
 
@@ -100,6 +107,7 @@ class Contest(NamedTuple):
     totals: tuple[int, ...] = ()
 
 
+@mypyc_attr(serializable=True)
 @dataclass(slots=True)
 class Player:
     cash: int
@@ -126,54 +134,23 @@ class Player:
     deed_version: int = 0  # grows whenever one of this player's deeds changes
 
 
+# The attributes of a `State`.
+FIELDS: Final = (
+    "active", "auction", "board", "bought_afar", "built", "built_now", "castles", "chance", "choice", "claims",
+    "contest", "debts", "deed_version", "estates", "events", "free_deeds", "hotels", "houses", "last_round", "level",
+    "mortgaged", "offers", "owner", "ownership_version", "phase", "players", "pledged", "pot", "rolls", "rules",
+    "serial", "step", "switches", "tax_options", "throw", "throw_factor", "turn", "unseen", "used", "winners",
+)  # fmt: skip
+
+
+@mypyc_attr(serializable=True)
 class State:
     """The state of a game. Seats, squares, groups and decks are numbers from 0, and None stands for the bank.
 
     A new field that does not follow from the others must be listed in `views.ADDED_STATE`, so that it is hashed.
     """
 
-    __slots__ = (
-        "active",
-        "auction",
-        "board",
-        "bought_afar",
-        "built",
-        "built_now",
-        "castles",
-        "chance",
-        "choice",
-        "claims",
-        "contest",
-        "debts",
-        "deed_version",
-        "estates",
-        "events",
-        "free_deeds",
-        "hotels",
-        "houses",
-        "last_round",
-        "level",
-        "mortgaged",
-        "offers",
-        "owner",
-        "ownership_version",
-        "phase",
-        "players",
-        "pledged",
-        "pot",
-        "rolls",
-        "rules",
-        "serial",
-        "step",
-        "switches",
-        "tax_options",
-        "throw",
-        "throw_factor",
-        "turn",
-        "unseen",
-        "used",
-        "winners",
-    )  # fmt: skip
+    __slots__ = FIELDS
 
     def __init__(self, rules: Rules, player_count: int, extra_cash: Sequence[int] = ()) -> None:
         rules.check_players(player_count)
@@ -244,7 +221,7 @@ class State:
         restored.ownership_version = self.ownership_version + 1
         for player, now in zip(restored.players, self.players, strict=True):
             player.deed_version = now.deed_version + 1
-        for name in State.__slots__:
+        for name in FIELDS:
             setattr(self, name, getattr(restored, name))
 
     def fortune(self, seat: int) -> int:

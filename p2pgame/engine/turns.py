@@ -1,6 +1,7 @@
 """The course of a turn, and what the game waits for next."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from p2pgame.engine import jail, rent
 from p2pgame.engine.actions import End, Roll
@@ -11,7 +12,7 @@ from p2pgame.engine.movement import advance, send_to_jail
 from p2pgame.engine.refusals import Code, Refused
 from p2pgame.engine.state import AUCTION, DEBT, DICE, END, ROLL, THROW, State
 
-DOUBLES_TO_JAIL = 3
+DOUBLES_TO_JAIL: Final = 3
 
 
 def check_roll(game: State, seat: int, action: Roll) -> Refused | None:
@@ -53,9 +54,10 @@ def check_end(game: State, seat: int, action: End) -> Refused | None:
 
 def end(game: State, seat: int, action: End | None = None) -> None:
     players = game.players
-    seat = (seat + 1) % len(players)
+    count = len(players)
+    seat = (seat + 1) % count
     while players[seat].out:
-        seat = (seat + 1) % len(players)
+        seat = (seat + 1) % count
     limit = game.switches.turn_limit
     if limit and players[seat].turns >= limit:
         end_with_richest(game, game.in_game(), "turn-limit")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from p2pgame.bots.bot import Bot, movers
+from p2pgame.compiling import mypyc_attr
 from p2pgame.engine import SQUARES, Event, Game, play_out
 from p2pgame.engine.events import Ending, Paid
 
@@ -17,6 +18,7 @@ def by_square() -> list[int]:
     return [0] * SQUARES
 
 
+@mypyc_attr(serializable=True)
 @dataclass
 class Ledger:
     """What happened on each square, over any number of games."""
