@@ -7,7 +7,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, frames, long_game, tables
+from benchmarks import commands, frames, interruptions, long_game, results, tables
 
 BENCHMARKS = {
     "help": commands.start_up,
@@ -17,11 +17,16 @@ BENCHMARKS = {
     "roll": tables.enter_to_dice,
     "frame": frames.measure,
     "long": long_game.measure,
+    "return": interruptions.summary_on_return,
+    "undo": interruptions.undo,
+    "rematch": tables.rematch,
+    "results": results.measure,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("only", nargs="*", metavar="NAME", help=f"default: all of {', '.join(BENCHMARKS)}")
 parser.add_argument("--peer", metavar="COMMAND", help='another simulator, which prints {"turns": N, "seconds": CPU}')
+parser.add_argument("--compiled", metavar="COMMAND", help="the p2pgame command of an install with P2PGAME_COMPILE=1")
 parser.add_argument("--dice-peer", metavar="COMMAND", help='four peers\' dice, printing {"throws": N, "seconds": CPU}')
 parser.add_argument("--folder", help="where the nodes save their games; its disk is part of what is timed")
 options = parser.parse_args()

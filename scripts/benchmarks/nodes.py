@@ -26,6 +26,7 @@ class Node:
         self._screen = pyte.Screen(80, 24) if screen else None
         self._stream = pyte.ByteStream(self._screen)
         self._unread = b""
+        self._answered = 0  # how many objects had been decoded when something was last typed
         self._latest: dict[str, dict[str, Any]] = {}
         if screen:
             self._out, theirs = pty.openpty()
@@ -53,6 +54,7 @@ class Node:
         return self._out
 
     def type(self, keys: str) -> float:
+        self._answered = len(self.objects)
         now = perf_counter()
         os.write(self._in, keys.encode())
         return now
@@ -78,6 +80,17 @@ class Node:
             self.objects.append(each)
             self._latest[each["type"]] = each
         return self._latest.get(kind, {})
+
+    def prompt(self) -> dict[str, Any]:
+        """The last thing that it printed, if that is a prompt and nothing has been typed since."""
+        prompt = self.last("prompt")
+        is_open = prompt and self.objects[-1] is prompt and self._answered < len(self.objects)
+        return prompt if is_open else {}
+
+    def count(self, kind: str) -> int:
+        """How many objects of this type, or events of this kind, it has printed."""
+        self.last(kind)
+        return sum(kind in (each["type"], each.get("kind")) for each in self.objects)
 
     def cpu(self) -> float:
         return (
@@ -108,6 +121,30 @@ def until(nodes: Sequence[Node], condition: Callable[[], object]) -> None:
     while not condition():
         if not listen(nodes, PATIENCE):
             raise RuntimeError("the nodes have stalled")
+
+
+def until_all_exit(nodes: Sequence[Node]) -> None:
+    until(nodes, lambda: all(node.process.returncode is not None for node in nodes))
+
+
+def until_all_print(nodes: Sequence[Node], kind: str, count: int = 1) -> float:
+    """When the last of them had printed that many objects or events of this kind."""
+    until(nodes, lambda: all(node.count(kind) >= count for node in nodes))
+    return max(node.heard_at for node in nodes)
+
+
+def play_until(nodes: Sequence[Node], condition: Callable[[], object]) -> None:
+    """Answers each prompt with its first action, which is the move that Enter makes."""
+
+    def is_done() -> bool:
+        if condition():
+            return True
+        for node in nodes:
+            if prompt := node.prompt():
+                node.type(f"{prompt['actions'][0]}\n")
+        return False
+
+    until(nodes, is_done)
 
 
 @contextmanager

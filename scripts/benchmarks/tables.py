@@ -1,19 +1,21 @@
-"""Joining a table, and throwing dice at one."""
+"""Joining a table, meeting for a rematch, and throwing dice at one."""
 
 import os
 import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from time import sleep
 
 from benchmarks.clock import Rows, ask_peer, fsync_cost, ms, signature_costs, spread, wall
-from benchmarks.nodes import PATIENCE, Node, listen, table, until, until_quiet
+from benchmarks.nodes import PATIENCE, Node, listen, table, until, until_all_exit, until_all_print, until_quiet
 
 USUAL_GAME = ("--rules", "classic", "--set", "turn-limit=100")
 ENDLESS_GAME = ("--rules", "classic", "--set", "start-cash=1000000")
+SHORTEST_GAME = ("--rules", "classic", "--set", "turn-limit=1")
 ROLLS = 40
 
 
@@ -34,13 +36,28 @@ def _join_once(home: Path, how: str) -> float:
             return guest.heard_at - guest.started_at
 
 
+def rematch(options: Namespace) -> Rows:
+    """All four processes start at once, both for the first game and for its rematch."""
+    first_games, rematches = [], []
+    for number in range(3):
+        home = options.home / str(number)
+        with table(home, 4, SHORTEST_GAME, "--autoplay", "buyer") as nodes:
+            first_games.append(until_all_print(nodes, "started") - nodes[0].started_at)
+            until_all_exit(nodes)
+        with ExitStack() as stack:
+            nodes = [stack.enter_context(Node(home / str(seat), "rematch")) for seat in range(4)]
+            rematches.append(until_all_print(nodes, "started") - nodes[0].started_at)
+    beside = f"`host` and three `join` by name, {ms(median(first_games))}"
+    yield "`rematch` of four, to a started game", ms(median(rematches)), beside
+
+
 def cpu_for_a_throw(options: Namespace) -> Rows:
     """All that the four processes use, from their start to their exit."""
     sign, verify = signature_costs()
     before, throws, rounds = os.times(), 0, 0
     for game in range(3):
         with table(options.home / str(game), 4, USUAL_GAME, "--autoplay", "steady") as nodes:
-            until(nodes, lambda: all(node.process.returncode is not None for node in nodes))
+            until_all_exit(nodes)
             rounds += nodes[0].last("over")["rounds"]
             throws += sum(each.get("kind") == "rolled" for each in nodes[0].objects)
     after = os.times()
