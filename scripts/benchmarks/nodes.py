@@ -82,10 +82,12 @@ class Node:
         return self._latest.get(kind, {})
 
     def prompt(self) -> dict[str, Any]:
-        """The last thing that it printed, if that is a prompt and nothing has been typed since."""
-        prompt = self.last("prompt")
-        is_open = prompt and self.objects[-1] is prompt and self._answered < len(self.objects)
-        return prompt if is_open else {}
+        """Its latest prompt, unless an event has come or something has been typed since."""
+        self.last("prompt")
+        for each in reversed(self.objects[self._answered :]):
+            if each["type"] in ("prompt", "event"):
+                return each if each["type"] == "prompt" else {}
+        return {}
 
     def count(self, kind: str) -> int:
         """How many objects of this type, or events of this kind, it has printed."""

@@ -23,7 +23,7 @@ for _ in range(int(sys.argv[1])):
 
 
 def measure(options: Namespace) -> Rows:
-    empty = wall(P2PGAME, "results", "--home", options.home / "empty", runs=7)
+    empty = wall(P2PGAME, "results", "--home", options.home / "empty", runs=5)
     yield from _indexed(options.home / "many", empty)
     yield from _not_indexed(options.home / "usual", empty)
 
@@ -36,7 +36,7 @@ def _indexed(home: Path, empty: float) -> Rows:
         for half in [pool.submit(run, *play_half, "--interface", "127.0.0.1") for _ in range(2)]:
             half.result()
     listed = run(P2PGAME, "results", "--json", "--home", home).splitlines()  # This builds the index.
-    took = wall(P2PGAME, "results", "--home", home, runs=7)
+    took = wall(P2PGAME, "results", "--home", home, runs=5)
     yield f"`results` over {len(listed)} games", ms(took), f"over none, {ms(empty)}"
 
 
