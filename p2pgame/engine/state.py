@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from operator import attrgetter
 from typing import Final, NamedTuple, Self
 
 from p2pgame.compiling import mypyc_attr
@@ -133,6 +134,14 @@ class Player:
     credit: int = 0  # what selling and mortgaging everything would bring
     deed_version: int = 0  # grows whenever one of this player's deeds changes
 
+    def copy(self) -> "Player":
+        twin = Player(*_values_of_player(self))  # `dataclasses.replace` takes four times as long.
+        twin.held, twin.deeds = self.held[:], self.deeds[:]
+        return twin
+
+
+_values_of_player: Final = attrgetter(*[each.name for each in fields(Player)])
+
 
 # The attributes of a `State`.
 FIELDS: Final = (
@@ -204,7 +213,7 @@ class State:
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.players = [replace(player, held=player.held[:], deeds=player.deeds[:]) for player in self.players]
+        twin.players = [player.copy() for player in self.players]
         twin.events = []
         twin.offers = self.offers.copy()
         twin.owner, twin.level, twin.built = self.owner[:], self.level[:], self.built[:]
