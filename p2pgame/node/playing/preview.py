@@ -50,6 +50,7 @@ class Preview:
         self._peers = peers
         self._forks = forks
         self._asked_at: dict[bytes, float] = {}
+        self._asked_about: dict[bytes, bytes] = {}  # The head that each peer had reported when it was last asked.
 
     def add(self, messages: Round) -> None:
         """Appends a round. Raises Unsound if it may not follow."""
@@ -64,7 +65,8 @@ class Preview:
             status = self._peers.statuses[peer]
             if status.height > self.fork.number and chain.has(status.height, status.head):
                 self.diverged.discard(peer)
-            elif now >= self._asked_at.get(peer, 0) + REFETCH:
+            elif status.head != self._asked_about.get(peer) or now >= self._asked_at.get(peer, 0) + REFETCH:
+                self._asked_about[peer] = status.head
                 self._ask(peer)
 
     def take(self, peer: bytes, answer: Rounds) -> None:
