@@ -8,6 +8,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from p2pgame.cli.bot_files import is_bot_file, load_autoplayer
 from p2pgame.cli.former_seats import FormerSeat, former_seats, seats_before
 from p2pgame.cli.network import listen, read_interfaces
 from p2pgame.cli.running import Sequel
-from p2pgame.cli.saves import environment, find_saves, put_away, resume_node
+from p2pgame.cli.saves import environment, find_saves, keep_record, put_away, resume_node
 from p2pgame.client.guidance import unfinished_business
 from p2pgame.client.handlers import USUAL_PACE
 from p2pgame.client.session import Session
@@ -184,7 +185,7 @@ class Launcher:
         self._port = mesh.port
         self._remember_port()
         loop = asyncio.get_running_loop()
-        session = Session(node, self.home, loop, mesh, self._keep_record, is_human=not self._args.json)
+        session = Session(node, self.home, loop, mesh, partial(self._keep_record, node), is_human=not self._args.json)
         try:
             view = self._view(session)
             session.show = view.show
@@ -232,9 +233,9 @@ class Launcher:
             command = self._resume_command(short_id(status.playing.history.chain.game))
             print(_("The game is saved. To resume it: {command}").format(command=command))
 
-    def _keep_record(self) -> Path:
+    def _keep_record(self, node: Node) -> Path:
         assert self._save  # A game that is over has started.
-        return self.home.keep_record(self._save)
+        return keep_record(self.home, self._save, node)
 
     def _new_save(self, identity: Identity, genesis: Genesis) -> Save:
         self._save = self.home.new_save(identity, genesis.raw)

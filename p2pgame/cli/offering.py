@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 
-from p2pgame.cli.saves import put_away, resume_node
+from p2pgame.cli.saves import keep_record, put_away, resume_node
 from p2pgame.net import tls
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.net.mesh import Mesh
@@ -48,11 +48,11 @@ async def _offer(home: Home, interfaces: Interfaces, saved: SavedGame) -> None:
         save = Save(saved.path, writable=True)
         node = resume_node(save, NodeOptions())
 
-        def keep_record(notices: list[Notice]) -> None:
+        def update_record(notices: list[Notice]) -> None:
             if any(isinstance(notice, Confirmed) for notice in notices):
-                home.keep_record(save)
+                keep_record(home, save, node)
 
-        node.show = keep_record
+        node.show = update_record
         try:
             sockets = interfaces.listen(None, int(save.get("port") or 0))
             await Mesh(node, interfaces, sockets, tls.listening_context(node.identity, home.path)).run()

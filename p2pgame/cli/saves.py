@@ -7,9 +7,11 @@ from pathlib import Path
 
 from p2pgame.errors import UserError
 from p2pgame.node import Environment, GameStatus, KeepSeat, Node, NodeOptions
+from p2pgame.record.audit import is_confirmed
 from p2pgame.record.genesis import Genesis
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.home import Aftermath, Home, SavedGame, Standings
+from p2pgame.store.results import add_to_index
 from p2pgame.store.save import Save
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.overview import standings
@@ -67,6 +69,15 @@ def resume_node(save: Save, options: NodeOptions) -> Node:
             raise StoreError(Trouble.OTHER_RULES, save.path, str(error.number)) from None
         undo.pop_all()
     return node
+
+
+def keep_record(home: Home, save: Save, node: Node) -> Path:
+    """Writes the record of a finished game, and notes its result so that `results` need not replay it."""
+    path, playing = home.keep_record(save), node.status.playing
+    assert playing  # A game that is over has started.
+    confirmed = is_confirmed(playing.history, playing.moves_check, has_cheats=bool(playing.cheats))
+    add_to_index(home, path, playing.history, is_confirmed=confirmed)
+    return path
 
 
 def put_away(save: Save, node: Node, *, is_finished: bool) -> None:

@@ -31,6 +31,12 @@ class BadRecord(Exception):
         super().__init__(f"{where}, at byte {offset}: {why}")
 
 
+def is_confirmed(history: History, moves_check: Check, *, has_cheats: bool) -> bool:
+    """Says whether everyone stands behind a game, and nothing in it speaks of cheating."""
+    has_closed_seat = not all(map(history.plays_first_release, history.seating.closed))  # That needs a proof.
+    return not (history.unconfirmed() or has_cheats or has_closed_seat or moves_check is Check.FAILED)
+
+
 class Audit:
     """Iterate over an audit to check the record round by round. `history` follows along. Raises BadRecord."""
 
@@ -50,10 +56,7 @@ class Audit:
 
     @property
     def is_confirmed(self) -> bool:
-        """Says whether everyone stands behind the record, and nothing in it speaks of cheating."""
-        history = self.history
-        has_closed_seat = not all(map(history.plays_first_release, history.seating.closed))  # That needs a proof.
-        return not (history.unconfirmed() or self.cheats or has_closed_seat or self.moves_check is Check.FAILED)
+        return is_confirmed(self.history, self.moves_check, has_cheats=bool(self.cheats))
 
     def __iter__(self) -> Iterator[list[Happened]]:
         try:

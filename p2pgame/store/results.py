@@ -1,7 +1,7 @@
 """The results of the games in a home's records.
 
 Checking a record means replaying it, so what each one showed is kept in an index. The index is only a cache. An entry
-is used while its file is unchanged, and an index that is missing, damaged or from another release is built again.
+is used while its file is unchanged, and an index that is missing, damaged or of another version is built again.
 """
 
 import gzip
@@ -18,14 +18,15 @@ from msgspec import Struct
 from p2pgame import __version__
 from p2pgame.names import Names, short_id
 from p2pgame.record.audit import Audit, BadRecord
+from p2pgame.record.history import History
 from p2pgame.store.errors import StoreError
 from p2pgame.store.files import replacing
 from p2pgame.store.home import Home
 
-INDEX_VERSION = f"1 {__version__}"  # Another release may be able to check more of a record, or less.
+INDEX_VERSION = "2"  # Raise this when a change to the audit could change the result of a sound record.
 
 
-class Result(msgspec.Struct, frozen=True):
+class Result(Struct, frozen=True):
     """What a sound record shows."""
 
     game: str
@@ -46,13 +47,14 @@ class Results(Struct, frozen=True):
     skipped: dict[Path, str]  # The files that could not be used, each with the reason in technical English.
 
 
-class _Entry(msgspec.Struct, frozen=True):
+class _Entry(Struct, frozen=True):
     stamp: tuple[int, int, int]  # The file's size, and the times when it was last modified and last changed.
     found: Result | str  # This is why, if the record is not sound.
 
 
-class _Index(msgspec.Struct):
+class _Index(Struct):
     version: str
+    release: str
     entries: dict[bytes, _Entry]  # By the file's name, which need not be valid text.
 
 
@@ -81,9 +83,21 @@ def read_results(home: Home, on_check: Callable[[], None] = lambda: None) -> Res
     return Results(_one_for_each_game(results), skipped)
 
 
+def add_to_index(home: Home, record: Path, history: History, *, is_confirmed: bool) -> None:
+    """Takes the result of a record that has just been written, from the node that has checked every round of it."""
+    with suppress(OSError):
+        status = record.stat()
+        entry = _Entry(_stamp(status), _result(history, status.st_mtime, is_confirmed=is_confirmed))
+        _write_index(home.results_index, _read_index(home.results_index) | {os.fsencode(record.name): entry})
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def _entry(path: Path, known: _Entry | None, on_check: Callable[[], None]) -> _Entry:
     status = path.stat()  # This comes first, so that a file which changes while it is read is read again next time.
-    stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    stamp = _stamp(status)
     if known and known.stamp == stamp:
         return known
     on_check()
@@ -97,7 +111,10 @@ def _check(path: Path, written_at: float) -> Result:
     with path.open("rb") as file:
         audit = Audit(file)
         deque(audit, maxlen=0)
-    history = audit.history
+    return _result(audit.history, written_at, is_confirmed=audit.is_confirmed)
+
+
+def _result(history: History, written_at: float, *, is_confirmed: bool) -> Result:
     names, rules = history.names, history.game.rules
     return Result(
         game=short_id(history.chain.game),
@@ -107,7 +124,7 @@ def _check(path: Path, written_at: float) -> Result:
         bots=tuple(name for name, seat in zip(names, history.seating.seats, strict=True) if seat.bot),
         winners=tuple(names[seat] for seat in history.game.winners),
         unconfirmed=history.unconfirmed(),
-        is_confirmed=audit.is_confirmed,
+        is_confirmed=is_confirmed,
         is_over=history.chain.is_over,
         rounds=history.chain.height,
         written_at=written_at,
@@ -129,11 +146,13 @@ def _read_index(path: Path) -> dict[bytes, _Entry]:
     """The index is compressed with gzip for the sake of its checksum."""
     with suppress(OSError, EOFError, zlib.error, msgspec.MsgspecError):
         index = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()), type=_Index)
-        if index.version == INDEX_VERSION:
+        if index.version == INDEX_VERSION and index.release == __version__:
             return index.entries
+        if index.version == INDEX_VERSION:  # This release may be able to read a record that the other could not.
+            return {name: entry for name, entry in index.entries.items() if isinstance(entry.found, Result)}
     return {}
 
 
 def _write_index(path: Path, entries: dict[bytes, _Entry]) -> None:
     with suppress(StoreError), replacing(path) as file:  # In a home that cannot be written, listing is only slower.
-        file.write(gzip.compress(msgspec.msgpack.encode(_Index(INDEX_VERSION, entries))))
+        file.write(gzip.compress(msgspec.msgpack.encode(_Index(INDEX_VERSION, __version__, entries))))

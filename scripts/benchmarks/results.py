@@ -1,4 +1,4 @@
-"""`p2pgame results`, over records that are in its index and over records that it has not seen."""
+"""`p2pgame results`, over games that were played in its home and over records that were copied there."""
 
 import shutil
 import sys
@@ -35,8 +35,8 @@ def _indexed(home: Path, empty: float) -> Rows:
     with ThreadPoolExecutor() as pool:
         for half in [pool.submit(run, *play_half, "--interface", "127.0.0.1") for _ in range(2)]:
             half.result()
-    listed = run(P2PGAME, "results", "--json", "--home", home).splitlines()  # This builds the index.
-    took = wall(P2PGAME, "results", "--home", home, runs=5)
+    took = wall(P2PGAME, "results", "--home", home, runs=1)
+    listed = run(P2PGAME, "results", "--json", "--home", home).splitlines()
     yield f"`results` over {len(listed)} games", ms(took), f"over none, {ms(empty)}"
 
 
@@ -52,7 +52,7 @@ def _not_indexed(home: Path, empty: float) -> Rows:
     each = (wall(P2PGAME, "results", "--home", records.parent, runs=1) - empty) / NEW_RECORDS
     floor = over["rounds"] * 4 * signature_costs()[1]
     yield (
-        f"`results`, for each record of {over['rounds']:,} rounds that is new to it",
+        f"`results`, for each record of {over['rounds']:,} rounds that was copied in",
         ms(each),
         f"{each / floor:.2f} × the signatures alone, {ms(floor)}",
     )

@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -95,3 +97,21 @@ def test_the_standings_match_names_as_typed_and_keep_bots_apart():
         "The bots",
         "  Robo: won 1 of 1 game",
     ]
+
+
+def test_an_upgrade_replays_only_the_records_that_could_not_be_read(home, monkeypatch):
+    (home.records / "cut.p2pgame").write_bytes((home.records / "a.p2pgame").read_bytes()[:500])
+    assert [replays(home), replays(home)] == [2, 0]
+    monkeypatch.setattr("p2pgame.store.results.__version__", "9.0")
+    assert replays(home) == 1
+
+
+def test_a_game_that_was_played_here_is_listed_without_a_replay_and_as_a_replay_would_list_it(tmp_path):
+    game = ["host", "--seats", "2", "--bots", "buyer", "--autoplay", "buyer", "--set", "turn-limit=3", "--json"]
+    command = [sys.executable, "-m", "p2pgame", *game, "--home", tmp_path, "--interface", "127.0.0.1"]
+    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    home = Home(str(tmp_path))
+    assert replays(home) == 0
+    from_index = read_results(home)
+    home.results_index.unlink()
+    assert read_results(home) == from_index and from_index.games[0].is_confirmed
