@@ -7,13 +7,14 @@ import socket
 import ssl
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from time import monotonic
 
 from msgspec import Struct, field
 
 from p2pgame import __version__, versions
 from p2pgame.address import Address, plain_host
-from p2pgame.net import tls
+from p2pgame.net.certificate import key_in
 from p2pgame.net.interfaces import Interfaces, Route
 from p2pgame.net.stream import Stream
 from p2pgame.node.frames import MAX_FRAME
@@ -130,18 +131,28 @@ async def accept(
 async def _dial_one(route: Route, address: Address, wanted: bytes | None) -> Greeted:
     async with asyncio.timeout(TIMEOUT):
         _, stream = await asyncio.get_running_loop().create_connection(
-            lambda: Stream(tls.dialing_context(), MAX_FRAME),
+            lambda: Stream(_dialing_context(), MAX_FRAME),
             route.target,
             address.port,
             local_addr=(route.source, 0) if route.source else None,
         )
         with _closing_on_error(stream):
             await stream.shake_hands()
-            key = tls.key_in(stream.session.getpeercert(binary_form=True) or b"")
+            key = key_in(stream.session.getpeercert(binary_form=True) or b"")
             if wanted not in (None, key):
                 raise Malformed("another node has this address now")
             await _compare_versions(stream)
             return Greeted(stream, key, address, handshake.read_greeting(await stream.read()))
+
+
+@cache
+def _dialing_context() -> ssl.SSLContext:
+    """No authority vouches for a node. The dialer compares `key_in` with the key that it wants."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.minimum_version = ssl.TLSVersion.TLSv1_3
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
 
 
 async def _compare_versions(stream: Stream, *then: bytes) -> None:

@@ -1,11 +1,13 @@
-"""Ed25519 keys, and values that carry a signature."""
+"""Ed25519 keys, and values that carry a signature.
+
+Checking signatures is most of the work of following a game. libsodium does it in 60% of the time that OpenSSL takes.
+"""
 
 import hmac
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from nacl.bindings import crypto_sign_open
+from nacl.bindings import crypto_sign, crypto_sign_open, crypto_sign_seed_keypair
 from nacl.exceptions import BadSignatureError
 
 from p2pgame_protocol.wire import Key, Malformed, Packed, domain, pack
@@ -40,12 +42,11 @@ class Identity:
 
     def __init__(self, seed: bytes) -> None:
         self.seed = seed
-        self.private = Ed25519PrivateKey.from_private_bytes(seed)
-        self.key = self.private.public_key().public_bytes_raw()
+        self.key, self._signing_key = crypto_sign_seed_keypair(seed)
         self._secrets = hmac.new(seed, domain("secret"), "sha256")
 
     def sign(self, tag: str, content: bytes) -> bytes:
-        return self.private.sign(domain(tag) + content)
+        return crypto_sign(domain(tag) + content, self._signing_key)[:SIGNATURE_SIZE]
 
     def seal(self, tag: str, body: Body) -> Signed[Body]:
         content = pack(body)
@@ -66,7 +67,6 @@ def check_key(key: bytes) -> None:
 
 
 def check_signature(key: bytes, tag: str, content: bytes, signature: bytes) -> None:
-    """This is most of the work of following a game, and libsodium does it in 60% of the time that OpenSSL takes."""
     if len(key) != KEY_SIZE or len(signature) != SIGNATURE_SIZE:
         raise Malformed("a signature is wrong")
     try:

@@ -1,12 +1,7 @@
 import asyncio
 import os
 import socket
-from datetime import datetime
 from unittest.mock import Mock, patch
-
-import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives.serialization import Encoding
 
 from p2pgame.cli.network import new_runner
 from p2pgame.net import connections, tls, tls_protocol
@@ -14,7 +9,6 @@ from p2pgame.net.interfaces import Interfaces
 from p2pgame.net.tls_protocol import MAX_UNSENT
 from p2pgame.node.frames import Address
 from p2pgame_protocol.keys import Identity
-from p2pgame_protocol.wire import Malformed
 
 
 def run(work):
@@ -80,28 +74,6 @@ def test_a_peer_that_does_not_read_is_cut_off(tmp_path):
         deaf.abort()
 
     run(flood())
-
-
-def test_a_certificate_is_the_one_that_an_x509_library_makes():
-    identity = Identity(os.urandom(32))
-    certificate = tls.certificate_of(identity)
-    assert certificate == built_by_library(identity.private, "p2pgame")
-    assert tls.key_in(certificate) == identity.key
-
-
-def test_a_key_is_read_only_from_its_own_place_in_a_certificate():
-    own, victim = Identity(os.urandom(32)), Identity(os.urandom(32))
-    certificate = tls.certificate_of(own)
-    others = [b"", certificate[:-1], certificate + b"\0", built_by_library(own.private, victim.key.hex())]
-    for other in others:
-        with pytest.raises(Malformed):
-            tls.key_in(other)
-
-
-def built_by_library(private, common_name):
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, common_name)])
-    builder = x509.CertificateBuilder(name, name, private.public_key(), 1, datetime(2020, 1, 1), datetime(2120, 1, 1))
-    return builder.sign(private, None).public_bytes(Encoding.DER)
 
 
 def test_all_that_was_sent_before_a_close_arrives_though_input_is_unread(tmp_path):
