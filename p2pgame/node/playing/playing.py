@@ -91,6 +91,7 @@ class Playing:
         self._notes = notes
         self._early: dict[bytes, deque[Message]] = {}  # Messages for later rounds, by the peer that sent them.
         self._status_due_at = context.now + STATUS_EVERY
+        self._skips_step = False
         self._answered: notices.Split | None = None  # The question that `--autoplay` last answered.
         notes.reserve_serials(journal)
         context.outbox.notify(notices.Started(resumed))
@@ -253,6 +254,7 @@ class Playing:
             case frames.MessageFrame(raw) if is_member:
                 if not self.log.replica.holds(raw):
                     self._take_message(read_message(raw), peer)
+                self._skips_step = self.log.replica.only_awaits_answers and not self.rewinding.waits_for()
             case frames.StatusFrame():
                 self._take_status(peer, frame)
             case frames.Rounds():
@@ -298,6 +300,9 @@ class Playing:
 
     def step(self) -> None:
         """Signs what is due, and applies what is complete. This runs after everything that happens to the node."""
+        if self._skips_step:  # Half of all messages leave the node with nothing to do but wait for the rest.
+            self._skips_step = False
+            return
         self.rewinding.step()
         for _ in range(ROUNDS_A_STEP):
             self.moves.time_is_up = self.clock.left == 0
