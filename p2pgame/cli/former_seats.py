@@ -9,9 +9,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from p2pgame.address import Address
 from p2pgame.cli.network import listen
 from p2pgame.cli.saves import put_away, resume_node
+from p2pgame.client.handlers import USUAL_PACE
 from p2pgame.net import tls
 from p2pgame.net.interfaces import LOOPBACK, Interfaces
 from p2pgame.net.mesh import Mesh
@@ -20,6 +23,7 @@ from p2pgame.node.notices import JoinRequested, Notice
 from p2pgame.store.errors import StoreError
 from p2pgame.store.home import Home, SavedGame
 from p2pgame.store.save import Save
+from p2pgame_protocol.keys import Identity
 
 NEXT_KEY = "next key"  # This fact in a save names the key with which its player came in again.
 
@@ -38,6 +42,14 @@ def seats_before(path: Path, seats: Sequence[SavedGame]) -> list[Path]:
     return earlier[1:]
 
 
+def identities_before(path: Path, seats: Sequence[SavedGame]) -> list[Identity]:
+    identities = []
+    for earlier in seats_before(path, seats):
+        with closing(Save(earlier, writable=False)) as save:
+            identities.append(Identity(save.need("seed")))
+    return identities
+
+
 def _next_save(seat: SavedGame, seats: Sequence[SavedGame]) -> Path | None:
     if len(seats) < 2:
         return None
@@ -49,6 +61,8 @@ def _next_save(seat: SavedGame, seats: Sequence[SavedGame]) -> Path | None:
 
 class FormerSeat:
     def __init__(self, path: Path, home: Home, interfaces: Interfaces, options: NodeOptions) -> None:
+        # Without a pause, the bots could finish the game before the new key is seated.
+        options = replace(options, pace=options.pace or USUAL_PACE)
         self._save = Save(path, writable=True)
         self._node = node = resume_node(self._save, options)
         with ExitStack() as undo:

@@ -15,7 +15,7 @@ from typing import Any
 from p2pgame import logfile
 from p2pgame.address import Address
 from p2pgame.cli.bot_files import is_bot_file, load_autoplayer
-from p2pgame.cli.former_seats import FormerSeat, former_seats, seats_before
+from p2pgame.cli.former_seats import FormerSeat, former_seats, identities_before, seats_before
 from p2pgame.cli.network import listen, read_interfaces
 from p2pgame.cli.running import Sequel
 from p2pgame.cli.saves import environment, find_saves, keep_record, put_away, resume_node
@@ -117,8 +117,9 @@ class Launcher:
         assert save
         save.close()
         self._rematch_of = save.path.stem
+        former = identities_before(save.path, [seat for seat in self.home.saved_games() if seat.table == node.table_id])
         try:
-            return node.rematch(), [address for known in node.addresses().values() for address in known]
+            return node.rematch(former), [address for known in node.addresses().values() for address in known]
         except TableError as error:
             raise UserError(table_error(error.code)) from None
 

@@ -248,14 +248,14 @@ class Node:
         playing = self._playing()
         return playing.log.history.names_of(playing.shutdown.unaware())
 
-    def rematch(self) -> Rematch:
-        """Returns what another node of this player's needs for `open_rematch`."""
+    def rematch(self, former: Sequence[Identity] = ()) -> Rematch:
+        """Returns what another node of this player's needs for `open_rematch`. `former` are their earlier keys."""
         log = self._playing().log
         if not log.chain.is_over:
             raise TableError(TableCode.NOT_OVER)
         if self._context.me not in log.seating.owners:
             raise TableError(TableCode.NOT_SEATED)
-        return Rematch(self.identity, log.genesis, log.history, log.replica.convictions)
+        return Rematch(self.identity, log.genesis, log.history, log.replica.convictions, former)
 
     def ask_for_seat(self) -> None:
         """Asks for this node's own seat back, or as a spectator for a bot's."""

@@ -26,7 +26,7 @@ ALWAYS_WRITTEN = (
 
 
 Choice = Annotated[int, Meta(ge=0, le=MAX_CHOICE)]
-RawPass = Annotated[bytes, Meta(max_length=256)]
+RawPass = Annotated[bytes, Meta(max_length=2048)]
 
 
 class Extras(Packed, frozen=True):

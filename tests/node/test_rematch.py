@@ -7,6 +7,13 @@ from p2pgame.engine import Resign
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node import notices
 from p2pgame.record.setup import Extras
+from tests.cluster.moments import (
+    audited,
+    play_until,
+    plays,
+    record_of,
+    until_it_may_roll,
+)
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import World
 
@@ -69,3 +76,42 @@ def test_a_proven_cheat_must_ask_and_may_be_left_out(finished, is_let_in):
         table[0].node.start()
     world.until(lambda: all(laptop.playing for laptop in table))
     assert (cheat.key in table[0].chain.seating.owners) == is_let_in
+
+
+def test_a_newcomer_who_copies_a_name_does_not_get_that_players_seat_in_the_rematch(world):
+    """R and A3. The victim is out, and is not asked about the newcomer."""
+    cheat, victim, other = table = world.seat("ABC", "turn-limit=3", bots=["buyer"])
+    until_it_may_roll(world, cheat, table)
+    plays(world, victim, Resign())
+    twin = world.add(victim.name)
+    twin.is_honest = False
+    world.visit(twin, cheat)
+    world.until(lambda: twin.playing and twin.playing.log.replica.is_signer)
+    play_until(world, [cheat, other, twin], lambda: cheat.chain.is_over)
+    world.run(5)
+    assert audited(record_of(victim)).is_confirmed
+    table_id = bytes(16)
+    comers = enumerate([cheat, other, twin], 1)
+    passes = [each.node.rematch().sign_pass(bytes([number]) * 32, table_id) for number, each in comers]
+    rematch = other.node.rematch()
+    assert not rematch.may_start(passes), (rematch.awaited(passes), [seat.name for seat in rematch.arrange(passes)[0]])
+
+
+def test_a_player_who_sat_down_again_has_their_first_seat_only_if_both_keys_say_so(world):
+    stays, first, _ = table = world.seat("ABC", "turn-limit=3", bots=["buyer"])
+    until_it_may_roll(world, stays, table)
+    plays(world, first, Resign())
+    second = world.add("D")
+    world.visit(second, stays)
+    world.until(lambda: second.playing and second.playing.log.replica.is_signer)
+    play_until(world, [*table, second], lambda: stays.chain.is_over)
+    world.run(5)
+    terms, key, table_id = stays.node.rematch(), bytes(range(32)), bytes(16)
+
+    def seats_with(*former):
+        raw = second.node.rematch(former).sign_pass(key, table_id)
+        assert terms.old_keys(raw, key, table_id)
+        return [(seat.name, seat.key) for seat in terms.arrange([raw])[0]]
+
+    assert seats_with() == [("D", key)]
+    assert seats_with(first.identity) == [("B", key), (stays.playing.log.genesis.charter.seats[3].name, None)]

@@ -31,7 +31,7 @@ class Meeting:
             return False
         if seen.setup is None:  # A table that this node had given up may have started with a seat for it after all.
             return seen.table in self._visited
-        openers = {self.rematch.old_key(raw, seen.key, seen.table) for raw in seen.setup.passes} - {None}
+        openers = {key for raw in seen.setup.passes for key in self.rematch.old_keys(raw, seen.key, seen.table)}
         if not openers or openers & self.rematch.convicted:
             return False
         # Nobody comes to the table of a proven cheat, so it goes to theirs whatever its id.

@@ -135,29 +135,30 @@ class RematchSeats:
     def __init__(self, rematch: Rematch, me: bytes, table: bytes) -> None:
         self._rematch = rematch
         self._table = table
-        self._passes: dict[bytes, tuple[bytes, bytes]] = {}  # The new key and the pass of each old key.
+        self._passes: dict[frozenset[bytes], tuple[bytes, bytes]] = {}  # Each player's new key and pass, by old keys.
         self.seat(me, JoinRequest(rematch.own_names, True, rematch.sign_pass(me, table)))
-        [self._own_old_key] = self._passes
+        [self._own_old_keys] = self._passes
 
     def arrange(self) -> tuple[tuple[Seat, ...], Setup]:
         return self._arranged
 
     def fits(self, key: bytes, request: JoinRequest) -> bool:
-        return self._old_key(key, request) not in (None, self._own_old_key)
+        old_keys = self._old_keys(key, request)
+        return bool(old_keys) and old_keys.isdisjoint(self._own_old_keys)
 
     def must_ask(self, key: bytes, request: JoinRequest) -> bool:
-        return self._old_key(key, request) in self._rematch.convicted
+        return bool(self._old_keys(key, request) & self._rematch.convicted)
 
     def seat(self, key: bytes, request: JoinRequest) -> None:
         """A player who has started their program again takes over their own seat, with another new key."""
-        old_key = self._old_key(key, request)
-        assert old_key and request.rematch_pass  # The request fits.
-        self.unseat(key)
-        self._passes[old_key] = key, request.rematch_pass
+        old_keys = self._old_keys(key, request)
+        assert old_keys and request.rematch_pass  # The request fits.
+        self._passes = {old: entry for old, entry in self._passes.items() if entry[0] != key and not old & old_keys}
+        self._passes[old_keys] = key, request.rematch_pass
         self._update()
 
     def unseat(self, key: bytes) -> None:
-        self._passes = {old_key: entry for old_key, entry in self._passes.items() if entry[0] != key}
+        self._passes = {old: entry for old, entry in self._passes.items() if entry[0] != key}
         self._update()
 
     def _update(self) -> None:
@@ -167,8 +168,8 @@ class RematchSeats:
         self.is_complete = not self._rematch.awaited(passes)
         self.may_start = self._rematch.may_start(passes) and len(seats) >= setup.rules.min_players
 
-    def _old_key(self, key: bytes, request: JoinRequest) -> bytes | None:
-        return self._rematch.old_key(request.rematch_pass or b"", key, self._table)
+    def _old_keys(self, key: bytes, request: JoinRequest) -> frozenset[bytes]:
+        return self._rematch.old_keys(request.rematch_pass or b"", key, self._table)
 
 
 def most_players(rules: Rules) -> int:
