@@ -77,6 +77,8 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
         command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
         playing = dialogue.playing
+        if line.seen and line.seen.rewinds != playing.rewinds:
+            raise NotOnOffer(_("The game went back while you were typing. Look at it first."), TableCode.CHANGED)
         action = to_action(meaning, playing.names, playing.game, seat)
         _check_offer_was_seen(action, playing, (line.seen or Seen()).offers)
         handlers.play(dialogue, seat, action)

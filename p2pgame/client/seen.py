@@ -16,6 +16,7 @@ class Seen(Struct, frozen=True):
 
     offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
     questions: Mapping[str, object] = field(default_factory=dict)  # What each answering word would answer.
+    rewinds: int = 0
 
     @classmethod
     def of(cls, status: Status) -> "Seen":
@@ -23,7 +24,7 @@ class Seen(Struct, frozen=True):
         if playing is None:
             return cls()
         offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
-        return cls(offers, _open_questions(playing))
+        return cls(offers, _open_questions(playing), playing.rewinds)
 
     def covers(self, verb: str, status: Status) -> bool:
         """Says whether a word would still agree to what it would have, or else to nothing that others have asked."""
@@ -47,7 +48,7 @@ def _open_questions(playing: GameStatus) -> dict[str, object]:
         questions["rejoin"] = questions["rewind"] = playing.split.id
     if request := playing.rewind_request:
         questions["yes"] = questions["rejoin"] = request.by, request.round, request.loss
-    return questions
+    return {verb: (playing.rewinds, asked) for verb, asked in questions.items()}
 
 
 class SwapGuard:

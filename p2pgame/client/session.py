@@ -330,6 +330,7 @@ class Session:
                 updates.append(notice)
             case notices.Rewound():
                 self.record, self.is_done = None, False
+                self.dialogue.withdraw_question()
                 updates.append(notice)
             case notices.Split(advised=True) | notices.RewindAsked():
                 self.dialogue.withdraw_question()  # It was about a game that may no longer be the one to play.

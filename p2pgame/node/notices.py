@@ -102,7 +102,7 @@ class DropPlan(Struct, frozen=True):
     only_asks: bool = False  # They are connected and only slow, so their own nodes are asked to play for them.
     idle: bool = False  # They are connected, and have been asked in vain.
     alone: bool = False  # This node would be the only signer left.
-    withholding: frozenset[bytes] = frozenset()  # A draw waits for these keys, and would be made again.
+    withholding: frozenset[bytes] = frozenset()  # A draw waits for these keys. It would be made again.
     may_have_seen: Names = ()  # These are their names. They may know how the draw came out.
     earlier_redraws: int = 0  # A draw has been made again without them this many times before.
 

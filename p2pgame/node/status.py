@@ -40,6 +40,7 @@ class LobbyStatus(Struct, frozen=True):
 
 class GameStatus(Struct, frozen=True):
     history: History  # This is the node's own, and it moves on with each round. Nobody else may change it.
+    rewinds: int  # How often the node has given up a fork. What was open before that is void, whatever its number.
     own_seats: tuple[int, ...]
     seat_state: SeatState
     queued_seats: frozenset[int]  # The seats here whose move is on its way.

@@ -102,6 +102,7 @@ def rewind_request(request: n.RewindAsked) -> str:
     )
     answers = _('Type "rejoin" to agree, or "no" to refuse.')
     sentences = [message.format(players=all_of(request.by)), lost.format(count=request.events_lost)]
+    sentences += _what_is_lost(0, draw_lost=request.draw_lost)
     return " ".join([*sentences, *revived_moves(request.revived), answers])
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from p2pgame import versions
 from p2pgame.engine import Leg, Mortgage, Offer, Resign
 from p2pgame.node import notices
 from p2pgame.node.frames import MessageFrame
@@ -9,6 +10,7 @@ from p2pgame.node.playing.rewind import CommonRound
 from p2pgame.record.automatic import Check
 from p2pgame.record.table_moves import Limit, Undo
 from p2pgame_protocol.messages import Act
+from p2pgame_protocol.replica import ActionContent, NextRound
 from tests.client.harness import Client, Screen, Table
 from tests.cluster import cheats
 from tests.cluster.moments import (
@@ -266,3 +268,64 @@ def test_a_program_can_agree_to_a_time_limit_by_naming_it(world, tmp_path):
     world.until(lambda: votes.open.request == Limit(1))
     program.type("minutes 60")
     assert votes.time_limit == 0 and votes.open.request == Limit(HOUR)
+
+
+def agrees_to_go_back(world, tmp_path, ask):
+    """The cheat has asked something of the victim, who has since agreed to go back to before that.
+
+    Returns the victim's client, and a function that completes the common round with another move by it.
+    """
+    cheat, victim, asker = in_turn_order(world.seat("ABC"))
+    cheat.is_honest = asker.is_honest = False
+    height = victim.chain.height
+    world.block([asker], [cheat, victim])
+    all_continue(world, [cheat, victim])
+    asker.playing.admission.ask_with = lambda _ticket: None  # It does not ask for its seat.
+    plays(world, cheat, ask(cheat, victim))
+    world.heal()
+    is_asked(world, asker)
+    asker.rewind()
+    world.until(lambda: victim.playing.rewinding.question())
+    client = Client(victim, tmp_path)
+    client.type("rejoin")
+    assert victim.playing.rewinding.has_agreed
+    world.run(4)
+
+    def swap(action):
+        def sign(playing):
+            history = playing.log.history_at(height)
+            common = NextRound(cheat.identity, cheat.disk, history.chain)
+            message = common.act(ActionContent([history.adapter.move(cheat.seat, action)]), versions.BOTS)
+            playing.peers.publish(MessageFrame(message.raw))
+            playing.rewinding.agree()
+
+        cheat.do(sign)
+        world.until(lambda: victim.told(notices.Rewound))
+        world.run(0.5)
+
+    return client, swap
+
+
+def test_accept_does_not_take_an_offer_that_going_back_swapped_while_it_was_typed(world, tmp_path):
+    """Schedule 4, and "at a keyboard it answers only what was shown before the line was begun"."""
+
+    def gift(cheat, victim):
+        return Offer((Leg("cash", cheat.seat, victim.seat, 100),))
+
+    client, swap = agrees_to_go_back(world, tmp_path, gift)
+    victim, before = client.laptop, client.player.cash
+    [offer] = victim.game.offers.values()
+    client.session.note_typing("a")
+    swap(Offer((Leg("cash", victim.seat, offer.maker, 100),)))
+    client.type("accept")
+    assert client.player.cash >= before, client.refusals
+
+
+def test_yes_does_not_agree_to_a_time_limit_that_going_back_swapped_while_it_was_typed(world, tmp_path):
+    """V. The victim was shown a request for two hours, and votes for one second."""
+    client, swap = agrees_to_go_back(world, tmp_path, lambda *_: Limit(7200))
+    client.session.note_typing("y")
+    swap(Limit(1))
+    client.type("yes")
+    vote = client.session.status.playing.vote
+    assert vote.request != Limit(1) or client.laptop.seat not in vote.agreed, client.refusals

@@ -9,7 +9,17 @@ from p2pgame.node import notices
 from p2pgame.node.notices import WaitReason
 from p2pgame.record.table_moves import CameBack, GameStopped, WentAway
 from p2pgame_protocol.notes import Meaning
-from tests.cluster.moments import audited, events, in_turn_order, is_asked, plays_on, record_of, roll, seat_changes
+from tests.cluster.moments import (
+    audited,
+    events,
+    in_turn_order,
+    is_asked,
+    plays,
+    plays_on,
+    record_of,
+    roll,
+    seat_changes,
+)
 
 
 def test_an_away_seat_is_played_by_its_own_node_which_stays_in_the_dice(world):
@@ -159,3 +169,22 @@ def test_a_deliberate_quit_is_not_shown_as_a_fault(world):
     b.crash()
     world.run(2)
     assert a.playing.presence.waiting.missing == (("B", WaitReason.UNREACHABLE),)
+
+
+def test_a_player_who_says_away_and_never_moves_can_be_left_behind(world):
+    """P8. The cheat has voted to finish, so the victim's own `finish` would only end the game."""
+    cheat, victim = in_turn_order(world.seat("AB"))
+    cheat.is_honest = False
+    cheat.playing.moves._moves_of_own_bot = lambda _seat: []
+    plays(world, cheat, Finish())
+    cheat.node.go_away(cheat.seat)
+    world.run(1)
+    refusals = set()
+    for _ in range(10):
+        world.run(30)
+        try:
+            victim.go_on()
+        except TableError as error:
+            refusals.add(error.code)
+    world.run(30)
+    assert victim.chain.seating.signers == (victim.key,) or events(victim, Rolled), refusals

@@ -15,6 +15,7 @@ from p2pgame.node.playing.sync import Sync
 from p2pgame_protocol.notes import Meaning
 
 ANSWER_TIME = IDLE + COUNTDOWN + 2  # seconds that an idle player's node needs, at most, to go away when it is asked
+REVEAL_TIME = 2.0  # seconds before a signer who is here is named as holding a reveal back
 NOT_ANSWERING = (WaitReason.UNREACHABLE, WaitReason.QUIT, WaitReason.SILENT)
 
 
@@ -22,7 +23,7 @@ class OwnVote(Struct):
     """This node's standing wish to go on without some keys. It is signed as a drop at each new head."""
 
     without: set[bytes]
-    may_redraw: frozenset[bytes]  # The player was warned that a draw would be made again without these keys.
+    may_redraw: frozenset[bytes]  # The player was warned that these keys may have seen a draw that is made again.
     cast_at: float
     idle_at: bytes | None  # If they were only slow, the head at which they were. The vote lapses when it moves.
 
@@ -120,7 +121,9 @@ class DropVote:
         must_drop_cheats = bool(cheats) and log.replica.is_signer
         if me in cheats or not (without or must_drop_cheats):
             return None
-        if vote and not self._withholding(without) <= vote.may_redraw:
+        if vote and without and not self._withholding() <= vote.may_redraw:
+            if self._withholding() - without and self._context.now < log.advanced_at + REVEAL_TIME:
+                return None  # The reveals of those who stay are probably on their way.
             self.own = None  # A draw has begun since the vote, so the player must be warned, and say it again.
             self._context.outbox.notify(self._plan(without))
             return None
@@ -131,14 +134,26 @@ class DropVote:
         return None
 
     def slow(self) -> set[bytes]:
-        """Returns the other signers whose move the game waits for, and those whose `away` holds up a vote to finish."""
-        adapter, seats = self._log.history.adapter, self._log.seating.seats
-        awaited = set(adapter.game.awaited()) - adapter.away
-        if adapter.away:
-            lacking = {seat for seat in adapter.people() if not adapter.game.players[seat].votes_finish}
-            if lacking <= adapter.away and len(lacking) < len(adapter.people()):
-                awaited |= lacking
-        keys = {seats[seat].key for seat in awaited}
+        """Returns the other signers whose move the game waits for, and those whose `away` holds up a vote to finish.
+
+        A seat that is away counts like any other, since its node need not really play for it.
+        """
+        adapter = self._log.history.adapter
+        if adapter.away and adapter.away.issuperset(adapter.people()):
+            return self._holding_up_finish()  # The stand-ins wait for someone to come back.
+        return self._other_keys_of(adapter.game.awaited()) | self._holding_up_finish()
+
+    def _holding_up_finish(self) -> set[bytes]:
+        adapter = self._log.history.adapter
+        if not adapter.away:
+            return set()
+        lacking = {seat for seat in adapter.people() if not adapter.game.players[seat].votes_finish}
+        if lacking <= adapter.away and len(lacking) < len(adapter.people()):
+            return self._other_keys_of(lacking)
+        return set()
+
+    def _other_keys_of(self, seats: Iterable[int]) -> set[bytes]:
+        keys = {self._log.seating.seats[seat].key for seat in seats}
         return {key for key in self._log.other_signers if key in keys}
 
     def _plan_for_idle(self) -> DropPlan:
@@ -146,8 +161,7 @@ class DropVote:
         history, slow = self._log.history, self.slow()
         if not slow:
             raise TableError(TableCode.NOBODY_MISSING)
-        awake = {history.seating.seats[seat].key for seat in set(history.game.awaited()) - history.adapter.away}
-        to_ask = {key for key in slow if key in awake}
+        to_ask = slow - self._holding_up_finish()
         if not to_ask <= self._may_drop_at.keys():
             return DropPlan(history.names_of(to_ask), frozenset(to_ask), only_asks=True)
         if any(self._context.now < self._may_drop_at[key] for key in to_ask):
@@ -163,7 +177,7 @@ class DropVote:
 
     def _plan(self, keys: Iterable[bytes]) -> DropPlan:
         history, without = self._log.history, frozenset(keys)
-        withholding = self._withholding(without)
+        withholding = self._withholding()
         return DropPlan(
             without=history.names_of(without),
             keys=without,
@@ -174,12 +188,15 @@ class DropVote:
             earlier_redraws=sum(history.redraws[key] for key in withholding),
         )
 
-    def _withholding(self, without: Iterable[bytes]) -> frozenset[bytes]:
-        """Returns those of these keys that a draw waits for. Each has been sent the others' secrets."""
+    def _withholding(self) -> frozenset[bytes]:
+        """Returns the signers that a draw waits for. Each has been sent the others' secrets.
+
+        One who stays on the roster counts too, since they could choose between revealing and signing the drop.
+        """
         replica = self._log.replica
         if not self._log.chain.is_drawing:
             return frozenset()
-        return frozenset(set(without) - replica.pool.answers.keys() - replica.cheats_at_table())
+        return frozenset(set(self._log.other_signers) - replica.pool.answers.keys() - replica.cheats_at_table())
 
     def _gone(self) -> set[bytes]:
         if self._admission.is_kept_out():
@@ -216,6 +233,7 @@ class DropVote:
         if is_smaller_part or self._context.awake < max(presence.missing_since.values()) + after:
             return None
         plan = self._plan(presence.missing)
-        if plan.earlier_redraws:  # A second redo for the same player is for people to decide.
+        # People must decide on a second redo for the same player, and on one that a signer who stays could choose.
+        if plan.earlier_redraws or not plan.withholding <= plan.keys:
             return None
         return plan

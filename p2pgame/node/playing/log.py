@@ -33,6 +33,7 @@ class Log:
         self.journal = journal
         self.replica = Replica[Step](context.identity, journal)
         self.advanced_at = context.now  # When the head last moved.
+        self.rewinds = 0  # How often the log has gone back. The numbers of offers and votes are then used again.
         self._context = context
         self._allowance = Allowance()
         self._early_acceptances: dict[bytes, Signed[Acceptance]] = {}
@@ -135,6 +136,7 @@ class Log:
         """Goes back to the head after this many rounds. The later rounds are set aside in the journal."""
         stood_behind = self.stands_behind
         self.journal.abandon(height)
+        self.rewinds += 1
         self._load()
         if stood_behind and not self.stands_behind:
             self.accept_head()  # Its later messages and acceptances had vouched for these rounds too.

@@ -113,6 +113,7 @@ class Playing:
         people = {number: seat.key for number, seat in enumerate(seating.seats) if seat.key}
         return GameStatus(
             history=history,
+            rewinds=self.log.rewinds,
             own_seats=tuple(self.moves.seats),
             seat_state=self.seat.state,
             queued_seats=frozenset(self.moves.queued),

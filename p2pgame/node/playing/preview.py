@@ -79,7 +79,8 @@ class Preview:
             if chain.has(number + 1, round_hash(raws)):
                 continue
             messages = tuple(map(read_message, raws))
-            if number < chain.height or messages[0].body.parent != chain.head:
+            is_other_fork = number == self.fork.number and round_hash(raws) != self.fork.hash
+            if is_other_fork or number < chain.height or messages[0].body.parent != chain.head:
                 self.diverged.add(peer)
                 return
             if closed := self._forks.closed_without_proof(self.history, messages):

@@ -263,13 +263,23 @@ class Review:
         was_dropped = self._context.me not in droppers and not preview.absence.summary().had_left
         if was_dropped and any(link.since <= log.advanced_at for link in links):
             found.append(Suspicion.LINK_HELD)
-        # Only the first draw after the fork is one that they can have walked away from.
-        own = (message for number in range(fork.number, fork.number + 2) for message in log.journal.signed(number))
-        if any(isinstance(body, Reveal) and log.chain.has(body.number, body.parent) for _, body in recall_round(own)):
+        if self._has_revealed_to(droppers, since=fork.number):
             found.append(Suspicion.SAW_DRAW)
         if preview.absence.holds_own_move:
             found.append(Suspicion.KEPT_MOVE)
         return tuple(found)
+
+    def _has_revealed_to(self, keys: Sequence[bytes], *, since: int) -> bool:
+        """Says whether this node has revealed its part of a draw that one of these keys had a part in."""
+        log = self._log
+        first = max(since - 1, 0)
+        for number, raws in enumerate(log.journal.rounds(first), first + 1):
+            if not any(body.signer in keys for _, body in recall_round(raws)):
+                continue
+            own = recall_round(log.journal.signed(number))
+            if any(isinstance(body, Reveal) and log.chain.has(number, body.parent) for _, body in own):
+                return True
+        return False
 
     def _join(self, preview: Preview, height: int) -> None:
         log, number = self._log, preview.fork.number
