@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from p2pgame.engine import Game, OpenOffer
 from p2pgame.engine.events import CardDrawn, Moved, Offered, Rolled
@@ -14,6 +16,17 @@ from p2pgame.ui.screen.animation import Frame
 from p2pgame.ui.screen.cells import Span, StyledLine
 
 LOOK_BACK = 200  # events, in search of the latest throw
+
+
+class Strip(Struct, frozen=True):
+    """The colour and pattern of a deed's group."""
+
+    sign_style: str
+    pattern_style: str
+    pattern: str
+
+    def draw(self, width: int, signs: str = "") -> StyledLine:
+        return [(self.sign_style, signs), (self.pattern_style, self.pattern * (width - len(signs)))]
 
 
 @dataclass
@@ -123,15 +136,18 @@ class Scene:
         return [self.token(seat), (f"bold {self.colour(seat)}", f" {self.names[seat]}")]
 
     def band(self, square: int, width: int, signs: str = "") -> StyledLine:
-        """Draws a strip in the colour and pattern of the deed's group, with signs on it."""
+        return self.strip(square).draw(width, signs)
+
+    def strip(self, square: int) -> Strip:
         board = self.game.board
-        rest = width - len(signs)
         if board.kind[square] != "street":
-            return [(style.STRONG, signs), (style.QUIET, style.KIND_PATTERNS.get(board.kind[square], " ") * rest)]
+            return Strip(style.STRONG, style.QUIET, style.KIND_PATTERNS.get(board.kind[square], " "))
         group = board.group[square]
-        colour = self.game.rules.groups[group].colour
-        pattern, ink = ("░", style.shade(colour)) if group % 2 else ("▓", colour)  # Neighbouring groups differ.
-        return [
-            (f"bold bg:{colour} {style.ink_on(colour)}", signs),
-            (f"bg:{colour} {ink}", pattern * rest),
-        ]
+        return _street_strip(self.game.rules.groups[group].colour, is_light=bool(group % 2))
+
+
+@lru_cache(maxsize=64)
+def _street_strip(colour: str, *, is_light: bool) -> Strip:
+    """Every other group has the light pattern, so that neighbours differ without colour too."""
+    pattern, ink = ("░", style.shade(colour)) if is_light else ("▓", colour)
+    return Strip(f"bold bg:{colour} {style.ink_on(colour)}", f"bg:{colour} {ink}", pattern)
