@@ -24,8 +24,8 @@ from p2pgame.bots.files import FileBot, read_bot_file
 from p2pgame.bots.steady import Steady
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import Action, Game, Leg, Objection, Offer, OpenOffer, Rules
-from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
-from p2pgame.simulator.table import BotFactory, open_game
+from p2pgame.simulator.series import Series, run_series
+from p2pgame.simulator.table import TURN_LIMIT, BotFactory, open_game
 from p2pgame.simulator.tally import interval
 
 

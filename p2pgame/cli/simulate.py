@@ -20,8 +20,8 @@ from p2pgame.data.values import choose
 from p2pgame.engine import Rules
 from p2pgame.errors import UserError
 from p2pgame.record.setup import check_size
-from p2pgame.simulator.series import TURN_LIMIT, Series, run_series
-from p2pgame.simulator.table import BotFactory
+from p2pgame.simulator.series import Series, run_series
+from p2pgame.simulator.table import TURN_LIMIT, BotFactory
 from p2pgame.text.amounts import number
 from p2pgame.text.i18n import _
 from p2pgame.text.report import Variant, progress_line, report

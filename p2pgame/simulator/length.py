@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from p2pgame.bots.steady import Steady
 from p2pgame.engine import Game, Rules
-from p2pgame.simulator.series import TURN_LIMIT
-from p2pgame.simulator.table import Ledger, open_game, play
+from p2pgame.simulator.table import TURN_LIMIT, Ledger, open_game, play
 
 MOST_GAMES = 21
 MOST_TURNS = 10_000  # no further game is begun after these, which keeps the wait short

@@ -14,7 +14,6 @@ from p2pgame.engine import Game, Rules
 from p2pgame.simulator.table import BotFactory, open_game, play
 from p2pgame.simulator.tally import Tally
 
-TURN_LIMIT = 250  # turns a player: by then a game that can end nearly always has
 BATCH = 20  # games: few enough for a lively progress bar and a prompt Ctrl-C
 MOST_JOBS = 61  # Windows can wait for no more
 

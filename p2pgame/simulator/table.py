@@ -10,6 +10,7 @@ from p2pgame.engine import SQUARES, Event, Game, play_out
 from p2pgame.engine.events import Ending, Paid
 
 INVESTMENTS = ("purchase", "auction", "building")
+TURN_LIMIT = 250  # turns a player: by then a game that can end nearly always has
 
 BotFactory = Callable[[Game, int], Bot]
 
