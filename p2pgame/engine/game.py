@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from p2pgame.compiling import mypyc_attr
 from p2pgame.engine import actions as a
-from p2pgame.engine import auctions, cards, money, mortgages, moves, opening, rent, turns, views
+from p2pgame.engine import auctions, cards, money, mortgages, moves, opening, rent, trades, turns, views
 from p2pgame.engine.actions import Action, End, Roll
 from p2pgame.engine.events import Event
 from p2pgame.engine.moves import MOVES
@@ -122,4 +122,6 @@ class Game(State):
             case a.Accept() | a.Reject() | a.Withdraw():
                 offer = self.offers.get(seat if isinstance(action, a.Withdraw) else action.maker)
                 return offer.serial if offer else 0
+            case a.Offer(legs) if self.rules.revision >= 2:
+                return trades.loans_on(self, legs)
         return 0

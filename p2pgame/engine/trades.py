@@ -34,6 +34,18 @@ def offer(game: State, seat: int, action: Offer) -> None:
     game.events.append(Offered(seat, action.legs))
 
 
+def loans_on(game: State, legs: tuple[Leg, ...]) -> int:
+    """Returns two bits for each leg, which say whether its deed is mortgaged and whether it is pledged.
+
+    An offer carries this. Otherwise an owner who saw it coming could mortgage the deed just before, and then accept.
+    """
+    bits = 0
+    for index, leg in enumerate(legs[:MAX_LEGS]):
+        if leg.item == "deed" and leg.value in game.board.deeds:
+            bits |= (game.mortgaged[leg.value] + 2 * game.pledged[leg.value]) << 2 * index
+    return bits
+
+
 def check_reject(game: State, seat: int, action: Reject | Accept) -> Refused | None:
     maker = action.maker
     if maker not in game.offers:

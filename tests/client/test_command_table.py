@@ -50,9 +50,10 @@ def player_with_a_question_and_an_offer(table):
 
 
 def debtor(table):
-    [kari] = table.start("start-cash=1", "auctions=false", names=["Kari"], bots=["buyer"])
-    table.world.until(lambda: kari.game.debt_of(0) or kari.type(""), seconds=600)
-    return kari
+    clients = table.start("start-cash=1", "auctions=false")
+    game, by_seat = clients[0].game, {client.session.seat: client for client in clients}
+    table.world.until(lambda: game.debts or by_seat[game.active].type(""), seconds=600)
+    return by_seat[game.debts[0].debtor]
 
 
 def spectator(table):

@@ -243,6 +243,11 @@ def keep_the_door_shut(laptop, _rng):
     laptop.playing.admission.requests_to_carry = list
 
 
+def sign_nothing(laptop):
+    laptop.is_honest = False
+    laptop.playing.signer.sign = lambda: None
+
+
 def never_give_way(laptop):
     laptop.playing.review.update = lambda: None
 

@@ -23,6 +23,7 @@ from tests.cluster.moments import (
     roll,
     seat_changes,
     until_a_claim_is_at_risk,
+    until_it_may_roll,
 )
 
 
@@ -53,8 +54,8 @@ def test_2_a_stand_in_that_was_played_at_will_fails_the_check(world):
 
 @pytest.mark.parametrize("trick", [cheats.play_the_absent, cheats.seat_a_second_key])
 def test_3_a_bot_that_was_played_or_replaced_fails_the_check(world, trick):
-    cheat, victim = world.seat("AB", bots=["buyer"])
-    world.run(5)
+    cheat, victim = table = world.seat("AB", bots=["buyer"])
+    until_it_may_roll(world, cheat, table)
     victim.crash()
     trick(cheat, world.rng)
     world.run(3)

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from p2pgame.engine import Leg, Offer, Resign
+from p2pgame.engine import Leg, Mortgage, Offer, Resign
 from p2pgame.engine.events import Rolled
 from p2pgame.errors import TableError
 from p2pgame.node import limits, notices
@@ -266,3 +266,16 @@ def test_only_so_many_can_wait_at_the_door(world):
     world.until(lambda: sum(notices.TurnedAway(RejectReason.BUSY) in each.notices for each in crowd) >= 3)
     assert len(a.playing.applicants()) <= limits.MAX_APPLICANTS
     assert len({applicant.name for applicant in a.playing.applicants()}) == len(a.playing.applicants())
+
+
+def test_a_deed_cannot_be_mortgaged_in_the_round_in_which_it_is_bid_for(world):
+    """The cheat sees the offer before it signs, and its own moves come first."""
+    buyer, cheat = in_turn_order(world.seat("AB", "dealt-deeds=2"))
+    deed = cheat.game.players[cheat.seat].deeds[0]
+    cheats.sign_nothing(cheat)
+    buyer.play(Offer((Leg("deed", cheat.seat, buyer.seat, deed), Leg("cash", buyer.seat, cheat.seat, 300))))
+    world.run(1)
+    cheat.sign_action([cheat.playing.log.history.adapter.move(cheat.seat, Mortgage(deed))])
+    world.run(1)
+    assert buyer.game.mortgaged[deed] and not buyer.game.offers
+    assert [refused.why.code for refused in buyer.told(notices.MoveRefused)] == ["changed"]

@@ -224,6 +224,7 @@ def test_a_newcomer_waits_while_a_player_is_absent(world):
     b.restart()
     assert comes_back(world, b)
     world.until(lambda: newcomer.playing.log.replica.is_signer)
+    plays_on(world, [a, b, newcomer])
     assert audited(record_of(b)).is_confirmed
 
 
