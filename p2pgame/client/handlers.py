@@ -49,8 +49,8 @@ class Call(Struct, frozen=True):
         return self.command.argument
 
 
-def play(dialogue: Dialogue, seat: int | None, action: Action) -> None:
-    """Makes a move in the game. One that takes the player out of it, or ends it, is confirmed first."""
+def play(dialogue: Dialogue, seat: int | None, action: Action, warning: str = "") -> None:
+    """Makes a move in the game. It is confirmed first if it has a warning, takes the player out, or ends the game."""
     playing = dialogue.playing
     if seat is None:
         raise TableError(TableCode.NOT_SEATED)
@@ -62,8 +62,9 @@ def play(dialogue: Dialogue, seat: int | None, action: Action) -> None:
             move = typed(action, playing.game, playing.names, seat)
             dialogue.reply(_('"{move}" is saved, and is made as soon as the table goes on.').format(move=move))
 
-    if seat in playing.own_seats and not playing.is_asked and (question := confirmation(playing, seat, action)):
-        dialogue.confirm(question, send)
+    question = confirmation(playing, seat, action) if seat in playing.own_seats and not playing.is_asked else ""
+    if question or warning:
+        dialogue.confirm(question or _("Do you accept?"), send, warning=warning)
     else:
         send()
 
@@ -204,8 +205,8 @@ def rewind(call: Call) -> None:
         call.node.rewind(split.id if split else None)
         call.dialogue.reply(_("You have asked the others to go back to where you left."))
 
-    if split and split.revived:
-        call.dialogue.confirm(_("Go back?"), ask, warning=" ".join(absence.revived_moves(split.revived)))
+    if split and (warning := absence.cost_of_going_back(split)):
+        call.dialogue.confirm(_("Go back?"), ask, warning=warning)
     else:
         ask()
 

@@ -1,7 +1,5 @@
 """A typed line, from when it is read until it is carried out."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 
 from p2pgame.client import handlers
@@ -11,9 +9,10 @@ from p2pgame.client.seats import current_seat, who_moves
 from p2pgame.client.seen import Seen
 from p2pgame.engine import Accept, Action
 from p2pgame.errors import TableCode, UserError
-from p2pgame.node import GameStatus, Status
+from p2pgame.node import Status
 from p2pgame.text.errors import NotOnOffer
 from p2pgame.text.i18n import _
+from p2pgame.text.offers import exchange
 from p2pgame.text.parser import Command, read_command, split_speaker, to_action
 
 
@@ -41,13 +40,13 @@ class TypedLine(Struct, frozen=True):
         return self.meaning in (Command("yes"), Command("no"))
 
 
-def read_line(text: str, status: Status, seen: Seen | None = None) -> TypedLine:
+def read_line(text: str, status: Status, seen: Seen) -> TypedLine:
     """Reads a line. One that cannot be read keeps its error, which is shown in its turn."""
     table = status.playing or status.lobby
     game = status.playing.game if status.playing else None
     try:
         speaker, rest = split_speaker(text, table.names if table else [], VOCABULARY)
-        return TypedLine(text, read_command(rest, game, VOCABULARY), speaker, seen or Seen.of(status))
+        return TypedLine(text, read_command(rest, game, VOCABULARY), speaker, seen)
     except UserError as error:
         return TypedLine(text, error)
 
@@ -72,7 +71,8 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     if not isinstance(meaning, Command):
         handlers.play(dialogue, seat, meaning)
     elif command := line.table_command:
-        if line.seen and not dialogue.question and not line.seen.covers(command.english, dialogue.status):
+        is_explicit = meaning.argument or (dialogue.question and line.is_answer)
+        if line.seen and not is_explicit and not line.seen.covers(command.english, dialogue.status):
             raise question_has_changed()
         command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
@@ -80,17 +80,19 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
         if line.seen and line.seen.rewinds != playing.rewinds:
             raise NotOnOffer(_("The game went back while you were typing. Look at it first."), TableCode.CHANGED)
         action = to_action(meaning, playing.names, playing.game, seat)
-        _check_offer_was_seen(action, playing, (line.seen or Seen()).offers)
-        handlers.play(dialogue, seat, action)
+        _play_as_seen(dialogue, seat, action, line.seen or Seen())
 
 
-def _check_offer_was_seen(action: Action, playing: GameStatus, seen: Mapping[int, int]) -> None:
-    """Keeps `accept` from agreeing to an offer that another keyboard made or changed while it was being typed."""
-    if not isinstance(action, Accept) or action.maker in playing.own_seats:
-        return
-    offer = playing.game.offers.get(action.maker)
-    if offer and seen.get(action.maker) != offer.serial:
-        raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)
+def _play_as_seen(dialogue: Dialogue, seat: int | None, action: Action, seen: Seen) -> None:
+    """Keeps `accept` from agreeing to an offer from another keyboard that its player has not been shown."""
+    playing, warning = dialogue.playing, ""
+    offer = playing.game.offers.get(action.maker) if isinstance(action, Accept) else None
+    if offer and offer.maker not in playing.own_seats:
+        if seen.offers.get(offer.maker) != offer.serial:
+            raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)
+        if offer.maker in seen.hidden_offers:
+            warning = f"{exchange(offer.legs, playing.names, playing.game.rules)}."
+    handlers.play(dialogue, seat, action, warning)
 
 
 def question_has_changed() -> NotOnOffer:

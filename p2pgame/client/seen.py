@@ -17,18 +17,30 @@ class Seen(Struct, frozen=True):
     offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
     questions: Mapping[str, object] = field(default_factory=dict)  # What each answering word would answer.
     rewinds: int = 0
+    hidden_offers: frozenset[int] = frozenset()  # The makers of those that have not had room to be shown whole.
 
     @classmethod
-    def of(cls, status: Status) -> "Seen":
+    def of(cls, status: Status, question: Question | None = None) -> "Seen":
+        """`question` is this keyboard's own, if one is open. It is answered before any other."""
         playing = status.playing
-        if playing is None:
-            return cls()
-        offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
-        return cls(offers, _open_questions(playing), playing.rewinds)
+        offers: dict[int, int] = {}
+        questions: dict[str, object] = {}
+        if playing:
+            offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
+            questions = _open_questions(playing)
+        if status.applicants:
+            questions["admit"] = status.applicants[0].key
+        if question:
+            questions["yes"] = question
+        return cls(offers, questions, playing.rewinds if playing else 0)
+
+    def from_others(self) -> tuple[object, ...]:
+        """Returns what other keyboards have offered and asked."""
+        return self.offers, {verb: asked for verb, asked in self.questions.items() if not isinstance(asked, Question)}
 
     def covers(self, verb: str, status: Status) -> bool:
-        """Says whether a word would still agree to what it would have, or else to nothing that others have asked."""
-        return Seen.of(status).questions.get(verb) in (None, self.questions.get(verb))
+        """Says whether a word still answers what it would have. It must not find another use if that is withdrawn."""
+        return Seen.of(status).questions.get(verb) == self.questions.get(verb)
 
 
 def _open_questions(playing: GameStatus) -> dict[str, object]:

@@ -119,9 +119,12 @@ class Session:
         """Returns the lines that were typed ahead, and whose turn has not come."""
         return [line.text for line, _ in self._waiting if line.text]
 
+    def seen_now(self) -> Seen:
+        return Seen.of(self.status, self.question)
+
     def read(self, text: str, seen: Seen | None = None) -> TypedLine:
         """Reads a line for `submit`. A view that draws late passes what the player has seen."""
-        return read_line(text, self.status, seen)
+        return read_line(text, self.status, seen or self.seen_now())
 
     def submit(self, line: TypedLine) -> None:
         """Takes a line. One that is typed ahead waits until the move before it is made and its dice have landed."""
@@ -134,7 +137,7 @@ class Session:
 
     def choose(self, meaning: Command | Action, seat: int | None = None) -> None:
         """Takes a command or a move that was chosen with a key or in a dialog, as if it had been typed."""
-        self.submit(TypedLine("", meaning, seat))
+        self.submit(TypedLine("", meaning, seat, self.seen_now()))
 
     def take(self, text: str) -> None:
         """Takes a line from a person, for whom an empty one is Enter."""
@@ -169,7 +172,7 @@ class Session:
             self._seen_at_first_key = None
             self.view_is_free()
         elif self._seen_at_first_key is None:
-            self._seen_at_first_key = Seen.of(self.status)
+            self._seen_at_first_key = self.seen_now()
 
     def note_drawn(self) -> None:
         """A view that draws late calls this when it has, so that Enter answers only what has been on screen."""
@@ -329,6 +332,8 @@ class Session:
                 self.record = self._keep_record()
                 updates.append(notice)
             case notices.Rewound():
+                if self.record:
+                    self._keep_record()  # The ending must not stay among the results.
                 self.record, self.is_done = None, False
                 self.dialogue.withdraw_question()
                 updates.append(notice)

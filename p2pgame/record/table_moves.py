@@ -88,6 +88,7 @@ class GameStopped(Struct, frozen=True):
 class UndoAsked(Struct, frozen=True):
     player: int
     move: Action
+    later: tuple[tuple[int, Action], ...] = ()  # The moves that people have made since, which would go too.
 
 
 class LimitAsked(Struct, frozen=True):

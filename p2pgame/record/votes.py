@@ -113,7 +113,9 @@ class Votes:
     def request_event(self, vote: Vote) -> t.UndoAsked | t.LimitAsked:
         if isinstance(vote.request, t.Limit):
             return t.LimitAsked(vote.by, vote.request.seconds)
-        return t.UndoAsked(vote.by, self._checkpoint_of(vote).action)
+        move = self._checkpoint_of(vote)
+        later = tuple((each.seat, each.action) for each in self._checkpoints if each.number > move.number)
+        return t.UndoAsked(vote.by, move.action, later)
 
     def _request_refusal(
         self, seat: int, request: t.Undo | t.Limit, people: Sequence[int], away: set[int]

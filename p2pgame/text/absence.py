@@ -95,15 +95,23 @@ def rewind_request(request: n.RewindAsked) -> str:
             "{players} would like to go back, but not as far as to where they left the game. "
             "Careful: they have seen how it went, and may have picked a moment that suits them."
         )
-    lost = ngettext(
-        "That undoes the last thing that happened.",
-        "That undoes the last {count} things that happened.",
-        request.events_lost,
-    )
     answers = _('Type "rejoin" to agree, or "no" to refuse.')
-    sentences = [message.format(players=all_of(request.by)), lost.format(count=request.events_lost)]
+    sentences = [message.format(players=all_of(request.by)), _undoes(request.events_lost)]
     sentences += _what_is_lost(0, draw_lost=request.draw_lost)
     return " ".join([*sentences, *revived_moves(request.revived), answers])
+
+
+def cost_of_going_back(split: n.Split) -> str:
+    """Says what `rewind` would undo or revive on this player's own fork. That is usually nothing."""
+    undone = [_undoes(split.events_lost)] if split.events_lost else []
+    return " ".join([*undone, *revived_moves(split.revived)])
+
+
+def _undoes(events: int) -> str:
+    message = ngettext(
+        "That undoes the last thing that happened.", "That undoes the last {count} things that happened.", events
+    )
+    return message.format(count=events)
 
 
 def revived_moves(words: Sequence[str]) -> list[str]:

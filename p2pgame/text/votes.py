@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from math import ceil
 
-from p2pgame.engine import Rules
+from p2pgame.engine import Action, Rules
 from p2pgame.record import table_moves as t
 from p2pgame.text.i18n import _, all_of, ngettext
 from p2pgame.text.moves import name_move
+from p2pgame.text.parser import word_of
+from p2pgame.text.vocabulary import word
 
 
 def describe_vote(event: t.VoteEvent, names: Sequence[str], rules: Rules) -> str:
     match event:
-        case t.UndoAsked(player, move):
+        case t.UndoAsked(player, move, later):
             message = _('{player} would like to take back "{move}", and all that has followed from it.')
-            return message.format(player=names[player], move=name_move(move, rules))
+            return message.format(player=names[player], move=name_move(move, rules)) + _later_moves(later, names)
         case t.LimitAsked(player, 0):
             return _("{player} would like to play with no time limit.").format(player=names[player])
         case t.LimitAsked(player, seconds):
@@ -33,6 +35,13 @@ def describe_vote(event: t.VoteEvent, names: Sequence[str], rules: Rules) -> str
             return _("The last round begins in {time}.").format(time=span(seconds))
         case t.LastRound():
             return last_round()
+
+
+def _later_moves(later: Sequence[tuple[int, Action]], names: Sequence[str]) -> str:
+    if not later:
+        return ""
+    moves = dict.fromkeys(f'"{word(word_of(action))}" ({names[seat]})' for seat, action in later)
+    return " " + _("That includes {moves}.").format(moves=all_of(moves))
 
 
 def last_round() -> str:

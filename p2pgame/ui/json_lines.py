@@ -240,7 +240,8 @@ def _vote(request: t.UndoAsked | t.LimitAsked, playing: GameStatus) -> Json | No
         return None
     vote: Json = {"type": "vote", "by": [playing.names[request.player]]}
     if isinstance(request, t.UndoAsked):
-        return vote | {"about": "undo", "move": word_of(request.move)}
+        later = [{"player": playing.names[seat], "move": word_of(action)} for seat, action in request.later]
+        return vote | {"about": "undo", "move": word_of(request.move), "later": later}
     return vote | {"about": "minutes", "minutes": request.seconds / 60}
 
 

@@ -46,8 +46,24 @@ class Controls:
         if state.hides_prompt:
             return
         self._session.note_drawn()
-        if not (prompt.text or prompt.menu.is_open) and (seen := Seen.of(self._session.status)) != self._seen:
-            self._seen, self.seen_since = seen, self._session.clock.time()
+        if not (prompt.text or prompt.menu.is_open):
+            before, self._seen = self._seen, self._in_sight()
+            if self._seen.from_others() != before.from_others():
+                self.seen_since = self._session.clock.time()
+
+    def _in_sight(self) -> Seen:
+        """What is open may cover the offers and questions, which then stay as they were last seen."""
+        state, seen = self._state, self._session.seen_now()
+        if self._session.question:
+            on_top = ["yes"]
+        elif state.has_overlay:
+            on_top = []
+        elif state.summary:
+            on_top = ["rejoin", "rewind"]
+        else:
+            return seen
+        shown = {verb: seen.questions[verb] for verb in on_top if verb in seen.questions}
+        return replace(self._seen, questions={**self._seen.questions, **shown})
 
     def captures_keys(self) -> bool:
         """Says whether an open dialog wants the keys that would otherwise edit the line."""
@@ -70,7 +86,8 @@ class Controls:
     def act(self, text: str, seat: int | None = None) -> None:
         """Submits a line, except that a bare `offer` or `build` opens its dialog."""
         state, session, playing = self._state, self._session, self._session.status.playing
-        line = session.read(text, self._seen)
+        hidden = frozenset(maker for maker, serial in self._seen.offers.items() if serial not in state.offers_shown)
+        line = session.read(text, replace(self._seen, hidden_offers=hidden))
         if seat is not None:
             line = replace(line, speaker=seat)
         seat = session.seat if line.speaker is None else line.speaker

@@ -69,7 +69,7 @@ def countdowns(session: Session, playing: GameStatus) -> list[str]:
 
 def requests(session: Session, playing: GameStatus) -> list[Panel]:
     """Returns a panel for each thing that the table, and not the game, wants an answer to."""
-    asked = [(_("At the door"), words.knock(applicant)) for applicant in session.status.applicants]
+    asked = []
     if playing.rewind_request:
         asked.append((_("Go back?"), absence.rewind_request(playing.rewind_request)))
     elif playing.split and not playing.split.advised:
@@ -86,6 +86,8 @@ def requests(session: Session, playing: GameStatus) -> list[Panel]:
         asked.append(
             (_("A stand-in is playing"), _('Your computer plays for you, until you type "back" or make a move.'))
         )
+    # These come last, so that a crowd at the door cannot push a question off the screen.
+    asked += [(_("At the door"), words.knock(applicant)) for applicant in session.status.applicants]
     return [Panel(heading(title), [PanelRow(text)], is_urgent=True) for title, text in asked]
 
 

@@ -19,6 +19,7 @@ from p2pgame.ui.screen import style
 from p2pgame.ui.screen.cells import StyledLine, beside, justify, wrap
 from p2pgame.ui.screen.centre import table_facts
 from p2pgame.ui.screen.scene import Scene
+from p2pgame.ui.screen.targets import clickable
 
 TWO_COLUMNS, GUTTER = 76, 4  # columns
 CROWDED = 5  # more players leave no room inside a small ring for the facts of the table
@@ -34,6 +35,7 @@ class Panel(NamedTuple):
     title: StyledLine
     rows: Sequence[PanelRow]
     is_urgent: bool = False  # it asks something of the reader, and may take the log's room to be shown whole
+    offer: int | None = None  # the serial of the offer that it shows. Its last line is tagged with that.
 
     def render(self, width: int) -> list[StyledLine]:
         """Rows with figures stand two abreast where there is room."""
@@ -47,6 +49,8 @@ class Panel(NamedTuple):
                 lines += beside(pairs[:half], [[("", " " * GUTTER), *pair] for pair in pairs[half:]])
             else:
                 lines += [line for row in rows for line in wrap(row.text, width, row.style)]
+        if self.offer is not None:
+            lines[-1] = clickable(lines[-1], "offer", self.offer)
         return lines
 
 
@@ -189,12 +193,12 @@ def _is_pressing(scene: Scene, offer: OpenOffer) -> bool:
 
 def _offer(scene: Scene, offer: OpenOffer) -> Panel:
     title = _offer_title(_('{maker} to {players}: "accept", "reject" or "counter"?'), scene, offer)
-    return Panel(title, trade_rows(scene, offer.legs), is_urgent=True)
+    return Panel(title, trade_rows(scene, offer.legs), is_urgent=True, offer=offer.serial)
 
 
 def _open_offer(scene: Scene, offer: OpenOffer) -> Panel:
     terms = PanelRow(f"{exchange(offer.legs, scene.names, scene.game.rules)}.")
-    return Panel(_offer_title(_("{maker} offers {players}"), scene, offer), [terms])
+    return Panel(_offer_title(_("{maker} offers {players}"), scene, offer), [terms], offer=offer.serial)
 
 
 def _offer_title(message: str, scene: Scene, offer: OpenOffer) -> StyledLine:

@@ -15,7 +15,7 @@ from p2pgame.ui.screen.log import GameLog, LogNote
 from p2pgame.ui.screen.panels import heading, panels
 from p2pgame.ui.screen.scene import Scene
 from p2pgame.ui.screen.state import ScreenState
-from p2pgame.ui.screen.targets import clickable
+from p2pgame.ui.screen.targets import clickable, values_in
 from p2pgame.ui.screen.terminal import ScreenContent
 
 QUESTION_WIDTH = 60
@@ -46,6 +46,8 @@ def render(state: ScreenState, width: int, height: int) -> ScreenContent:
     else:
         body = _with_menu(state, lobby(session, state.form, state.log, width, rows), width)
     dialog = state.dialog or state.summary
+    if playing and playing.game.offers and not (state.is_anything_open or dialog or session.question):
+        state.offers_shown.update(map(int, values_in(body, "offer")))
     if dialog and not (state.hides_prompt and isinstance(dialog, GameOverDialog)):
         body = layout.overlay_centred(body, dialog.render(scene, width, rows))
     if session.question:

@@ -47,6 +47,7 @@ class ScreenState:
         self.message: LogNote | None = None  # until the next key, at the latest
         self.says_yes = False  # which button of a question is chosen
         self.exit_lines: list[str] = []  # once the game is over, or this player has left it
+        self.offers_shown: set[int] = set()  # The serials of the offers that have been drawn whole.
         self.frame = animation.Frame()  # as it was last drawn
         self._timeline = animation.Timeline()
         self._frame_time = 0.0
@@ -226,6 +227,7 @@ class ScreenState:
             self._history, self._logged, self.exit_lines = history, 0, []
             if self._message_until != inf:
                 self.message = None
+            self.offers_shown.clear()
             self.prompt.menu.close()
             self.close_overlay()
             self.skip_animation()

@@ -5,6 +5,7 @@ therefore reach only what is in sight.
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -39,6 +40,12 @@ def target_at(line: StyledLine, column: int) -> Target | None:
         return None
     kind, value = tags[-1]
     return Target(kind, unquote(value))
+
+
+def values_in(lines: Iterable[StyledLine], kind: str) -> set[str]:
+    """Returns the values of all the targets of one kind that are in sight."""
+    looks = {look for line in lines for look, _text in line if f"[{kind}:" in look}
+    return {unquote(value) for look in looks for found, value in _TAG.findall(look) if found == kind}
 
 
 def without_tags(look: str) -> str:
