@@ -8,7 +8,8 @@ from p2pgame.errors import TableError
 from p2pgame.node import notices
 from p2pgame.node.frames import MessageFrame
 from p2pgame.node.notices import WaitReason
-from p2pgame_protocol.messages import read_message
+from p2pgame.record.adapter import read_move
+from p2pgame_protocol.messages import Act, read_message
 from p2pgame_protocol.replica import ActionContent
 from tests.cluster.moments import (
     all_continue,
@@ -339,3 +340,37 @@ def test_a_node_knows_whom_its_leaving_would_cut_off(world, table):
     world.block([a], [b])
     world.run(6)
     assert (set(c.node.would_strand()), a.node.would_strand()) == ({a.name, b.name}, ())
+
+
+def signed_moves(laptop):
+    own = laptop.playing.log.replica.pool.answers.get(laptop.key)
+    return [read_move(move)[1] for move in own.body.moves] if own and isinstance(own.body, Act) else []
+
+
+@pytest.mark.parametrize("automatic", ["claim", "stand-in"])
+def test_a_restart_does_not_lose_a_stored_move_behind_one_that_the_node_made(world, automatic):
+    """P5. Every node here is honest."""
+    if automatic == "claim":
+        table = world.seat("AB", "dealt-deeds=9", base="millionaer", auto_claim=True)
+
+        def claimant():
+            return next((each for each in table if Claim() in signed_moves(each)), None)
+
+        for each in table:
+            each.on_tick = lambda laptop: laptop.seat in laptop.game.awaited() and laptop.play_as("buyer")
+        world.until(claimant, 300)
+        victim = claimant()
+        [other] = [each for each in table if each is not victim]
+        victim.on_tick = other.on_tick = None
+    else:
+        victim, other = in_turn_order(world.seat("AB"))
+        victim.do(lambda playing: playing.go_away(victim.seat))
+        world.until(lambda: any(type(move).__name__ == "Roll" for move in signed_moves(victim)))
+    victim.play(Resign())
+    assert b"resign" in victim.disk.get("queue")
+    victim.crash()
+    world.run(1)
+    victim.restart()
+    world.run(20)
+    refused = [each for each in victim.told(notices.MoveRefused) if each.action == Resign()]
+    assert victim.game.players[victim.seat].out or refused

@@ -10,10 +10,12 @@ from p2pgame.node.playing import rewind
 from p2pgame.node.playing.rewind import CommonRound
 from p2pgame_protocol.messages import Reveal, recall_round
 from p2pgame_protocol.wire import pack
+from tests.client.harness import Client
 from tests.cluster import cheats
 from tests.cluster.moments import (
     all_continue,
     audited,
+    comes_back,
     events,
     in_turn_order,
     is_asked,
@@ -145,3 +147,35 @@ def test_an_old_yes_to_going_back_does_not_take_back_a_confirmed_win(world):
     cheat.do(sign_the_common_round)
     world.run(3)
     assert victim.game.winners, victim.told(notices.Rewound)
+
+
+def test_rewind_does_not_take_back_what_was_played_since_an_older_absence_unsaid(world, tmp_path):
+    """P5. Two cheats fork from an absence that was settled long ago."""
+    *pair, victim = table = world.seat("ABC")
+    height = victim.chain.height
+    world.block([victim], pair)
+    all_continue(world, pair)
+    world.heal()
+    comes_back(world, victim)
+    plays_on(world, table, rounds=60)
+    left_at = victim.chain.height
+    world.block([victim], pair)
+    world.block(pair[:1], pair[1:])
+    world.run(5)
+    for cheat in pair:
+        cheat.is_honest = False
+        cheats.never_give_way(cheat)
+    pair[0].playing.signer.sign = lambda: None
+    cheats.go_back(pair[0], world.rng, left_at - height)
+    drop = recall_round(pair[0].disk.log[height])
+    pair[1].do(lambda playing: (playing._switch(height, [drop]), playing.log.accept_head()))
+    for cheat in pair:
+        cheat.sign_drop(tuple(each.key for each in pair))
+    world.heal()
+    world.until(lambda: all(cheat.chain.height > height + 1 for cheat in pair))
+    del pair[0].playing.signer.sign
+    is_asked(world, victim)
+    client = Client(victim, tmp_path)
+    client.type("rewind")
+    assert f"undoes the last {victim.playing.log.events_since(height)} things" in client.session.question.text
+    assert not victim.playing.rewinding.is_asking

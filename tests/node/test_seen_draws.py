@@ -1,21 +1,33 @@
 """Someone sees how a draw came out, and tries to have it made again without a warning."""
 
+from contextlib import suppress
+from itertools import count
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
+from p2pgame import versions
+from p2pgame.bots import decide
+from p2pgame.engine import Roll
 from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
 from p2pgame.node.frames import MessageFrame, Rounds, StatusFrame, read_frame
-from p2pgame.text.absence import summary_lines
-from p2pgame_protocol.chance import draw
-from p2pgame_protocol.messages import slot
+from p2pgame.node.notices import Suspicion
+from p2pgame.record.automatic import automatic_moves
+from p2pgame.text.absence import rewind_request, summary_lines
+from p2pgame_protocol.chance import commitment, draw
+from p2pgame_protocol.messages import Request, Reveal, recall_round, slot
+from p2pgame_protocol.replica import ActionContent, NextRound
 from p2pgame_protocol.wire import pack
 from tests.cluster import cheats
 from tests.cluster.moments import (
     events,
     in_turn_order,
+    is_asked,
     plays_on,
     roll,
+    until_it_may_roll,
 )
 
 
@@ -92,3 +104,157 @@ def test_a_throw_that_was_seen_and_withheld_is_warned_of_from_an_earlier_fork_to
     world.heal()
     world.until(lambda: victim.split)
     assert notices.Suspicion.SAW_DRAW in victim.split.suspicions, summary_lines(victim.split, victim.game.rules)
+
+
+def test_going_back_does_not_complete_a_draw_that_a_convicted_player_chose(world):
+    """P3."""
+    cheat, victim, helper = in_turn_order(world.seat("ABC"))
+    height, parent, game = victim.chain.height, victim.chain.head, victim.chain.game
+    for laptop in (cheat, helper):
+        cheats.go_mute(laptop, Reveal)
+        cheats.never_give_way(laptop)
+    roll(world, cheat)
+    assert victim.chain.is_drawing
+    first = victim.chain.last
+    secrets = {
+        victim.key: victim.playing.log.replica.pool.answers[victim.key].body.secret,  # It has been sent to both.
+        helper.key: helper.identity.secret(parent),
+    }
+    for number in count():
+        secrets[cheat.key] = number.to_bytes(32, "big")
+        if tuple(draw(game, [secrets[body.signer] for _, body in first], (6, 6))) == (5, 4):
+            break
+    promise = commitment(game, cheat.key, height, secrets[cheat.key])
+    second = tuple(
+        cheat.identity.seal("message", replace(each.body, commitment=promise))
+        if each.body.signer == cheat.key
+        else each
+        for each in first
+    )
+    cheat.crash()
+    helper.playing.signer.sign = lambda: None
+    helper.do(lambda playing: playing._switch(height, [second]))
+    helper.tamper = None
+    world.until(lambda: victim.split)
+    assert cheat.key in victim.playing.log.replica.convictions
+    victim.rejoin()
+    world.until(lambda: helper.key in victim.playing.presence.missing)
+    victim.go_on()
+    world.until(lambda: cheat.key in victim.chain.seating.closed)
+    world.run(1)
+
+    helper.on_tick = lambda _: helper.do(lambda playing: playing.rewinding._send_request(height + 1))
+    world.until(lambda: victim.playing.rewinding.question())
+    question = rewind_request(victim.playing.rewinding.question())
+    victim.notices.clear()
+    victim.rejoin()
+    for laptop in (cheat, helper):
+        body = Reveal(*cheats.heading(helper, laptop.key), secrets[laptop.key])
+        world.carry(helper, victim, pack(MessageFrame(laptop.identity.seal("message", body).raw)))
+    world.run(2)
+    signers = [body.signer for _, body in recall_round(victim.disk.log[height + 1])]
+    is_steered = cheat.key in signers and events(victim, Rolled)[0].dice == (6, 5)
+    assert not is_steered, question
+
+
+def test_a_throw_that_was_seen_is_warned_of_when_an_absent_accomplice_signs_the_drop(world):
+    """Row 6 of "Playing on without someone"."""
+    cheat, victim, helper = in_turn_order(world.seat("ABC"))
+    helper.leave()
+    world.until(lambda: helper.key in victim.chain.seating.away)
+    world.run(1)
+    helper.crash()
+    cheats.go_mute(cheat, Reveal)
+    cheats.never_give_way(cheat)
+    height = victim.chain.height + 1
+    roll(world, cheat)
+    assert events(cheat, Rolled) and not events(victim, Rolled)
+
+    world.block([victim], [cheat, helper])
+    helper.is_honest = False
+    helper.restart()
+    cheats.never_give_way(helper)
+    rounds = [recall_round(raws) for raws in cheat.disk.log[helper.chain.height : height]]
+
+    def drop_both(playing):
+        playing._switch(playing.log.chain.height, rounds)
+        playing.log.accept_head()
+        playing.log.replica.next_round.drop((helper.key,), ())
+
+    helper.playing.signer.sign = lambda: None
+    helper.do(drop_both)
+    drop, roster = helper.chain.last, helper.chain.seating.in_order([cheat.key, helper.key])
+    assert helper.chain.height == height + 1
+    cheat.tamper = None
+    cheat.do(lambda playing: (playing._switch(height, [drop]), playing.log.accept_head()))
+    for laptop in (cheat, helper):
+        laptop.sign_drop(roster)
+    world.until(lambda: cheat.chain.height > height + 1)
+    del helper.playing.signer.sign
+    world.run(5)
+    world.heal()
+    split = is_asked(world, victim)
+    assert split.summary.draws
+    assert Suspicion.SAW_DRAW in split.suspicions or split.draw_lost, summary_lines(split, victim.game.rules)
+
+
+def test_stand_in_after_allows_only_one_redo_for_a_player(world):
+    """P3. The dropped key is let back before the victim's next tick, so the vote and its `may_redraw` live on."""
+    victim, helper, cheat = table = world.seat("ABC", stand_in_after=30, auto_claim=True)
+    until_it_may_roll(world, helper, table)
+    world.delay = 0.001
+    cheat.is_honest = False
+    cheat.crash()  # The helper signs with its key from here on.
+    cheats.sign_nothing(helper)
+    helper.playing.drop_vote.update = lambda may_vote: None
+    helper.playing.log.replica._notice_own = lambda _: None
+    no_journal = SimpleNamespace(signed=lambda _: (), remember=lambda *_: None)
+    history, pair = victim.playing.log.history, (victim.key, helper.key)
+
+    def everyone_signs(make, signers):
+        height = victim.chain.height
+
+        def sign(playing):
+            for laptop in signers:
+                message = make(NextRound(laptop.identity, no_journal, helper.chain), laptop)
+                playing.log.replica.receive(message)
+                playing.peers.publish(MessageFrame(message.raw))
+
+        helper.do(sign)
+        return lambda: world.until(lambda: victim.chain.height > height and helper.chain.height > height)
+
+    def act(signers, moves=(), requests=()):
+        adapter = helper.playing.log.history.adapter
+        bots = automatic_moves(adapter)
+        own = ActionContent([adapter.move(helper.seat, move) for move in moves], bots, requests)
+        content = {helper: own, cheat: ActionContent((), bots)}
+        everyone_signs(lambda next_round, who: next_round.act(content[who], versions.BOTS), signers)()
+
+    def reveal(signers):
+        return everyone_signs(lambda next_round, _: next_round.reveal(), signers)
+
+    def redo():
+        """The cheat's secret is kept back, though the two know the result. Then the helper signs the victim's drop."""
+        reveal([helper])
+        with suppress(AssertionError):
+            world.until(lambda: victim.key in helper.playing.log.replica.pool.drops)
+            everyone_signs(lambda next_round, _: next_round.drop(pair, ()), [helper])()
+
+    act([helper, cheat], [Roll()])
+    redo()
+    assert history.redraws[cheat.key] == 1
+    while helper.chain.is_drawing:
+        reveal([helper])()
+    request = Request(cheat.key, helper.chain.game, helper.chain.seating.ticket(cheat.key), "C")
+    act([helper], requests=[cheat.identity.seal("request", request).raw])
+    assert cheat.key in victim.chain.seating.signers
+    while not helper.chain.is_drawing:  # The game goes on at its leisure, to the next draw.
+        world.run(1)
+        seat = helper.game.awaited()[0]
+        move = helper.playing.log.history.adapter.move(seat, decide("buyer", helper.game, seat))
+        if seat == victim.seat:
+            victim.play_as("buyer")
+        contents = {who: ActionContent([move] * (seat == number)) for number, who in enumerate(table)}
+        everyone_signs(lambda each, who, contents=contents: each.act(contents[who], versions.BOTS), [helper, cheat])()
+    redo()
+    assert history.redraws[cheat.key] == 1 or victim.told(notices.DropPlan) or victim.told(notices.Proposed)

@@ -1,5 +1,7 @@
 """Coming to a game under way: as a spectator, to a bot's seat, or back to one's own."""
 
+from math import inf
+
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.applicants import Applicants
 from p2pgame.node.context import Context
@@ -30,7 +32,7 @@ class Admission:
         self._requests: dict[bytes, tuple[Signed[Request], float]] = {}  # Each with the time that it last came.
         self._consents: dict[bytes, bool] = {}  # What this node's players have said to each newcomer.
         self._asked_at: dict[bytes, float] = {}  # When each ticket was last asked with.
-        self._asking_since = context.now
+        self._asking_since = inf
 
     def take_join_request(self, peer: bytes, request: JoinRequest) -> None:
         seating = self._log.seating
@@ -97,10 +99,12 @@ class Admission:
         now = self._context.now
         self._requests = {key: entry for key, entry in self._requests.items() if now - entry[1] < LIFETIME}
         self._update_applicants()
-        is_asking = self._seat.state is SeatState.ASKING and is_caught_up
+        is_asking = self._seat.state is SeatState.ASKING
         if not (is_asking and self._context.me in self._log.seating.away):
-            self._asking_since = now
-        if is_asking and (ticket := self._log.seating.ticket(self._context.me)):
+            self._asking_since = inf
+        elif is_caught_up:  # The others cannot start this time again by hanging up.
+            self._asking_since = min(self._asking_since, now)
+        if is_asking and is_caught_up and (ticket := self._log.seating.ticket(self._context.me)):
             self.ask_with(ticket)
 
     def ask_with(self, ticket: bytes) -> None:

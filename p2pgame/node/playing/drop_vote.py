@@ -79,6 +79,14 @@ class DropVote:
         self.proposal = None
         self._sync.fetch_from_all()  # The message that is missing here may have reached someone else.
 
+    def new_round(self) -> None:
+        """A vote ends for those whom it has dropped, and a warning covers only the draw that it was about."""
+        if self.own:
+            self.own.without.intersection_update(self._log.seating.signers)
+            self.own.may_redraw = frozenset()
+            if not self.own.without:
+                self.own = None
+
     def refuse(self) -> None:
         if self.proposal:
             self._refused = self._log.chain.head, self.proposal.plan.keys

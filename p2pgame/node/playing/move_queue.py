@@ -36,7 +36,7 @@ class MoveQueue:
         moves = list(_read_moves(log.journal.get("queue") or pack(())))
         signed = log.replica.pool.answers.get(context.me)
         if signed and isinstance(signed.body, Act):
-            moves += signed.body.moves
+            moves[:0] = signed.body.moves  # A seat's stored move was typed later, and so it takes their place.
         self.queued: dict[int, Move] = {}
         self.wants_away = log.history.adapter.away.intersection(self.seats)  # The next action brings the log in line.
         for move in moves:

@@ -200,12 +200,11 @@ class Playing:
 
     def refuse(self) -> None:
         """Says no to a request to go back, to a proposal to go on, or to a vote to finish, whichever is open."""
-        game = self.log.history.game
         if self.rewinding.question() or self.rewinding.has_agreed:
             self.rewinding.refuse()
         elif self.drop_vote.proposal:
             self.drop_vote.refuse()
-        elif self.log.replica.is_signer and any(game.players[seat].votes_finish for seat in game.in_game()):
+        elif self.status().seats_asked_to_finish:
             self.signal(Meaning.NO_FINISH)
         else:
             raise TableError(TableCode.NOTHING_TO_ANSWER)
@@ -426,6 +425,7 @@ class Playing:
         self.moves.settle(self.log.advance(messages))
         self.seat.follow_log()
         self.presence.new_round()
+        self.drop_vote.new_round()
         if self.log.seating.signers != signers:  # Those who were dropped or let back learn of it from the status.
             self._status_due_at = self._context.now
         for source, early in self._early.items():

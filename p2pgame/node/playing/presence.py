@@ -1,5 +1,7 @@
 """Whom the table waits for, and why. Clocks decide only what is shown here, and never what is in the log."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
 from p2pgame.names import Names
@@ -13,6 +15,7 @@ from p2pgame_protocol.chain import Fault, agree
 FIRST_CONTACT = 2.5  # seconds to find the others after a start
 LINK_GAP = 0.5  # seconds that a link may be down unremarked, as when it is replaced
 SILENCE = 4.0  # seconds that a signer may take to answer
+MAX_COMEBACKS = 3
 DELIBERATION = 20.0  # seconds that a player may take to agree to go on
 
 
@@ -27,7 +30,9 @@ class Presence:
         self._forks = forks
         self._started_at = context.now
         self._reachable_at: dict[bytes, float] = {}  # When each signer was last reachable.
-        self._unreachable_at: dict[bytes, float] = {}  # When each signer last was not.
+        self._unreachable: set[bytes] = set()
+        self._comebacks: Counter[bytes] = Counter()  # How often each signer has been reached anew in this round.
+        self._back_at: dict[bytes, float] = {}  # The last of those times that earned it more time to answer.
         self._quit_at: dict[bytes, float] = {}
         self._round_opened_at: float | None = None
         self._held_until: dict[bytes, float] = {}  # When each claim's countdown in this round ends.
@@ -37,6 +42,7 @@ class Presence:
     def new_round(self) -> None:
         self._held_until = {}
         self._round_opened_at = None
+        self._comebacks.clear()
 
     def hold(self, key: bytes, seconds: int) -> None:
         """Gives a signer extra time in this round, once, for its player to claim rent."""
@@ -52,6 +58,14 @@ class Presence:
     def connected(self, key: bytes) -> None:
         if key in self._log.seating.owners:
             self._reachable_at[key] = self._context.now
+            self._came_back(key)
+
+    def _came_back(self, key: bytes) -> None:
+        """Gives a signer more time, but only a few times in a round. Otherwise it could stall by reconnecting."""
+        self._unreachable.discard(key)
+        self._comebacks[key] += 1
+        if self._comebacks[key] <= MAX_COMEBACKS:
+            self._back_at[key] = self._context.now
 
     def was_reached(self, key: bytes) -> bool:
         """Says whether a signer has been reachable at any time since this node started."""
@@ -69,12 +83,11 @@ class Presence:
     def update(self, *, is_going_on: bool) -> None:
         """`is_going_on` says whether this node still stands by the latest drop that it signed."""
         log, now = self._log, self._context.now
-        if self._round_opened_at is None and log.round_is_open():
+        if self._round_opened_at is None and (log.replica.has_answered or log.round_is_open()):
             self._round_opened_at = now
         holdouts = self._holdouts(is_going_on=is_going_on)
-        self.missing = {}
-        if not log.chain.is_over:
-            self.missing = {key: why for key in log.other_signers if (why := self._why_missing(key, holdouts))}
+        awaited = [] if log.chain.is_over else log.other_signers
+        self.missing = {key: why for key in awaited if (why := self._why_missing(key, holdouts))}
         self.missing_since = {key: self.missing_since.get(key, self._context.awake) for key in self.missing}
         shown = self.missing
         if self._peers.is_reading:  # It is the others who wait for this node.
@@ -92,8 +105,10 @@ class Presence:
     def _why_missing(self, key: bytes, holdouts: set[bytes]) -> WaitReason | None:
         now, replica = self._context.now, self._log.replica
         if not self._peers.is_reachable(key):
-            self._unreachable_at[key] = now
-            return self._why_unreachable(key)
+            self._unreachable.add(key)
+            return self._why_unreachable(key) or self.missing.get(key)  # A short gap changes nothing.
+        if key in self._unreachable:
+            self._came_back(key)
         self._reachable_at[key] = now
         if key in replica.convictions and replica.is_signer:
             return None  # Signers drop a cheat without waiting for it.
@@ -104,7 +119,7 @@ class Presence:
             return WaitReason.CHOOSING
         if status and key in self._forks.by_peer and not self._peers.is_on_my_fork(key):
             return WaitReason.OTHER_FORK
-        if link and not status and now > link.since + SILENCE:
+        if link and not status and now > self._back_at.get(key, link.since) + SILENCE:
             return WaitReason.SILENT  # It may be playing a fork on which this node was never let in.
         if status and status.is_stale:
             return WaitReason.STALE
@@ -134,7 +149,7 @@ class Presence:
             return None
         if self._round_opened_at is None or replica.cheats_at_table():
             return None
-        could_answer_at = max(self._round_opened_at, self._held_until.get(key, 0), self._unreachable_at.get(key, 0))
+        could_answer_at = max(self._round_opened_at, self._held_until.get(key, 0), self._back_at.get(key, 0))
         if self._context.now > could_answer_at + SILENCE:
             return WaitReason.SILENT
         return None

@@ -263,18 +263,24 @@ class Review:
         was_dropped = self._context.me not in droppers and not preview.absence.summary().had_left
         if was_dropped and any(link.since <= log.advanced_at for link in links):
             found.append(Suspicion.LINK_HELD)
-        if self._has_revealed_to(droppers, since=fork.number):
+        if self._has_revealed_to(
+            {body.signer for messages in preview.rounds for _, body in messages}, since=fork.number
+        ):
             found.append(Suspicion.SAW_DRAW)
         if preview.absence.holds_own_move:
             found.append(Suspicion.KEPT_MOVE)
         return tuple(found)
 
-    def _has_revealed_to(self, keys: Sequence[bytes], *, since: int) -> bool:
-        """Says whether this node has revealed its part of a draw that one of these keys had a part in."""
+    def _has_revealed_to(self, keys: set[bytes], *, since: int) -> bool:
+        """Says whether this node has revealed its part of a draw that the other fork may have walked away from.
+
+        That is one that was under way where the forks part, or that another of these keys had a part in.
+        """
         log = self._log
         first = max(since - 1, 0)
         for number, raws in enumerate(log.journal.rounds(first), first + 1):
-            if not any(body.signer in keys for _, body in recall_round(raws)):
+            others = {body.signer for _, body in recall_round(raws)} - {self._context.me}
+            if not (others & keys or (others and number == since)):
                 continue
             own = recall_round(log.journal.signed(number))
             if any(isinstance(body, Reveal) and log.chain.has(number, body.parent) for _, body in own):

@@ -57,9 +57,12 @@ class CommonRound:
         self._history = log.history_at(height)
         self._new_round = partial(NextRound, context.identity, log.journal, self._history.chain)
         self._round = self._new_round()
-        self.roster = self._history.seating.in_order([*self._history.seating.signers, asker])
-        # An asker who had left is no signer at that head, and the round must bring it back. Only a drop does that.
-        self._is_drop = self.roster != self._history.seating.signers
+        self.convicted = set(log.replica.convictions)
+        seating = self._history.seating
+        self.roster = seating.in_order({*seating.signers, asker} - self.convicted)
+        self._closed = seating.in_order(self.convicted.intersection(seating.signers))
+        # The round must bring back an asker who had left, and close the seat of a cheat. Only a drop does those things.
+        self._is_drop = self.roster != seating.signers
 
     def own_messages(self, *, may_act: bool) -> list[Message]:
         """Signs this node's part, unless it has before, and returns it. A pending draw keeps its result."""
@@ -68,7 +71,7 @@ class CommonRound:
         for stored in self._new_round().pool:  # The node may have signed at that head meanwhile, if it is its own.
             self._round.pool.add(stored)
         if self._is_drop:
-            self._round.drop(self.roster, ())
+            self._round.drop(self.roster, self._closed)
             drops = self._round.pool.drops.get(self._me, {}).values()
             return [drop for drop in drops if getattr(drop.body, "roster", None) == self.roster]
         if not self._round.has_answered:
@@ -225,6 +228,8 @@ class Rewinding:
 
     def refresh(self) -> None:
         """Lets whatever was said about an earlier loss lapse. Call this whenever the log may have changed."""
+        if self._round and self._round.convicted != self._log.replica.convictions.keys():
+            self.cancel()
         if self._own and self._round:
             self._refresh_own(self._own, self._round)
         elif self._request:
