@@ -52,8 +52,13 @@ class NextRound(Generic[Step]):
         self._me = identity.key
         self._journal = journal
         self._chain = chain
-        for message in recall_round(journal.signed(chain.height)):
+        stored = recall_round(journal.signed(chain.height))
+        for message in stored:
             self.pool.add(message)
+        # Someone who signs the round before twice can ask for one secret under two heads, and knows it the second time.
+        shown = [body.secret for _, body in stored if isinstance(body, Reveal) and body.parent != chain.head]
+        is_shared_draw = chain.is_drawing and self._me in chain.seating.signers and len(chain.seating.signers) > 1
+        self.secret_is_spent = bool(shown) and is_shared_draw and not self.has_answered and self._secret() in shown
 
     @property
     def has_answered(self) -> bool:
@@ -64,10 +69,14 @@ class NextRound(Generic[Step]):
         heading = self._heading(self._chain.head)
         return self._sign(Act(*heading, tuple(moves), tuple(bots), tuple(requests), leaving, bots_version))
 
-    def reveal(self) -> Message:
-        """A reveal is the same bytes however often it is made, so even a stale folder can sign one."""
-        committed = next(body for _, body in self._chain.last if body.signer == self._me)
-        return self._sign(Reveal(*self._heading(self._chain.head), self._identity.secret(slot(committed))))
+    def reveal(self) -> Message | None:
+        """A reveal is the same bytes however often it is made, so even a stale folder can sign one.
+
+        There is none for a secret that is spent. Only a drop can then follow.
+        """
+        if self.secret_is_spent:
+            return None
+        return self._sign(Reveal(*self._heading(self._chain.head), self._secret()))
 
     def drop(self, roster: tuple[bytes, ...], closed: tuple[bytes, ...]) -> Message | None:
         """Signs a drop, unless the pool has it already."""
@@ -75,6 +84,11 @@ class NextRound(Generic[Step]):
         if place in self.pool.drops.get(self._me, ()):
             return None
         return self._sign(Drop(*self._heading(place), roster, closed))
+
+    def _secret(self) -> bytes:
+        """Returns the secret that this node committed to in the last round."""
+        committed = next(body for _, body in self._chain.last if body.signer == self._me)
+        return self._identity.secret(slot(committed))
 
     def _heading(self, place: bytes) -> tuple[bytes, bytes, int, bytes, bytes, bytes]:
         chain = self._chain

@@ -9,15 +9,16 @@ from msgspec.structs import replace
 
 from p2pgame import versions
 from p2pgame.bots import decide
-from p2pgame.engine import Roll
+from p2pgame.engine import Resign, Roll
 from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
-from p2pgame.node.frames import MessageFrame, Rounds, StatusFrame, read_frame
+from p2pgame.node.frames import MessageFrame, NoteFrame, Rounds, StatusFrame, read_frame
 from p2pgame.node.notices import Suspicion
 from p2pgame.record.automatic import automatic_moves
 from p2pgame.text.absence import rewind_request, summary_lines
 from p2pgame_protocol.chance import commitment, draw
 from p2pgame_protocol.messages import Request, Reveal, recall_round, slot
+from p2pgame_protocol.notes import Meaning
 from p2pgame_protocol.replica import ActionContent, NextRound
 from p2pgame_protocol.wire import pack
 from tests.cluster import cheats
@@ -258,3 +259,81 @@ def test_stand_in_after_allows_only_one_redo_for_a_player(world):
         everyone_signs(lambda each, who, contents=contents: each.act(contents[who], versions.BOTS), [helper, cheat])()
     redo()
     assert history.redraws[cheat.key] == 1 or victim.told(notices.DropPlan) or victim.told(notices.Proposed)
+
+
+def test_a_throw_is_not_made_from_a_secret_that_was_shown_when_the_double_signer_resigns(world):
+    """P3. One who signs twice and resigns in the second message is no signer after it, so no drop follows."""
+    roller, accomplice, victim = in_turn_order(world.seat("ABC"))
+    height = victim.chain.height
+    resignation = accomplice.playing.log.history.adapter.move(accomplice.seat, Resign())
+    roll(world, roller)
+    actions, reveals = map(recall_round, roller.disk.log[height : height + 2])
+
+    # The cheats use only what they have been sent. They know the other throw before they offer it.
+    secrets = [body.secret for _, body in reveals if body.signer != accomplice.key]
+    foreseen = tuple(value + 1 for value in draw(roller.chain.game, secrets, (6, 6)))
+    other_round = tuple(
+        accomplice.identity.seal("message", replace(message.body, moves=(resignation,)))
+        if message.body.signer == accomplice.key
+        else message
+        for message in actions
+    )
+    roller.is_honest = accomplice.is_honest = False
+    accomplice.crash()
+    cheats.never_give_way(roller)
+    roller.do(lambda playing: playing._switch(height, [other_round]))
+    world.run(15)
+
+    split = victim.split
+    assert split.summary.draws == 0  # So `rejoin` accepts no dice.
+    victim.notices.clear()
+    victim.rejoin()
+    world.run(3)
+
+    shown_before = {body.secret for _, body in reveals if body.signer == victim.key}
+    later = [body for raws in victim.disk.log[height + 1 :] for _, body in recall_round(raws)]
+    used_again = [body for body in later if getattr(body, "secret", None) in shown_before]
+    assert not used_again, f"the cheats foresaw {foreseen}, and the victim was shown {events(victim, Rolled)}"
+    victim.go_on()
+    assert plays_on(world, [victim])
+
+
+def test_a_secret_that_was_shown_is_not_used_again_after_a_yes_to_going_back(world):
+    """P3. Here the first message is only in a round that was given up, so no proof comes before the change of fork."""
+    roller, accomplice, victim = in_turn_order(world.seat("ABC"))
+    height = victim.chain.height
+    resignation = accomplice.playing.log.history.adapter.move(accomplice.seat, Resign())
+    roll(world, roller)
+    actions, reveals = map(recall_round, roller.disk.log[height : height + 2])
+    secrets = [body.secret for _, body in reveals if body.signer != accomplice.key]
+    foreseen = tuple(value + 1 for value in draw(roller.chain.game, secrets, (6, 6)))
+    first = {message.body.signer: message for message in actions}
+    second = accomplice.identity.seal("message", replace(first[accomplice.key].body, moves=(resignation,)))
+
+    accomplice.is_honest = False
+    for cheat in (roller, accomplice):
+        cheats.never_give_way(cheat)
+    cheats.rewrite(accomplice, lambda _: [])
+    cheats.go_back(roller, world.rng, roller.chain.height - height)
+    world.until(lambda: victim.split)
+    victim.rejoin()
+    world.run(3)
+    cheats.rewrite(accomplice, lambda frame: [frame] if isinstance(frame, NoteFrame | MessageFrame) else [])
+    accomplice.on_tick = lambda _: accomplice.do(lambda playing: playing.rewinding._send_request(height))
+    world.until(lambda: victim.playing.rewinding.question())
+    assert not victim.playing.status().cheats
+
+    victim.notices.clear()
+    victim.rejoin()
+    roller.do(lambda playing: playing.signal(Meaning.YES_REWIND))
+    for message in (first[roller.key], second):
+        roller.do(lambda playing, raw=message.raw: playing.peers.publish(MessageFrame(raw)))
+    world.run(0.3)
+    other_round = tuple(second if message.body.signer == accomplice.key else message for message in actions)
+    roller.do(lambda playing: playing._switch(height, [other_round]))
+    world.run(3)
+
+    shown_before = {body.secret for _, body in reveals if body.signer == victim.key}
+    later = [body for raws in victim.disk.log[height + 1 :] for _, body in recall_round(raws)]
+    used_again = [body for body in later if getattr(body, "secret", None) in shown_before]
+    assert not used_again, f"the cheats foresaw {foreseen}, and the victim was shown {events(victim, Rolled)}"

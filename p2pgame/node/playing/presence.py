@@ -121,6 +121,8 @@ class Presence:
             return WaitReason.OTHER_FORK
         if link and not status and now > self._back_at.get(key, link.since) + SILENCE:
             return WaitReason.SILENT  # It may be playing a fork on which this node was never let in.
+        if replica.next_round.secret_is_spent and not replica.cheats_at_table():
+            return WaitReason.OTHER_FORK  # This node will not reveal here, so one side must go on without the other.
         if status and status.is_stale:
             return WaitReason.STALE
         if key in holdouts:
