@@ -72,12 +72,15 @@ def _scores(games: list[Result], *, of_bots: bool) -> list[Score]:
     """Adds up the games, and puts the player with the most wins first. A name is shown as it was last written."""
     scores: dict[str, Score] = {}
     for game in games:
-        players = {_identity(name): name for name in game.players if (name in game.bots) == of_bots}
-        for identity, name in players.items():
+        names = [name for name in game.players if (name in game.bots) == of_bots]
+        identities = list(map(_identity, names))
+        for name, identity in zip(names, identities, strict=True):
+            if identities.count(identity) > 1:  # Two seats in one game are two people.
+                identity = name.casefold()
             score = scores.setdefault(identity, Score(name))
             score.name = name
             score.games += 1
-            if identity in map(_identity, game.winners):
+            if name in game.winners:
                 score.wins += 1
                 score.unconfirmed_wins += not game.is_confirmed
     return sorted(scores.values(), key=lambda score: (-score.wins, score.games, score.name))

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from p2pgame.client.confirmations import confirmation
 from p2pgame.client.dialogue import Dialogue
+from p2pgame.client.seen import YesTo, meaning_of_yes
 from p2pgame.engine import Action, Finish
 from p2pgame.errors import TableCode, TableError, UserError
 from p2pgame.node import Node
 from p2pgame.record.table_moves import Agree, Disagree, Limit, Undo
 from p2pgame.text import absence
 from p2pgame.text.choices import typed
-from p2pgame.text.errors import Unreadable
+from p2pgame.text.errors import Ambiguous, Unreadable
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.lookup import find_player
 from p2pgame.text.parser import Command
@@ -74,17 +75,21 @@ def answer_yes(call: Call) -> None:
     playing = call.dialogue.status.playing
     if call.dialogue.question or playing is None:
         call.dialogue.answer(True)
-    elif playing.rewind_request:
-        rejoin(call)
-    elif playing.proposal:
-        go_on(call)
-    elif playing.seats_asked_to_vote:
-        _agree(call)
-    elif playing.seats_asked_to_finish:
-        asked = playing.seats_asked_to_finish
-        play(call.dialogue, call.seat if call.seat in asked else asked[0], Finish())
-    else:
-        raise TableError(TableCode.NOTHING_TO_ANSWER)
+        return
+    match meaning_of_yes(playing):
+        case YesTo.VOTE:
+            _agree(call)
+        case YesTo.REWIND:
+            rejoin(call)
+        case YesTo.PROPOSAL:
+            go_on(call)
+        case YesTo.FINISH:
+            asked = playing.seats_asked_to_finish
+            play(call.dialogue, call.seat if call.seat in asked else asked[0], Finish())
+        case YesTo.SEVERAL:
+            raise Ambiguous(_("Several questions are open. Answer with the word that each one asks for."))
+        case None:
+            raise TableError(TableCode.NOTHING_TO_ANSWER)
 
 
 def answer_no(call: Call) -> None:

@@ -71,8 +71,8 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     if not isinstance(meaning, Command):
         handlers.play(dialogue, seat, meaning)
     elif command := line.table_command:
-        is_explicit = meaning.argument or (dialogue.question and line.is_answer)
-        if line.seen and not is_explicit and not line.seen.covers(command.english, dialogue.status):
+        now = Seen.of(dialogue.status, dialogue.question)
+        if line.seen and not meaning.argument and not line.seen.covers(command.english, now):
             raise question_has_changed()
         command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
@@ -91,7 +91,8 @@ def _play_as_seen(dialogue: Dialogue, seat: int | None, action: Action, seen: Se
         if seen.offers.get(offer.maker) != offer.serial:
             raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)
         if offer.maker in seen.hidden_offers:
-            warning = f"{exchange(offer.legs, playing.names, playing.game.rules)}."
+            own_first = sorted(offer.legs, key=lambda leg: (leg.giver != seat, leg.taker != seat))  # It may be cut.
+            warning = f"{exchange(own_first, playing.names, playing.game.rules)}."
     handlers.play(dialogue, seat, action, warning)
 
 

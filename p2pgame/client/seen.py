@@ -1,6 +1,8 @@
 """A line can agree only to what its player had been shown. Others can change a question while it is being answered."""
 
 from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -27,7 +29,7 @@ class Seen(Struct, frozen=True):
         questions: dict[str, object] = {}
         if playing:
             offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
-            questions = _open_questions(playing)
+            questions |= _open_questions(playing)
         if status.applicants:
             questions["admit"] = status.applicants[0].key
         if question:
@@ -38,29 +40,69 @@ class Seen(Struct, frozen=True):
         """Returns what other keyboards have offered and asked."""
         return self.offers, {verb: asked for verb, asked in self.questions.items() if not isinstance(asked, Question)}
 
-    def covers(self, verb: str, status: Status) -> bool:
-        """Says whether a word still answers what it would have. It must not find another use if that is withdrawn."""
-        return Seen.of(status).questions.get(verb) == self.questions.get(verb)
+    def covers(self, verb: str, now: "Seen") -> bool:
+        """Says whether a word still answers what it would have. It must not find another use if that is withdrawn.
+
+        A word that had nothing to answer may have been typed ahead, for a question from this very keyboard.
+        """
+        then, asked = self.questions.get(verb), now.questions.get(verb)
+        is_own = isinstance(asked, Question) or (isinstance(asked, Asked) and asked.is_own)
+        return asked == then or (then is None and is_own)
 
 
-def _open_questions(playing: GameStatus) -> dict[str, object]:
-    """A later entry replaces an earlier one, in the order in which the commands look for something to answer."""
-    questions: dict[str, object] = {}
-    if playing.seats_asked_to_finish:
-        players = playing.game.players
-        if any(player.votes_finish and seat not in playing.own_seats for seat, player in enumerate(players)):
-            questions["yes"] = "finish"
-    if playing.vote and playing.seats_asked_to_vote and playing.vote.by not in playing.own_seats:
-        questions["yes"] = playing.vote.number
-        if playing.history.adapter.votes.holds_game:
-            questions["undo"] = playing.vote.number
-    if playing.proposal:
-        questions["yes"] = playing.proposal.plan.keys
+class YesTo(Enum):
+    """What `yes` answers at the table, when this keyboard has no question of its own."""
+
+    VOTE = auto()
+    REWIND = auto()
+    PROPOSAL = auto()
+    FINISH = auto()
+    SEVERAL = auto()
+
+
+def meaning_of_yes(playing: GameStatus) -> YesTo | None:
+    """A vote asks for `yes`. Each other question has a word of its own, and takes `yes` only while it is alone."""
+    if playing.seats_asked_to_vote:
+        return YesTo.VOTE
+    is_open = {
+        YesTo.REWIND: playing.rewind_request,
+        YesTo.PROPOSAL: playing.proposal,
+        YesTo.FINISH: playing.seats_asked_to_finish,
+    }
+    meanings = [meaning for meaning, question in is_open.items() if question]
+    if len(meanings) > 1:
+        return YesTo.SEVERAL
+    return next(iter(meanings), None)
+
+
+class Asked(NamedTuple):
+    """Names a question at the table."""
+
+    about: object
+    rewinds: int
+    is_own: bool = False  # Someone at this keyboard has asked it, so it comes as no surprise.
+
+
+def _open_questions(playing: GameStatus) -> dict[str, Asked]:
+    """Returns what each answering word would answer."""
+    questions, rewinds = {}, playing.rewinds
     if playing.split:
-        questions["rejoin"] = questions["rewind"] = playing.split.id
+        questions["rejoin"] = questions["rewind"] = Asked(playing.split.id, rewinds)
     if request := playing.rewind_request:
-        questions["yes"] = questions["rejoin"] = request.by, request.round, request.loss
-    return {verb: (playing.rewinds, asked) for verb, asked in questions.items()}
+        questions["rejoin"] = Asked((request.by, request.round, request.loss), rewinds)
+    match meaning_of_yes(playing):
+        case YesTo.VOTE if vote := playing.vote:
+            questions["yes"] = Asked(vote.number, rewinds, is_own=vote.by in playing.own_seats)
+            if playing.history.adapter.votes.holds_game:
+                questions["undo"] = questions["yes"]
+        case YesTo.REWIND:
+            questions["yes"] = questions["rejoin"]
+        case YesTo.PROPOSAL if playing.proposal:
+            questions["yes"] = Asked(playing.proposal.plan.keys, rewinds)
+        case YesTo.FINISH:
+            voters = {seat for seat, player in enumerate(playing.game.players) if player.votes_finish}
+            questions["yes"] = Asked(YesTo.FINISH, rewinds, is_own=voters.issubset(playing.own_seats))
+    return questions
 
 
 class SwapGuard:
@@ -79,7 +121,7 @@ class SwapGuard:
         """Call this whenever the view is told of a change."""
         if status.playing is None:
             return
-        questions = _open_questions(status.playing)
+        questions = {verb: asked for verb, asked in _open_questions(status.playing).items() if not asked.is_own}
         if question:  # This keyboard's own question is no surprise, but what replaces it may be.
             questions.pop("yes", None)
             self._unanswered["yes"] = question

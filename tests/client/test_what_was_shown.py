@@ -2,11 +2,15 @@
 
 import pytest
 
-from p2pgame.engine import Leg, Offer
+from p2pgame.cli.results import results_page
+from p2pgame.engine import Accept, Leg, Offer, Resign
 from p2pgame.engine.events import FinishVoted, Traded
+from p2pgame.node.notices import Rewound
 from p2pgame.record.table_moves import LimitSet, Undo, Undone
+from p2pgame.store.home import Home
 from p2pgame.text.i18n import use_language
 from tests.client.harness import Screen, Table
+from tests.cluster.moments import all_continue, is_asked, plays_on, record_of
 
 
 @pytest.fixture
@@ -151,3 +155,129 @@ def test_accept_does_not_take_an_offer_that_others_have_pushed_off_the_screen(ta
     assert "$133" in victim.session.question.text
     screen.type("yes")
     assert victim.events(Traded)
+
+
+def test_yes_to_a_time_limit_does_not_take_the_game_back(table):
+    """P5. The screen says that "yes" is for the time limit, and "rejoin" for going back."""
+    world = table.world
+    victim, helper, absent = table.start(names=("Kari", "Ola", "Per"))
+    stayers = [victim.laptop, helper.laptop]
+    screen = Screen(victim)
+    world.block(stayers, [absent.laptop])
+    all_continue(world, stayers)
+    plays_on(world, stayers)
+    absent.laptop.is_honest = False
+    absent.laptop.playing.review._admission.ask_with = lambda ticket: None  # It does not ask for its seat.
+    world.heal()
+    is_asked(world, absent.laptop)
+    height = victim.laptop.chain.height
+    helper.type("minutes 90")
+    absent.type("rewind")
+    world.run(4)
+    helper.type("rejoin")
+    world.run(4)
+    assert 'play for 90 minutes more. Type "yes" to agree' in words(screen)
+    assert 'Type "rejoin" to agree' in words(screen)
+    screen.type("yes")
+    world.run(5)
+    assert not victim.told(Rewound), f"went back from round {height} to {victim.told(Rewound)}"
+
+
+def test_yes_to_an_undo_from_this_keyboard_does_not_become_a_vote_to_finish(table):
+    home = table.open("Kari")
+    home.laptop.node.change_party(["Kari", "Ola"])
+    cheat = table.join("Per")
+    home.type("start")
+    table.world.run(3)
+    screen = Screen(home)
+    cheat.type("finish")
+    screen.type("Kari: offer 1 to Per")
+    screen.type("Kari: undo")
+    table.world.run(5)
+    assert "Take it back?" in screen.text
+    screen.write("Ola: yes")
+    cheat.type("no")
+    screen.press("enter")
+    assert [home.session.status.playing.names[each.player] for each in home.events(FinishVoted)] == ["Per"]
+
+
+def test_yes_does_not_answer_a_confirmation_that_came_up_while_it_was_typed(table):
+    """At a keyboard, `yes` answers only what was shown before the line was begun."""
+    cheat, victim = table.start()
+    screen = Screen(victim)
+    cheat.type(f"offer 1400 from {victim.name}", "minutes 90")
+    table.world.run(4)
+    screen.draw()
+    held = []
+    cheat.laptop.tamper = lambda peer, frame: held.append((peer, frame)) or [] if cheat.game.chance else [frame]
+    cheat.session.take("roll")
+    table.world.run(0.3)
+    screen.write("accept")
+    screen.tap("enter")
+    assert 'Type "yes" to agree' in words(screen) and not victim.session.question
+    screen.write("yes")
+    cheat.laptop.tamper = None
+    for peer, frame in held:
+        table.world.carry(cheat.laptop, peer, frame)
+    table.world.until(lambda: victim.session.question, 5)
+    screen.press("enter")
+    assert not victim.events(Traded), f"cash is {victim.player.cash}"
+
+
+def test_the_question_about_a_hidden_offer_shows_what_i_give(table):
+    """At 80x24 the question is cut off before the only leg that concerns the victim, and cannot be scrolled."""
+    names = [f"{each}{'w' * 20}" for each in ("Kari", "Olav", "Perr", "Idaa", "Liva", "Toms")]
+    *others, victim = table.start("dealt-deeds=3", names=names)
+    me = victim.session.seat
+    screen = Screen(victim)
+    seats = [each.session.seat for each in others]
+    legs = [
+        Leg("deed", giver, seats[(place + 1 + step) % 5], deed)
+        for place, giver in enumerate(seats)
+        for step, deed in enumerate(victim.game.players[giver].deeds[:3])
+    ]
+    padder = min(others, key=lambda each: each.session.seat)
+    cheat = max(others, key=lambda each: each.session.seat)
+    padder.laptop.node.play(padder.session.seat, Offer((*legs, Leg("cash", padder.session.seat, me, 1))))
+    padder.settle()
+    cheat.laptop.node.play(cheat.session.seat, Offer((*legs, Leg("cash", me, cheat.session.seat, 133))))
+    cheat.settle()
+    for each in others:
+        if each is not cheat:
+            each.laptop.play(Accept(cheat.session.seat))
+            each.settle()
+    assert "$133" not in screen.text
+    screen.type(f"accept {cheat.name}")
+    was_shown = "$133" in screen.text
+    screen.type("yes")
+    assert was_shown and victim.events(Traded)
+
+
+def test_yes_to_a_time_limit_does_not_drop_a_player(table):
+    """The screen says that "yes" is for the time limit, and "continue" for going on."""
+    victim, helper, absent = table.start(names=("Kari", "Ola", "Per"))
+    screen = Screen(victim)
+    helper.type("minutes 90")
+    table.world.block([victim.laptop, helper.laptop], [absent.laptop])
+    table.world.run(6)
+    helper.type("continue")
+    table.world.run(4)
+    assert 'play for 90 minutes more. Type "yes" to agree' in words(screen)
+    screen.type("yes")
+    table.world.run(3)
+    assert absent.laptop.key in victim.laptop.chain.seating.signers
+
+
+def test_the_standings_do_not_give_a_win_to_the_loser(table, tmp_path):
+    """The lobby takes these for two names, and `results` for one."""
+    clients = {each.name: each for each in table.start(names=("Ka ri", "Kari"))}
+    loser = clients["Kari"]
+    loser.laptop.play(Resign())
+    table.world.run(5)
+    home = Home(str(tmp_path / "results"))
+    home.prepare()
+    home.records.mkdir(exist_ok=True)
+    (home.records / "game.p2pgame").write_bytes(record_of(loser.laptop))
+    page = "\n".join(results_page(home))
+    assert "Ka ri wins" in page
+    assert "Kari: won 1" not in page, page
