@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from p2pgame.compiling import mypyc_attr
 from p2pgame.engine import actions as a
-from p2pgame.engine import auctions, cards, money, mortgages, moves, opening, rent, trades, turns, views
+from p2pgame.engine import auctions, cards, deeds, money, mortgages, moves, opening, rent, trades, turns, views
 from p2pgame.engine.actions import Action, End, Roll
 from p2pgame.engine.events import Event
 from p2pgame.engine.moves import MOVES
@@ -82,6 +82,16 @@ class Game(State):
 
     def raisable(self, seat: int) -> int:
         return money.raisable(self, seat)
+
+    def hand_over(self, seat: int) -> list[Event]:
+        """Gives a seat to a new player, who has not voted to finish, and has not made or accepted any offer."""
+        self.events = []
+        if self.rules.revision >= 2:
+            self.players[seat].votes_finish = False
+            for maker, offer in sorted(self.offers.items()):
+                if seat == maker or (seat in offer.parties and seat not in offer.waiting):
+                    deeds.void_offer(self, maker)
+        return self.events
 
     def call_last_round(self) -> None:
         turns.call_last_round(self)

@@ -134,9 +134,12 @@ class EngineAdapter:
         except (Refused, TableError) as refusal:
             return [Played(move, refusal)]
 
-    def seating_changed(self) -> Sequence[Step]:
+    def seating_changed(self, newly_seated: Sequence[int]) -> Sequence[Step]:
         self.votes.forget_moves()
-        return self.votes.lapse()
+        steps: list[Step] = [*self.votes.lapse()]
+        for seat in newly_seated:
+            steps += self.game.hand_over(seat)
+        return steps
 
     def chance(self) -> Sequence[int]:
         return self.game.chance

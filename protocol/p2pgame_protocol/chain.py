@@ -36,8 +36,8 @@ class Machine(Protocol[Step_co]):
 
     def resolve(self, values: Sequence[int]) -> Sequence[Step_co]: ...
 
-    def seating_changed(self) -> Sequence[Step_co]:
-        """Is called at the end of each round that has changed the seating."""
+    def seating_changed(self, newly_seated: Sequence[int]) -> Sequence[Step_co]:
+        """Is called at the end of each round that has changed the seating, with the seats that newcomers have taken."""
 
 
 class Fault(StrEnum):
@@ -138,7 +138,8 @@ class Chain(Generic[Step]):
             steps = self._act([body for _, body in messages if isinstance(body, Act)], head)
         self.seating.retire()
         if self.seating.encoded != seating_before:
-            steps += self.machine.seating_changed()
+            newcomers = [step.key for step in steps if isinstance(step, SeatChange) and step.change is Change.SEATED]
+            steps += self.machine.seating_changed([seat for key in newcomers for seat in self.seating.seats_of(key)])
         self._move_to(head, messages)
         return steps
 

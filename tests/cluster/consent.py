@@ -84,8 +84,7 @@ class Consent:
             bodies = [body for raws in laptop.disk.log for _, body in recall_round(raws) if isinstance(body, Act)]
             voters = {move.seat for body in bodies for move in body.moves if b"finish" in move.data}
             people = {seat for seat in history.game.in_game() if history.seating.seats[seat].key}
-            newcomers = {seat for seat in people if laptop.playing.log.genesis.charter.seats[seat].bot}
-            require(people - newcomers <= voters, "A5: a game ended by agreement, without a player's vote")
+            require(people <= voters, "A5: a game ended by agreement, without a player's vote")
 
     def missed(self, laptop, key, start=0):
         """The rounds in a laptop's log in which something happened without a key that was in the game."""

@@ -2,6 +2,8 @@
 
 from msgspec.structs import replace
 
+from p2pgame.engine import Accept, Finish, Leg, Offer
+from p2pgame.engine.events import GameEnded, Traded
 from p2pgame.record.automatic import Check
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.setup import Setup
@@ -11,6 +13,9 @@ from p2pgame_protocol.wire import pack
 from tests.cluster import cheats
 from tests.cluster.moments import (
     audited,
+    comes_back,
+    events,
+    plays,
     plays_on,
     record_of,
     resign_for_the_last_bot,
@@ -85,3 +90,35 @@ def test_a_joiner_does_not_take_a_charter_that_gives_its_name_to_another_key(wor
     cheat.do(start_with_the_names_swapped)
     world.run(0.3)
     assert not victim.playing or victim.playing.log.history.names[victim.seat] == "B"
+
+
+def test_a_game_does_not_end_by_agreement_on_the_vote_of_a_bot_whose_seat_a_newcomer_took(world):
+    """A5. Nobody's code is changed here."""
+    first, second = table = world.seat("AB", bots=["buyer"])
+    until_it_may_roll(world, first, table)
+    plays(world, first, Finish())
+    second.leave()
+    world.run(3)
+    assert first.game.players[2].votes_finish
+    second.node.ask_for_seat()
+    comes_back(world, second)
+    newcomer = sits_down(world, first)
+    world.run(2)
+    plays(world, second, Finish())
+    world.run(6)
+    is_agreed = any(ending.cause == "vote" for ending in events(newcomer, GameEnded))
+    assert not (is_agreed and audited(record_of(newcomer)).is_confirmed), "N never voted, and was never asked"
+
+
+def test_a_newcomer_does_not_trade_on_the_word_of_the_bot_whose_seat_they_took(world):
+    """P2. Nobody's code is changed here."""
+    first, second = table = world.seat("AB", "dealt-deeds=2", bots=["expert"])
+    until_it_may_roll(world, first, table)
+    deed = first.game.players[2].deeds[0]
+    price = 3 * first.game.board.price[deed]
+    plays(world, first, Offer((Leg("deed", 2, second.seat, deed), Leg("cash", first.seat, 2, price))))
+    world.run(3)
+    newcomer = sits_down(world, first)
+    plays(world, second, Accept(first.seat))
+    world.run(1)
+    assert not events(newcomer, Traded), "N's deed was traded after N sat down, and N was never asked"
