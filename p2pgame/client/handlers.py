@@ -63,9 +63,14 @@ def play(dialogue: Dialogue, seat: int | None, action: Action, warning: str = ""
             move = typed(action, playing.game, playing.names, seat)
             dialogue.reply(_('"{move}" is saved, and is made as soon as the table goes on.').format(move=move))
 
+    def send_if_unchanged() -> None:
+        if confirmation(dialogue.playing, seat, action) not in (question, ""):
+            raise TableError(TableCode.CHANGED)
+        send()
+
     question = confirmation(playing, seat, action) if seat in playing.own_seats and not playing.is_asked else ""
     if question or warning:
-        dialogue.confirm(question or _("Do you accept?"), send, warning=warning)
+        dialogue.confirm(question or _("Do you accept?"), send_if_unchanged, warning=warning)
     else:
         send()
 

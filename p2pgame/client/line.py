@@ -7,7 +7,7 @@ from p2pgame.client.commands import VOCABULARY, TableCommand
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.seats import current_seat, who_moves
 from p2pgame.client.seen import Seen
-from p2pgame.engine import Accept, Action
+from p2pgame.engine import Accept, Action, Offer
 from p2pgame.errors import TableCode, UserError
 from p2pgame.node import Status
 from p2pgame.text.errors import NotOnOffer
@@ -68,26 +68,36 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     meaning = line.meaning
     if isinstance(meaning, UserError):
         raise meaning
+    now = Seen.of(dialogue.status, dialogue.question)
+    seen, command = line.seen or now, line.table_command
+    is_move = command is None or command.english in ("undo", "minutes")
+    if is_move and seen.rewinds != now.rewinds:
+        raise NotOnOffer(_("The game went back while you were typing. Look at it first."), TableCode.CHANGED)
     if not isinstance(meaning, Command):
-        handlers.play(dialogue, seat, meaning)
-    elif command := line.table_command:
-        now = Seen.of(dialogue.status, dialogue.question)
-        if line.seen and not meaning.argument and not line.seen.covers(command.english, now):
+        _play_as_seen(dialogue, seat, meaning, seen, now)
+    elif command:
+        if not meaning.argument and not seen.covers(command.english, now):
             raise question_has_changed()
         command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
+        has_lost_offer = not seen.offers.keys() <= now.offers.keys()
+        if meaning == Command("accept") and has_lost_offer and now.offers and dialogue.is_human:
+            raise question_has_changed()  # The line may have been meant for the offer that has gone.
         playing = dialogue.playing
-        if line.seen and line.seen.rewinds != playing.rewinds:
-            raise NotOnOffer(_("The game went back while you were typing. Look at it first."), TableCode.CHANGED)
-        action = to_action(meaning, playing.names, playing.game, seat)
-        _play_as_seen(dialogue, seat, action, line.seen or Seen())
+        _play_as_seen(dialogue, seat, to_action(meaning, playing.names, playing.game, seat), seen, now)
 
 
-def _play_as_seen(dialogue: Dialogue, seat: int | None, action: Action, seen: Seen) -> None:
-    """Keeps `accept` from agreeing to an offer from another keyboard that its player has not been shown."""
+def _play_as_seen(dialogue: Dialogue, seat: int | None, action: Action, seen: Seen, now: Seen) -> None:
+    """Keeps a player from making or accepting an offer on other terms than those that they were shown."""
     playing, warning = dialogue.playing, ""
-    offer = playing.game.offers.get(action.maker) if isinstance(action, Accept) else None
-    if offer and offer.maker not in playing.own_seats:
+    if isinstance(action, Offer):
+        wanted = {leg.value for leg in action.legs if leg.item == "deed" and leg.giver not in playing.own_seats}
+        if wanted & (now.loans - seen.loans):
+            raise NotOnOffer(
+                _("A deed in that offer has just been borrowed against. Look at it first."), TableCode.CHANGED
+            )
+    elif isinstance(action, Accept) and action.maker in now.offers and action.maker not in playing.own_seats:
+        offer = playing.game.offers[action.maker]
         if seen.offers.get(offer.maker) != offer.serial:
             raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)
         if offer.maker in seen.hidden_offers:

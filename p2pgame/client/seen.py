@@ -16,25 +16,29 @@ READING_TIME = 3.0  # seconds for which a question that has replaced an unanswer
 class Seen(Struct, frozen=True):
     """What a player had been shown when they began to type."""
 
-    offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer.
+    offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer to this keyboard.
     questions: Mapping[str, object] = field(default_factory=dict)  # What each answering word would answer.
     rewinds: int = 0
+    loans: frozenset[int] = frozenset()  # The deeds that were mortgaged or pledged.
     hidden_offers: frozenset[int] = frozenset()  # The makers of those that have not had room to be shown whole.
 
     @classmethod
     def of(cls, status: Status, question: Question | None = None) -> "Seen":
         """`question` is this keyboard's own, if one is open. It is answered before any other."""
-        playing = status.playing
-        offers: dict[int, int] = {}
         questions: dict[str, object] = {}
-        if playing:
-            offers = {maker: offer.serial for maker, offer in playing.game.offers.items()}
+        if playing := status.playing:
             questions |= _open_questions(playing)
+            questions["continue"] = playing.missing_seats
         if status.applicants:
             questions["admit"] = status.applicants[0].key
         if question:
             questions["yes"] = question
-        return cls(offers, questions, playing.rewinds if playing else 0)
+        if playing is None:
+            return cls(questions=questions)
+        game, own = playing.game, set(playing.own_seats)
+        offers = {maker: offer.serial for maker, offer in game.offers.items() if own.intersection(offer.parties)}
+        loans = frozenset(deed for deed in game.board.deeds if game.mortgaged[deed] or game.pledged[deed])
+        return cls(offers, questions, playing.rewinds, loans)
 
     def from_others(self) -> tuple[object, ...]:
         """Returns what other keyboards have offered and asked."""
@@ -87,7 +91,7 @@ def _open_questions(playing: GameStatus) -> dict[str, Asked]:
     """Returns what each answering word would answer."""
     questions, rewinds = {}, playing.rewinds
     if playing.split:
-        questions["rejoin"] = questions["rewind"] = Asked(playing.split.id, rewinds)
+        questions["rejoin"] = questions["rewind"] = Asked((playing.split.id, playing.split.advised), rewinds)
     if request := playing.rewind_request:
         questions["rejoin"] = Asked((request.by, request.round, request.loss), rewinds)
     match meaning_of_yes(playing):

@@ -135,9 +135,12 @@ class Session:
         self.idle.clear()
         self._work()
 
-    def choose(self, meaning: Command | Action, seat: int | None = None) -> None:
-        """Takes a command or a move that was chosen with a key or in a dialog, as if it had been typed."""
-        self.submit(TypedLine("", meaning, seat, self.seen_now()))
+    def choose(self, meaning: Command | Action, seat: int | None = None, seen: Seen | None = None) -> None:
+        """Takes a command or a move that was chosen with a key or in a dialog, as if it had been typed.
+
+        A dialog passes what had been seen when it was opened.
+        """
+        self.submit(TypedLine("", meaning, seat, seen or self.seen_now()))
 
     def take(self, text: str) -> None:
         """Takes a line from a person, for whom an empty one is Enter."""

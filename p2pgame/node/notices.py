@@ -105,6 +105,7 @@ class DropPlan(Struct, frozen=True):
     withholding: frozenset[bytes] = frozenset()  # A draw waits for these keys. It would be made again.
     may_have_seen: Names = ()  # These are their names. They may know how the draw came out.
     earlier_redraws: int = 0  # A draw has been made again without them this many times before.
+    head: bytes = b""  # The plan was made here. One about idle players or a draw holds only until the game moves on.
 
 
 class Proposed(Struct, frozen=True):

@@ -3,14 +3,25 @@
 import pytest
 
 from p2pgame.cli.results import results_page
-from p2pgame.engine import Accept, Leg, Offer, Resign
+from p2pgame.engine import Accept, Finish, Leg, Mortgage, Offer, Resign, Withdraw
 from p2pgame.engine.events import FinishVoted, Traded
+from p2pgame.node import notices
 from p2pgame.node.notices import Rewound
-from p2pgame.record.table_moves import LimitSet, Undo, Undone
+from p2pgame.record.table_moves import GameStopped, LimitSet, Undo, Undone
 from p2pgame.store.home import Home
 from p2pgame.text.i18n import use_language
+from p2pgame.text.parser import spell
 from tests.client.harness import Screen, Table
-from tests.cluster.moments import all_continue, is_asked, plays_on, record_of
+from tests.cluster import cheats
+from tests.cluster.moments import (
+    all_continue,
+    is_asked,
+    plays,
+    plays_on,
+    record_of,
+    roll,
+    until_it_may_roll,
+)
 
 
 @pytest.fixture
@@ -281,3 +292,93 @@ def test_the_standings_do_not_give_a_win_to_the_loser(table, tmp_path):
     page = "\n".join(results_page(home))
     assert "Ka ri wins" in page
     assert "Kari: won 1" not in page, page
+
+
+@pytest.mark.parametrize("view", ["plain", "screen"])
+def test_a_rejoin_that_was_typed_to_see_a_summary_does_not_accept_it(table, view):
+    """A1. The side that need not give way is shown no summary until it types `rejoin`, and is then asked."""
+    world = table.world
+    cheat, accomplice, victim = table.start(names=("Kari", "Ola", "Per"))
+    laptops = [cheat.laptop, accomplice.laptop, victim.laptop]
+    plays_on(world, laptops)
+    until_it_may_roll(world, cheat.laptop, laptops)
+    screen = Screen(victim) if view == "screen" else None
+    cheats.never_give_way(cheat.laptop)
+    cheats.never_give_way(accomplice.laptop)
+    world.block([cheat.laptop], [accomplice.laptop, victim.laptop])
+    cheats.choose_the_dice(cheat.laptop, world.rng)
+    roll(world, cheat.laptop)
+    cheat.laptop.play_as("buyer")
+    world.run(0.5)
+    plays(world, cheat.laptop, Finish())
+    assert cheat.laptop.chain.is_over
+    world.heal()
+    world.run(15)
+    assert not victim.laptop.split.advised and victim.laptop.split.summary.is_over
+    if screen:
+        assert "could have chosen" not in screen.text
+        screen.write("rejoin")
+    else:
+        victim.session.note_typing("rejoin")
+    accomplice.laptop.crash()
+    world.until(lambda: victim.laptop.playing.must_answer)
+    if screen:
+        screen.press("enter")
+    else:
+        victim.type("rejoin")
+    world.run(5)
+    assert not victim.told(notices.Over), "the player accepted a game whose summary came after the line was begun"
+
+
+def test_yes_to_ending_the_game_by_agreement_does_not_stop_it_without_someone(table):
+    leaves, stays, victim = table.start(names=("Kari", "Ola", "Per"))
+    plays(table.world, stays.laptop, Finish())
+    plays(table.world, leaves.laptop, Finish())
+    victim.type("finish")
+    assert "End the game?" in victim.session.question.text
+    roll(table.world, leaves.laptop)  # That takes the vote back.
+    leaves.laptop.leave()
+    table.world.run(1)
+    victim.type("yes")
+    assert not victim.events(GameStopped), "the question about stopping without someone was never put"
+
+
+def test_yes_to_dropping_an_idle_player_lapses_when_they_move(table):
+    """A2. Nobody's code is changed here."""
+    slow, waits = table.start()
+    waits.type("continue")
+    table.world.until(lambda: slow.session.status.playing.goes_away_at)
+    slow.session.note_key()  # "I am here."
+    table.world.run(1)
+    waits.type("continue")
+    assert "is still here" in waits.session.question.text
+    slow.type("roll")
+    waits.type("yes")
+    assert not waits.events(notices.SeatsChanged), "a player was dropped a second after moving"
+
+
+def test_a_bare_accept_does_not_move_on_to_another_offer_when_one_is_withdrawn(table):
+    bait, thief, victim = table.start(names=("Kari", "Ola", "Per"))
+    own = victim.laptop.seat
+    plays(table.world, thief.laptop, Offer((Leg("cash", own, thief.laptop.seat, 100),)))
+    plays(table.world, bait.laptop, Offer((Leg("cash", bait.laptop.seat, own, 100),)))
+    screen = Screen(victim)
+    table.world.run(5)
+    assert 'Kari to Per: "accept"' in screen.text
+    screen.write("accept")
+    plays(table.world, bait.laptop, Withdraw())
+    screen.press("enter")
+    assert not victim.events(Traded)
+
+
+def test_an_offer_is_not_sent_for_a_deed_that_was_mortgaged_while_it_was_typed(table):
+    cheat, victim = table.start("dealt-deeds=2")
+    deed, own, other = cheat.player.deeds[0], victim.laptop.seat, cheat.laptop.seat
+    offer = Offer((Leg("deed", other, own, deed), Leg("cash", own, other, victim.game.board.price[deed])))
+    screen = Screen(victim)
+    screen.write(spell(offer, victim.session.status.playing.names, victim.game))
+    plays(table.world, cheat.laptop, Mortgage(deed))
+    screen.press("enter")
+    if victim.game.offers:
+        plays(table.world, cheat.laptop, Accept(own))
+    assert not victim.events(Traded)

@@ -1,10 +1,12 @@
 """Ways in which a modified node could try to end a game, or change its time, without a player's say."""
 
 from p2pgame.engine import Finish
-from p2pgame.record.table_moves import Limit, TimeUp
+from p2pgame.record.table_moves import Agree, LastRound, Limit, TimeUp
 from p2pgame.text.absence import summary_lines
 from tests.cluster import cheats
 from tests.cluster.moments import (
+    comes_back,
+    events,
     in_turn_order,
     is_asked,
     play_until,
@@ -76,3 +78,33 @@ def test_a_node_does_not_join_unasked_where_a_bot_voted_to_finish(world):
     open_the_door()
     world.run(6)
     assert not victim.game.players[2].votes_finish
+
+
+def test_rejoin_gives_the_time_that_the_summary_showed(world):
+    """V. The other fork has a new limit with the same number and length as the one that has run down here."""
+    cheat, victim = table = world.seat("AB")
+    until_it_may_roll(world, cheat, table)
+    height = cheat.chain.height
+    plays(world, cheat, Limit(120))
+    plays(world, victim, Agree(1))
+    world.run(110)
+    cheat.is_honest = False
+    world.block([cheat], [victim])
+    cheats.never_give_way(cheat)
+
+    def go_back(playing):
+        playing._switch(height, [])
+        playing._advance((playing.log.replica.next_round.drop((cheat.key,), ()),))
+
+    cheat.do(go_back)
+    world.run(5)
+    plays(world, cheat, Limit(120))
+    world.heal()
+    world.until(lambda: victim.split)
+    shown = victim.split
+    assert shown.summary.new_time_limit == 120 and shown.time_left > 100
+    victim.rejoin()
+    comes_back(world, victim)
+    cheat.playing.clock._left = 0
+    world.run(20)
+    assert not events(victim, LastRound), f"the summary said that {shown.time_left} s were left"

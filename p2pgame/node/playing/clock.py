@@ -65,10 +65,18 @@ class GameClock:
             return None
         return max(left)
 
-    def set_left(self, seconds: int | None) -> None:
-        """Takes over the others' count, which has run on while this node's stood still."""
-        if self.left is not None and seconds is not None:
+    def set_left(self, seconds: int | None, *, is_new_limit: bool) -> None:
+        """Takes over the others' count, which has run on while this node's stood still.
+
+        A limit that was set on their fork starts afresh, even if one on this fork had the same number and length.
+        """
+        if self.left is None:
+            return
+        if is_new_limit:
+            self._left = self._limit[1]
+        if seconds is not None:
             self._left = min(self._left, seconds)
+        self.save()
 
     def save(self) -> None:
         if self._limit[1]:

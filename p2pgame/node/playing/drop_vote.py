@@ -74,7 +74,9 @@ class DropVote:
             self._may_drop_at |= {key: now + ANSWER_TIME for key in plan.keys if key not in self._may_drop_at}
             self._signal(Meaning.ARE_YOU_THERE)
             return
-        idle_at = self._log.chain.head if plan.idle else None
+        if (plan.idle or plan.withholding) and plan.head != self._log.chain.head:
+            raise TableError(TableCode.CHANGED)
+        idle_at = plan.head if plan.idle else None
         self.own = OwnVote(set(plan.keys), plan.withholding, now, idle_at)
         self.proposal = None
         self._sync.fetch_from_all()  # The message that is missing here may have reached someone else.
@@ -194,6 +196,7 @@ class DropVote:
             withholding=withholding,
             may_have_seen=history.names_of(withholding),
             earlier_redraws=sum(history.redraws[key] for key in withholding),
+            head=self._log.chain.head,
         )
 
     def _withholding(self) -> frozenset[bytes]:

@@ -106,7 +106,7 @@ class Review:
             raise TableError(TableCode.NO_OTHER_FORK)
         split = self.split
         self._join(self.preview, split.summary.height)
-        self._clock.set_left(split.time_left)
+        self._clock.set_left(split.time_left, is_new_limit=split.summary.new_time_limit is not None)
         self._log.note_check(split.summary.check)  # The rounds in a save of release 0.1.0 were never checked.
 
     def decline(self) -> None:

@@ -1,5 +1,6 @@
 """What this player's screen shows beside the game itself, and how updates change it."""
 
+from collections.abc import Callable
 from functools import partial
 from math import inf
 
@@ -153,7 +154,7 @@ class ScreenState:
             legs = game.offers[maker].legs
             if maker != seat:
                 partner = maker
-        self.dialog, self.selected = TradeBuilder(game, seat, partner, legs, partial(self._send, seat)), None
+        self.dialog, self.selected = TradeBuilder(game, seat, partner, legs, self._sender(seat)), None
 
     def open_trade_for(self, playing: GameStatus, square: int) -> None:
         """Opens the trade builder with this deed picked, to sell it or to ask for it."""
@@ -163,14 +164,20 @@ class ScreenState:
             return
         partner = game.seats_after(seat)[0] if owner == seat else owner
         leg = Leg("deed", owner, partner if owner == seat else seat, square)
-        self.dialog, self.selected = TradeBuilder(game, seat, partner, [leg], partial(self._send, seat)), None
+        self.dialog, self.selected = TradeBuilder(game, seat, partner, [leg], self._sender(seat)), None
 
     def open_deeds(self, playing: GameStatus, seat: int) -> None:
-        self.dialog, self.selected = DeedsView(playing.game, seat, partial(self._send, seat)), None
+        self.dialog, self.selected = DeedsView(playing.game, seat, self._sender(seat)), None
 
-    def _send(self, seat: int, action: Action) -> None:
-        self.close_overlay()
-        self.session.choose(action, seat)
+    def _sender(self, seat: int) -> Callable[[Action], None]:
+        """Returns what a dialog that is opened now calls with its move."""
+        seen = self.session.seen_now()
+
+        def send(action: Action) -> None:
+            self.close_overlay()
+            self.session.choose(action, seat, seen)
+
+        return send
 
     def _open_summary(self, playing: GameStatus, split: n.Split) -> None:
         lines = summary_lines(split, playing.game.rules)
