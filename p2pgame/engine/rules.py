@@ -11,7 +11,8 @@ from p2pgame.errors import UserError
 # high, so that an older game still replays as it was played.
 #   0: release 0.1.0
 #   1: a player who cannot raise what they owe may not sell deeds to the bank, and `takeover-percent` is charged
-#   2: an offer's subject says which of its deeds have loans on them, and a newcomer is not bound by the bot's word
+#   2: an offer's subject says which of its deeds have loans on them, a newcomer is not bound by the bot's word, and no
+#      undo goes back past a person's rent claim
 LATEST_REVISION = 2
 
 SQUARES: Final = 40

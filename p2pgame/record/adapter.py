@@ -184,7 +184,9 @@ class EngineAdapter:
         has_gone_out = game.players[seat].out
         if votes.holds_game or has_gone_out or game.winners:
             events = [*votes.lapse(), *events]
-        if stand_in or seat in self.away or has_gone_out or game.chance:
+        # A player whose claim was undone might get no time to make it again.
+        has_claimed = isinstance(action, Claim) and not is_automatic and game.rules.revision >= 2
+        if stand_in or seat in self.away or has_gone_out or has_claimed or game.chance:
             votes.forget_moves()
         elif before:
             votes.remember(Checkpoint(self._moves_made, seat, action, before))

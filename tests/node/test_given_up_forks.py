@@ -7,6 +7,7 @@ import pytest
 from p2pgame import versions
 from p2pgame.engine import Accept, Leg, Offer, Resign
 from p2pgame.node import notices
+from p2pgame.node.notices import Split
 from p2pgame.record.table_moves import Agree, Limit
 from p2pgame.text.absence import revived_moves, rewind_request, split_advice, summary_lines
 from p2pgame_protocol.messages import read_message, recall_round
@@ -252,3 +253,27 @@ def test_a_new_signature_does_not_bring_back_a_fork_that_was_given_up(world, is_
     world.run(15)
     assert cheat.playing.log.history.draws > draws
     assert victim.playing.log.history.draws == draws, (victim.told(notices.Split), victim.told(notices.Rewound))
+
+
+def test_a_player_who_has_upgraded_is_not_offered_a_fork_that_closes_their_seat(world, claim_version):
+    """A3."""
+    victim, cheat = table = world.seat("VC")
+    claim_version(victim, 1)  # The game is begun under release 0.1.0.
+    plays_on(world, table)
+    old = victim.chain.height
+    claim_version(victim, versions.BOTS)  # The player upgrades, and plays on.
+    victim.is_honest, cheat.is_honest = True, False
+    plays_on(world, table)
+    assert victim.playing.log.history.bots_versions[victim.key] == versions.BOTS
+    cheats.never_give_way(cheat)
+
+    def close(playing):
+        playing._switch(old, [])
+        playing.log.replica.next_round.drop((cheat.key,), (victim.key,))
+
+    world.block([cheat], [victim])
+    world.run(5)
+    cheat.do(close)
+    world.heal()
+    world.run(20)
+    assert not [(s.advised, s.summary.seat_closed) for s in victim.told(Split) if s.summary.seat_closed]

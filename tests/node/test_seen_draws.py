@@ -17,12 +17,13 @@ from p2pgame.node.notices import Suspicion
 from p2pgame.record.automatic import automatic_moves
 from p2pgame.text.absence import rewind_request, summary_lines
 from p2pgame_protocol.chance import commitment, draw
-from p2pgame_protocol.messages import Request, Reveal, recall_round, slot
+from p2pgame_protocol.messages import Act, Request, Reveal, recall_round, slot
 from p2pgame_protocol.notes import Meaning
 from p2pgame_protocol.replica import ActionContent, NextRound
 from p2pgame_protocol.wire import pack
 from tests.cluster import cheats
 from tests.cluster.moments import (
+    all_continue,
     events,
     in_turn_order,
     is_asked,
@@ -337,3 +338,46 @@ def test_a_secret_that_was_shown_is_not_used_again_after_a_yes_to_going_back(wor
     later = [body for raws in victim.disk.log[height + 1 :] for _, body in recall_round(raws)]
     used_again = [body for body in later if getattr(body, "secret", None) in shown_before]
     assert not used_again, f"the cheats foresaw {foreseen}, and the victim was shown {events(victim, Rolled)}"
+
+
+def test_a_throw_that_is_seen_while_the_summary_is_open_is_warned_of(world):
+    """Row 6 of "Playing on without someone", and "you are told ... of any reason for suspicion"."""
+    cheat, victim = in_turn_order(world.seat("CV"))
+    until_it_may_roll(world, cheat, [cheat, victim])
+    heading, adapter = cheats.heading(cheat), cheat.playing.log.history.adapter
+    roll_there = Act(*heading, (adapter.move(cheat.seat, Roll()),), (), (), False, versions.BOTS)
+    world.block([cheat], [victim])
+    world.run(5)
+    cheats.walk_off(cheat, world.rng)
+    cheats.never_give_way(cheat)
+    plays_on(world, [cheat], 2)
+    world.heal()
+    assert Suspicion.SAW_DRAW not in is_asked(world, victim).suspicions
+    cheats.shout(cheat, roll_there)  # This is its first action at that head.
+    world.run(8)
+    assert isinstance(victim.playing.log.replica.pool.answers[victim.key].body, Reveal)  # The cheat knows the throw.
+    assert victim.playing.must_answer
+    assert Suspicion.SAW_DRAW in victim.split.suspicions
+
+
+def test_a_withheld_throw_is_warned_of_when_the_withholder_has_not_signed_on_the_other_fork(world):
+    """Row 6 again. The accomplice makes the fork, and the withholder only takes a seat there."""
+    cheat, victim, accomplice = in_turn_order(world.seat("CVD"))
+    world.block([accomplice], [cheat, victim])
+    all_continue(world, [cheat, victim])
+    cheats.never_give_way(accomplice)
+    cheats.walk_off(accomplice, world.rng)
+    cheats.go_mute(cheat, Reveal, to=[victim])
+    roll(world, cheat)
+    assert victim.chain.is_drawing and cheat.chain.height > victim.chain.height  # Only the cheat has seen the throw.
+    world.block([cheat], [victim])
+    world.run(5)
+    cheats.sign_nothing(cheat)
+    cheat.tamper = None
+    world.blocked.discard(frozenset((cheat.key, accomplice.key)))
+    world.until(lambda: cheat.split)
+    cheat.rejoin()
+    world.until(lambda: cheat.playing.log.replica.is_signer and cheat.chain.head == accomplice.chain.head)
+    world.heal()
+    split = is_asked(world, victim)
+    assert Suspicion.SAW_DRAW in split.suspicions

@@ -1,6 +1,6 @@
 """Ways in which a modified node could try to end a game, or change its time, without a player's say."""
 
-from p2pgame.engine import Finish
+from p2pgame.engine import Claim, End, Finish, Phase
 from p2pgame.record.table_moves import Agree, LastRound, Limit, TimeUp
 from p2pgame.text.absence import summary_lines
 from tests.cluster import cheats
@@ -108,3 +108,19 @@ def test_rejoin_gives_the_time_that_the_summary_showed(world):
     cheat.playing.clock._left = 0
     world.run(20)
     assert not events(victim, LastRound), f"the summary said that {shown.time_left} s were left"
+
+
+def test_an_undo_does_not_go_back_past_a_claim(world):
+    """V. In the round of the claimant's yes, accomplices could end the turn and roll, and so void the claim."""
+    table = world.seat("AB", "rent-claims=true", "dealt-deeds=10", auto_claim=False, claim_seconds=1)
+    game = table[0].game
+    while not (game.phase is Phase.END and game.claims):
+        awaited = next(each for each in table if each.seat == game.awaited()[0])
+        awaited.play_as("buyer")
+        world.run(1.6)
+    payer, claimant = in_turn_order(table)
+    votes = payer.playing.log.history.adapter.votes
+    plays(world, payer, End())
+    assert votes.latest_move(payer.seat)
+    plays(world, claimant, Claim())
+    assert not votes.latest_move(payer.seat)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from p2pgame.node.context import Context
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
-from p2pgame.record.history import History
+from p2pgame.record.history import FIRST_RELEASE_BOTS, History
 from p2pgame_protocol.messages import Drop, Round, recall_round, round_hash
 
 
@@ -59,7 +59,10 @@ class Forks:
         first = messages[0].body
         if not isinstance(first, Drop):
             return set()
-        closed = {key for key in first.closed if not history.plays_first_release(key)}  # That release needed no proof.
+        # Release 0.1.0 needed no proof. But a fork from before an upgrade must not bring that back.
+        versions = self._log.history.bots_versions
+        has_upgraded = {key for key in first.closed if versions.get(key, 0) > FIRST_RELEASE_BOTS}
+        closed = {key for key in first.closed if key in has_upgraded or not history.plays_first_release(key)}
         return closed - self._log.replica.convictions.keys()
 
     def add(self, peer: bytes, number: int, messages: Round, following: Round) -> None:

@@ -238,8 +238,12 @@ class Review:
         self._measured_at = self._log.chain.head
         loss = Loss.of(self._log, split.round)
         keeps_rounds = preview.premises.has_fork
+        suspicions = split.suspicions
+        if loss.has_draw and not keeps_rounds and self._may_have_shown_draw(preview):  # It may have begun since.
+            suspicions = tuple(dict.fromkeys([*suspicions, Suspicion.SAW_DRAW]))
         return replace(
             split,
+            suspicions=suspicions,
             events_lost=0 if keeps_rounds else loss.events,
             draw_lost=loss.has_draw and not keeps_rounds,
             revived=loss.revived,
@@ -263,28 +267,26 @@ class Review:
         was_dropped = self._context.me not in droppers and not preview.absence.summary().had_left
         if was_dropped and any(link.since <= log.advanced_at for link in links):
             found.append(Suspicion.LINK_HELD)
-        if self._has_revealed_to(
-            {body.signer for messages in preview.rounds for _, body in messages}, since=fork.number
-        ):
+        if self._may_have_shown_draw(preview):
             found.append(Suspicion.SAW_DRAW)
         if preview.absence.holds_own_move:
             found.append(Suspicion.KEPT_MOVE)
         return tuple(found)
 
-    def _has_revealed_to(self, keys: set[bytes], *, since: int) -> bool:
+    def _may_have_shown_draw(self, preview: Preview) -> bool:
         """Says whether this node has revealed its part of a draw that the other fork may have walked away from.
 
-        That is one that was under way where the forks part, or that another of these keys had a part in.
+        That is one that was under way where the forks part, or is so now, or that a signer of theirs had a part in.
         """
-        log = self._log
+        log, since = self._log, preview.fork.number
+        theirs = {body.signer for messages in preview.rounds for _, body in messages}
         first = max(since - 1, 0)
         for number, raws in enumerate(log.journal.rounds(first), first + 1):
             others = {body.signer for _, body in recall_round(raws)} - {self._context.me}
-            if not (others & keys or (others and number == since)):
-                continue
-            own = recall_round(log.journal.signed(number))
-            if any(isinstance(body, Reveal) and log.chain.has(number, body.parent) for _, body in own):
-                return True
+            if others & theirs or (others and number in (since, log.chain.height)):
+                own = recall_round(log.journal.signed(number))
+                if any(isinstance(body, Reveal) and log.chain.has(number, body.parent) for _, body in own):
+                    return True
         return False
 
     def _join(self, preview: Preview, height: int) -> None:
