@@ -83,7 +83,7 @@ class Exploiter(Steady):
 
 
 OTHER_EXPERTS = (
-    partial(Expert, tuning=replace(Tuning(), horizon=60, rivalry=0, caution=400, swap_margin=0)),
+    partial(Expert, tuning=replace(Tuning(), horizon=60, rivalry=0, caution=400, leader_margin=0)),
     partial(Expert, tuning=replace(Tuning(), horizon=10, rivalry=100, caution=20, swap_odds=15)),
     partial(Expert, tuning=replace(Tuning(), liquidity=60, bargain=0, fair_share=0, margin=0)),
 )

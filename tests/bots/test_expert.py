@@ -8,12 +8,15 @@ from msgspec.structs import replace
 
 from p2pgame.bots import deals, decide
 from p2pgame.bots.expert import Expert, odds
+from p2pgame.bots.expert.judge import Judge
 from p2pgame.bots.expert.odds import odds_of
+from p2pgame.bots.expert.offer_history import OfferHistory
 from p2pgame.bots.steady import Steady
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import (
     Accept,
     Bail,
+    Bid,
     Board,
     Build,
     Buy,
@@ -23,6 +26,7 @@ from p2pgame.engine import (
     Mortgage,
     Objection,
     Offer,
+    Pass,
     Reject,
     Roll,
     terms,
@@ -35,6 +39,7 @@ from tests.engine.playing import position
 from tests.simulator.landings import COLLINS
 
 RESTS = "A roll 4 6"
+LATE = "give B #16 #18 #19 #21 #23 #24; " + "; ".join(f"level #{n} 5" for n in (16, 18, 19, 21, 23, 24))
 
 
 def built(player, level, *squares):
@@ -88,7 +93,7 @@ def test_it_builds_nothing_that_cannot_pay_before_the_end():
 
 def test_it_leaves_jail_early_in_the_game_and_stays_late():
     assert move("jail A") == Bail()
-    assert move(f"jail A; {built('B', 5, 16, 18, 19)}") == Roll()
+    assert move(f"jail A; {LATE}") == Roll()
 
 
 def test_it_weighs_the_bail():
@@ -135,9 +140,9 @@ LACKING = "give A #19; give B #16 #18"
 def test_it_names_a_price_with_a_margin():
     price = asked(LACKING, "B")
     assert price > 200 and price % 10 == 0
-    for bid in (price, price - 30):
+    for bid in (price, price - 150):
         assert move(f"{LACKING}; B offer #19 from A, {bid} to A") == Accept(1)
-    assert isinstance(move(f"{LACKING}; B offer #19 from A, {price - 100} to A"), Offer)
+    assert isinstance(move(f"{LACKING}; B offer #19 from A, {price - 160} to A"), Offer)
 
 
 def test_it_names_its_price_again_only_to_a_better_bid():
@@ -158,6 +163,54 @@ def test_it_counters_after_its_turn_where_the_rules_forbid_offers_in_it():
     lines, rules = f"{LACKING}; B offer #19 from A, 200 to A", "classic offers-in-turn=false"
     assert move(lines, rules) == Roll()
     assert isinstance(move(f"{lines}; {RESTS}; A end", rules), Offer)
+
+
+def test_it_adds_the_fee_for_a_mortgaged_deed_to_its_price():
+    def most_it_pays(rules):
+        game = position("give A #16 #18; give B #19; B mortgage #19; cash A 3000", rules)
+        return -Judge(Expert(game, 0).forecast).lowest_price((Leg("deed", 1, 0, 19),), 1, 0)
+
+    assert most_it_pays("classic takeover-percent=100") < most_it_pays("classic takeover-percent=0")
+
+
+@pytest.mark.parametrize(("cash", "answer"), [(109, Reject(1, Objection.NEEDS_CASH)), (110, Accept(1))])
+def test_it_takes_a_mortgaged_deed_only_if_it_can_pay_the_fee(cash, answer):
+    table = f"give A #16 #18 #5 #15 #25; give B #19; B mortgage #19; cash A {cash}"
+    assert move(f"{table}; B offer #19 to A, 100 from A") == answer
+
+
+def test_it_values_a_mortgaged_deed_at_auction_less_its_loan_and_the_fee():
+    game = position("cash A 100; cash B 0", "classic")
+    assert Expert(game, 0).wants(39, 100)
+    game.mortgaged[39] = True
+    assert Expert(game, 0).wants(39, 80)
+    assert not Expert(game, 0).wants(39, 81)
+
+
+def test_it_outbids_the_list_price_but_not_without_limit():
+    auction = "give B #31; give C #32; put A #24; A roll 4 6; A decline"
+    assert isinstance(move(f"{auction}; B bid 320"), Bid)
+    assert move(f"{auction}; B bid 1000") == Pass()
+
+
+def test_it_builds_before_its_roll_where_a_group_takes_one_building_a_turn():
+    assert isinstance(move(built("A", 2, 16, 18, 19), "electrowind"), Build)
+    assert move(built("A", 2, 16, 18, 19)) == Roll()
+
+
+def test_it_offers_no_deal_that_an_expert_would_reject_once_a_rival_has_haggled():
+    acceptable = []
+
+    class Watched(Expert):
+        def proposal(self):
+            game, legs = self.game, super().proposal()
+            if legs and any(OfferHistory(game, other).has_haggled() for other in game.seats_after(self.seat)):
+                [partner] = {legs[0].giver, legs[0].taker} - {self.seat}
+                acceptable.append(not Expert(game, partner).trader.objection(legs))
+            return legs
+
+    run_series(Series(load_rules("classic", ["dealt-deeds=6", "turn-limit=10"]), (Watched,) * 4, 8, 1))
+    assert acceptable and all(acceptable)
 
 
 def test_a_middleman_pays_as_much_as_the_player_who_lacks_the_street():
@@ -226,7 +279,7 @@ def test_it_neither_pesters_nor_repeats_itself(name):
         ("give B #6 #8; A roll 4 5", "buy", "would complete a group for Bo"),
         ("cash B 20; A roll 4 5", "decline", "short of cash"),
         (f"{built('A', 2, 16, 18, 19)}; {RESTS}", "build New York Avenue", "$600"),
-        (f"jail A; {built('B', 5, 16, 18, 19)}", "roll", "jail is the cheapest"),
+        (f"jail A; {LATE}", "roll", "jail is the cheapest"),
         ("give A #5; cash B 10; B offer #5 from A, 10 to A", "reject Bo", "give more than you get"),
         ("give A #5; B offer #5 from A, 10 to A", "offer Reading Railroad to Bo", "too low"),
         ("give A #16 #18 #1; give B #19 #3", "offer", "further ahead"),

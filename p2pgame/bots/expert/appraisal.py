@@ -1,5 +1,6 @@
 """What one group of deeds is worth to those who own its deeds. All sums of money are multiplied by SURE."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from p2pgame.bots.advice import AVERAGE_THROW
@@ -113,7 +114,7 @@ class Appraiser:
 
     def _part(self, group: int, seat: int, deeds: list[int], rivals: int, free: int) -> GroupPart:
         """Values a part of a group. `rivals` other players own deeds in the group, and the bank has `free` of them."""
-        game, board, tuning = self.game, self.game.board, self.tuning
+        game, board = self.game, self.game.board
         streets = group in board.street_groups
         rent = credit = worth = 0
         for square in deeds:
@@ -126,15 +127,27 @@ class Appraiser:
             else:
                 rent += earning
                 credit += board.mortgage[square]
-        potential = 0
-        if streets:
-            members = board.members[group]
-            potential = sum(self.visits[square] * board.rents[square][SOUND_LEVEL] for square in members)
-            if rivals:
-                potential = potential * (tuning.swap_odds if rivals == 1 else tuning.crowded_odds) // 100
-                potential = potential * len(deeds) * (rivals + 1) // len(members)
-            else:
-                by_landing = potential * tuning.free_street_odds**free // 100**free
-                by_swapping = potential * tuning.swap_odds * len(deeds) // (100 * len(members))
-                potential = by_landing + by_swapping
+        potential = self._potential(group, len(deeds), rivals, free) if streets else 0
         return GroupPart(seat, rent, credit * SURE, worth * SURE, potential)
+
+    def _potential(self, group: int, held: int, rivals: int, free: int) -> int:
+        """Returns the rent of the group when built, times the odds that the holder of a part gets that far."""
+        tuning, size = self.tuning, len(self.game.board.members[group])
+        rent = self._built_rents[group]
+        if rivals:
+            odds = tuning.swap_odds if rivals == 1 else tuning.crowded_odds
+            return rent * odds // 100 * held * (rivals + 1) // size
+        by_landing: int = rent * tuning.free_street_odds**free // 100**free
+        by_swapping = rent * tuning.swap_odds * held // (100 * size)
+        return by_landing + by_swapping
+
+    @cached_property
+    def _built_rents(self) -> list[int]:
+        """Lists each group's rent when built. A dear group costs more to build, so all are drawn towards the mean."""
+        board, evenness = self.game.board, self.tuning.evenness
+        rents = [
+            sum([self.visits[square] * board.rents[square][SOUND_LEVEL] for square in board.members[group]])
+            for group in board.street_groups
+        ]
+        mean = sum(rents) // len(rents)
+        return [rent + (mean - rent) * evenness // 100 for rent in rents]

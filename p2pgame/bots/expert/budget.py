@@ -1,7 +1,6 @@
 """The expert's cash: what to keep for the rents ahead, what to build, and what to borrow and pay back."""
 
 from p2pgame.bots.advice import AVERAGE_THROW, mortgageable
-from p2pgame.bots.deals import Legs
 from p2pgame.bots.expert.appraisal import BuildStep
 from p2pgame.bots.expert.forecast import Forecast
 from p2pgame.bots.expert.odds import SURE
@@ -29,17 +28,6 @@ class Budget:
 
     def credit(self, deeds: list[int]) -> int:
         return sum([self.game.board.mortgage[square] for square in deeds])
-
-    def collateral(self, legs: Legs) -> list[int]:
-        """Returns the deeds that it would mortgage to pay for this deal. It has time for that only on its own turn."""
-        if not self.game.switches.offers_in_turn:
-            return []
-        group = self.game.board.group
-        touched = [group[leg.value] for leg in legs if leg.item == "deed"]
-        return [square for square in self.spare_deeds() if group[square] not in touched]
-
-    def means_for(self, legs: Legs) -> int:
-        return self.me.cash + self.credit(self.collateral(legs))
 
     def fund(self, cash: int, price: int, action: Action) -> Action:
         """Returns the action, or a mortgage if cash is short. The caller has checked that there is enough credit."""
@@ -75,7 +63,7 @@ class Budget:
         if not self.me.whole_groups:
             return []
         next_buildings = []
-        visitors = self.forecast.horizon() * len(game.in_game())
+        visitors = self.forecast.rounds_ahead() * len(game.in_game())
         for group in self.me.whole_groups:
             steps = [step for step in self.forecast.appraiser.steps(group) if game.level[step.square] < step.level]
             if not steps:

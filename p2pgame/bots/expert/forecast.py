@@ -6,16 +6,19 @@ A whole group is worth much only if its owner can afford to build on it. Playing
 from copy import copy
 from dataclasses import dataclass, field
 
-from p2pgame.bots.deals import Legs, Owners, owners_after
+from p2pgame.bots.deals import Legs, Owners
 from p2pgame.bots.expert.appraisal import Appraiser, BuildStep, GroupPart
 from p2pgame.bots.expert.odds import SURE, odds_of
 from p2pgame.bots.expert.tuning import Tuning
-from p2pgame.engine import Game
+from p2pgame.engine import MAX_BUILDINGS, Game
+from p2pgame.engine.mortgages import takeover_fee
 
 Pair = tuple[int, int]
 
 # The forecast moves on by this many rounds at a time, so that it follows the near future in the most detail.
 SPANS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64)
+HOUSES_FOR_A_GROUP = 12  # four on each of three streets
+MOST_REMEMBERED = 1000  # sets of accounts, so that a bot that is kept for a whole game stays small
 
 
 @dataclass(slots=True)
@@ -32,16 +35,23 @@ class Account:
     standing: list[BuildStep] = field(default_factory=list)  # the first to be sold comes last
     planned: list[BuildStep] = field(default_factory=list)  # the first to be built comes last
 
+    def with_cash(self, cash: int) -> "Account":
+        """Returns a copy that has this cash in addition."""
+        funds, standing, planned = self.funds + cash * SURE, self.standing[:], self.planned[:]
+        return Account(
+            funds, self.credit, self.floor, self.rent, self.worth, self.potential, self.groups, standing, planned
+        )
+
 
 class Forecast:
     def __init__(self, game: Game, seat: int, tuning: Tuning) -> None:
         self.game, self.seat, self.tuning = game, seat, tuning
         self.odds = odds_of(game.rules)
         self.appraiser = Appraiser(game, self.odds, tuning)
-        self._full_horizon = tuning.slow_horizon if game.switches.one_building_a_turn else tuning.horizon
         self._known: dict[tuple[object, ...], list[GroupPart]] = {}
         self._deed_version = -1
         self._parts: list[list[GroupPart]] = []
+        self._known_accounts: dict[tuple[object, ...], dict[int, Account]] = {}
 
     def seen_by(self, seat: int) -> "Forecast":
         """Returns the forecast that an expert in another seat would make. The two share their appraisals."""
@@ -66,10 +76,10 @@ class Forecast:
             self._known[key] = self.appraiser.parts(group, owner)
         return self._known[key]
 
-    def horizon(self) -> int:
-        """Returns how many rounds to look ahead, which is fewer when the game is near its end."""
+    def rounds_ahead(self) -> int:
+        """Returns how many rounds the forecast covers, which is fewer when the game is near its end."""
         game, switches = self.game, self.game.switches
-        rounds = self._full_horizon
+        rounds = self.tuning.horizon + self.tuning.tail
         if switches.turn_limit:
             rounds = min(rounds, switches.turn_limit - game.players[self.seat].turns + 1)
         if switches.target:
@@ -92,17 +102,16 @@ class Forecast:
                 amount = leg.value if leg.item == "cash" else self.game.switches.bail // 2
                 cash[leg.giver] -= amount
                 cash[leg.taker] += amount
-        return self._project(owners_after(self.game, legs), [leg.value for leg in legs if leg.item == "deed"], cash)
+        return self._project({leg.value: leg.taker for leg in legs if leg.item == "deed"}, cash)
 
     def lead(self, legs: Legs = ()) -> int:
         return self.standing(self.after_trade(legs), self.seat)
 
     def lead_after_sale(self, square: int, buyer: int, price: int) -> int:
         """Returns the expert's lead if the bank sells this deed to this buyer."""
-        cash, owner = self._cash(), self.game.owner[:]
+        cash = self._cash()
         cash[buyer] -= price
-        owner[square] = buyer
-        return self.standing(self._project(owner, [square], cash), self.seat)
+        return self.standing(self._project({square: buyer}, cash), self.seat)
 
     def _cash(self) -> list[int]:
         game = self.game
@@ -114,26 +123,54 @@ class Forecast:
             cash[debt.debtor] -= debt.amount
         return cash
 
-    def _project(self, owner: Owners, moved: list[int], cash: list[int]) -> dict[int, int]:
-        """Returns each seat's fortune at the horizon, given these owners and this cash. `moved` deeds changed hands."""
-        game, tuning = self.game, self.tuning
-        accounts = self._accounts(owner, moved, cash)
-        rounds, count = self.horizon(), len(accounts)
-        plenty = game.switches.start_cash * SURE
-        total_potential = sum(account.potential for account in accounts.values())
-        for account in accounts.values():
-            account.worth += min(account.funds, plenty) * tuning.liquidity * rounds // (100 * self._full_horizon)
-            account.worth += (account.potential * count - total_potential) * rounds // 2
-        self._play_forward(list(accounts.values()), rounds)
-        return {seat: (account.funds + account.worth) // SURE for seat, account in accounts.items()}
+    def _project(self, new_owners: dict[int, int], cash: list[int]) -> dict[int, int]:
+        """Returns each seat's fortune in the end, if these deeds get these owners and the seats have this cash.
 
-    def _accounts(self, owner: Owners, moved: list[int], cash: list[int]) -> dict[int, Account]:
+        It plays the rounds up to the horizon. In the rounds of the tail, nobody builds or sells any more.
+        """
+        tuning = self.tuning
+        accounts = {seat: account.with_cash(cash[seat]) for seat, account in self._accounts(new_owners).items()}
+        rounds_ahead, count = self.rounds_ahead(), len(accounts)
+        rounds = min(rounds_ahead, tuning.horizon)
+        plenty = self.game.switches.start_cash * SURE
+        for account in accounts.values():
+            account.worth += min(account.funds, plenty) * tuning.liquidity * rounds // (100 * tuning.horizon)
+        houses = self._play_forward(list(accounts.values()), rounds)
+
+        # A group that is completed later earns for half the rounds, and less if the bank is out of houses by then.
+        lacking = max(0, HOUSES_FOR_A_GROUP - houses)
+        percent = 100 - tuning.shortage_discount * lacking // HOUSES_FOR_A_GROUP
+        later_rents = {
+            seat: account.rent * (rounds_ahead - rounds) + account.potential * rounds * percent // 200
+            for seat, account in accounts.items()
+        }
+        paid = sum(later_rents.values())
+        return {
+            seat: (account.funds + account.worth + later_rents[seat] * count - paid) // SURE
+            for seat, account in accounts.items()
+        }
+
+    def _accounts(self, new_owners: dict[int, int]) -> dict[int, Account]:
+        """Returns the accounts without their cash. They are remembered, since a deal is judged at many prices."""
+        game, known = self.game, self._known_accounts
+        key = (game.deed_version, len(game.in_game()), self.seat, *new_owners.items())
+        if key not in known:
+            if len(known) >= MOST_REMEMBERED:
+                known.clear()
+            known[key] = self._open_accounts(new_owners)
+        return known[key]
+
+    def _open_accounts(self, new_owners: dict[int, int]) -> dict[int, Account]:
         game, tuning = self.game, self.tuning
-        by_group = self.parts()[:]
-        for group in {game.board.group[square] for square in moved}:
+        owner, by_group, payments = game.owner[:], self.parts()[:], [0] * len(game.players)
+        for square, seat in new_owners.items():
+            owner[square] = seat
+            if game.mortgaged[square]:
+                payments[seat] -= takeover_fee(game, [square])
+        for group in {game.board.group[square] for square in new_owners}:
             by_group[group] = self._appraise(group, owner)
-        can_swap = self._foresee_swaps(by_group, owner, cash)
-        accounts = {seat: Account(cash[seat] * SURE) for seat in game.in_game()}
+        can_swap = self._foresee_swaps(by_group, owner, payments)
+        accounts = {seat: Account(payments[seat] * SURE) for seat in game.in_game()}
         for parts in by_group:
             for seat, rent, credit, worth, potential, partner, standing, planned in parts:
                 account = accounts[seat]
@@ -189,10 +226,13 @@ class Forecast:
             cash[giver] += price
             by_group[group] = self._appraise(group, [taker] * len(owner))
 
-    def _play_forward(self, accounts: list[Account], rounds: int) -> None:
-        game = self.game
+    def _play_forward(self, accounts: list[Account], rounds: int) -> int:
+        """Changes the accounts, and returns how many houses the bank has left."""
+        game, tuning = self.game, self.tuning
         builders = [account for account in accounts if account.groups]
-        houses, count, income = game.houses, len(accounts), self.odds.income
+        houses, count = game.houses, len(accounts)
+        income = self.odds.income * tuning.counted_income // 100
+        shortage = tuning.shortage if len(builders) > 1 else 0
         slowly = game.switches.one_building_a_turn
         rents = sum([account.rent for account in accounts])
         for span in SPANS if builders else (rounds,):
@@ -202,17 +242,22 @@ class Forecast:
                 planned = account.planned
                 if account.funds < 0 or (planned and planned[-1].cost <= account.funds - account.floor):
                     rents -= account.rent
-                    houses = _trade_buildings(account, houses, span * account.groups if slowly else len(planned))
+                    most = span * account.groups if slowly else MAX_BUILDINGS
+                    houses = _trade_buildings(account, houses, most, shortage)
                     rents += account.rent
             for account in accounts:
                 account.funds += span * (income + account.rent * count - rents)
             rounds -= span
             if not rounds:
-                return
+                break
+        return houses
 
 
-def _trade_buildings(account: Account, houses: int, most: int) -> int:
-    """Sells buildings until the player is out of debt, or builds what they can afford. Returns the bank's houses."""
+def _trade_buildings(account: Account, houses: int, most: int, shortage: int) -> int:
+    """Sells buildings until the player is out of debt, or builds what they can afford. Returns the bank's houses.
+
+    While the bank has fewer houses than `shortage`, the player builds no hotel, which would free houses for rivals.
+    """
     planned, standing = account.planned, account.standing
     while account.funds < 0 and standing:
         step = standing.pop()
@@ -223,7 +268,7 @@ def _trade_buildings(account: Account, houses: int, most: int) -> int:
         houses += step.houses
     while most and planned:
         step = planned[-1]
-        if step.cost > account.funds - account.floor or (step.houses > houses and step.houses > 0):
+        if step.cost > account.funds - account.floor or houses < (shortage if step.houses < 0 else step.houses):
             break
         standing.append(planned.pop())
         account.funds -= step.cost

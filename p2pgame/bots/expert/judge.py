@@ -12,6 +12,7 @@ from p2pgame.bots import deals
 from p2pgame.bots.deals import Legs
 from p2pgame.bots.expert.forecast import Forecast
 from p2pgame.engine import Game, Leg, Objection
+from p2pgame.engine.mortgages import takeover_fee
 
 MOST_FOLLOW_UPS = 2
 PRICE_STEPS = 150  # A price is a multiple of the start cash divided by this, which is 10 in the classic game.
@@ -26,20 +27,29 @@ class Judge:
         self._standings = {seat: forecast.standing(before, seat) for seat in before}
 
     def objection(self, legs: Legs) -> Objection | None:
+        """A trade that brings the seat no group must also be even at list prices, and stay fair after a resale."""
         game, seat = self.game, self.seat
         if deals.breaks_group(game, legs, seat):
             return Objection.BREAKS_GROUP
-        if -deals.cash_gain(legs, seat) > game.players[seat].cash:
+        if not self.can_pay(legs):
             return Objection.NEEDS_CASH
         if all(leg.taker == seat for leg in legs):  # a gift
             return None
         completed = deals.completed_for(game, legs)
-        is_drain = seat not in completed and deals.list_gain(game, legs, seat) < 0
-        if not is_drain and self._is_fair(legs) and all(self._is_fair(legs + sale) for sale in self._resales(legs)):
+        if seat in completed:
+            is_good = self._is_fair(legs)
+        elif deals.list_gain(game, legs, seat) < self._fee(legs):
+            is_good = False
+        else:
+            is_good = self._is_fair(legs) and all(self._is_fair(legs + sale) for sale in self._resales(legs))
+        if is_good:
             return None
         if any(taker != seat for taker in completed):
             return Objection.GIVES_GROUP
         return Objection.TOO_LITTLE
+
+    def can_pay(self, legs: Legs) -> bool:
+        return self._fee(legs) - deals.cash_gain(legs, self.seat) <= self.game.players[self.seat].cash
 
     def lowest_price(self, goods: Legs, payer: int, most: int) -> int | None:
         """Returns the least that the payer must add for the seat to accept, or None if `most` is too little.
@@ -64,12 +74,19 @@ class Judge:
         return standing(after, self.seat) - self._standings[self.seat], theirs
 
     def margin(self, legs: Legs) -> int:
-        """Returns what the trade must gain, to cover the risk that the forecast has misjudged it."""
-        tuning, completed = self.tuning, deals.completed_for(self.game, legs)
-        percent = tuning.margin
-        if any(taker != self.seat for taker in completed):
-            percent += tuning.swap_margin if self.seat in completed else tuning.one_sided_margin
-        return self.game.switches.start_cash * percent // 100
+        """Returns what the trade must gain, to cover the risk that the forecast has misjudged it.
+
+        Whoever wants deeds that complete no group has a plan that the forecast does not show. And the further ahead
+        the seat is, the more it has to lose by giving a rival a group.
+        """
+        tuning, start_cash = self.tuning, self.game.switches.start_cash
+        completed = deals.completed_for(self.game, legs)
+        if not completed and any(leg.item == "deed" and leg.giver == self.seat for leg in legs):
+            return start_cash * (tuning.margin + tuning.speculation_margin) // 100
+        if all(taker == self.seat for taker in completed):
+            return start_cash * tuning.margin // 100
+        percent = tuning.margin + (0 if self.seat in completed else tuning.one_sided_margin)
+        return (start_cash * percent + max(0, self._standings[self.seat]) * tuning.leader_margin) // 100
 
     def rate(self, legs: Legs) -> tuple[int, int]:
         """Returns what an offer of its own gains it beyond its margins, and what it gains both sides together.
@@ -84,6 +101,10 @@ class Judge:
                 gain = max(gain, self.gains(legs + swap)[0] - margin)
         gain -= self.game.switches.start_cash * self.tuning.patience // 100
         return gain, gain + theirs
+
+    def _fee(self, legs: Legs) -> int:
+        """Returns what the bank charges the seat for the mortgages that it takes over."""
+        return takeover_fee(self.game, [leg.value for leg in legs if leg.item == "deed" and leg.taker == self.seat])
 
     def _is_fair(self, legs: Legs) -> bool:
         """Says whether the seat gains its margin, and a fair share of what the other side gains.

@@ -29,10 +29,15 @@ class OfferHistory:
         rounds = ROUNDS_A_REFUSAL * len(self._rejected)
         self.has_waited = game.turn - self.me.last_offer_turn > rounds * len(game.in_game())
 
+    def best_rejected_price(self, legs: Legs, partner: int) -> int | None:
+        """Returns the most cash that the partner has rejected for these deeds, or None if they have had no offer."""
+        deeds = _deeds(terms(legs))
+        return max([_cash_to(partner, old) for old in self.me.rejected_offers if _deeds(old) == deeds], default=None)
+
     def is_new(self, legs: Legs, partner: int) -> bool:
         """Says whether the offer gives the partner a better price than each that they have rejected for these deeds."""
-        deeds, cash = _deeds(terms(legs)), deals.cash_gain(legs, partner)
-        return all(cash > _cash_to(partner, old) for old in self.me.rejected_offers if _deeds(old) == deeds)
+        rejected = self.best_rejected_price(legs, partner)
+        return rejected is None or deals.cash_gain(legs, partner) > rejected
 
     def has_offered(self, legs: Legs) -> bool:
         """Says whether an offer of these deeds has been rejected, at any price."""
@@ -42,7 +47,8 @@ class OfferHistory:
         return [seat for seat, _ in self._rejected].count(partner)
 
     def pitch(self, legs: Legs, partner: int) -> Pitch:
-        if partner not in deals.completed_for(self.game, legs):
+        """Returns the offer's pitch. The expert offers deeds only where they bring the partner a group."""
+        if not any(leg.item == "deed" and leg.taker == partner for leg in legs):
             return Pitch.NO_GROUP
         if deals.list_gain(self.game, legs, partner) < 0:
             return Pitch.GROUP_AT_PREMIUM
@@ -50,6 +56,16 @@ class OfferHistory:
 
     def who_rejected(self, pitch: Pitch) -> list[int]:
         return [partner for partner, old in self._rejected if old is pitch]
+
+    def has_haggled(self) -> bool:
+        """Says whether one of the offers was anything but a plain swap, of parts of two groups."""
+        group = self.game.board.group
+        for offer in self.me.rejected_offers:
+            givers = {giver for _, giver, _, _ in _deeds(offer)}
+            groups = {group[square] for _, _, _, square in _deeds(offer)}
+            if len(givers) != 2 or len(groups) != 2:
+                return True
+        return False
 
     def is_resting(self, partner: int, pitch: Pitch) -> bool:
         """Says whether this partner has rejected this pitch, and it is too soon to try it again."""
@@ -62,7 +78,13 @@ class OfferHistory:
     def _partner_and_pitch(self, offer: Terms) -> tuple[int, Pitch]:
         legs = tuple([Leg(cast("Any", item), giver, taker, value) for item, giver, taker, value in offer])
         partner = legs[0].taker if legs[0].giver == self.seat else legs[0].giver
-        return partner, self.pitch(legs, partner)
+        pitch = self.pitch(legs, partner)
+        # A deed may have been mortgaged since, which makes an offer at list prices look as if it asked a premium.
+        prices = [(taker, self.game.board.price[square]) for _, _, taker, square in _deeds(offer)]
+        full_value = sum([price if taker == partner else -price for taker, price in prices])
+        if pitch is Pitch.GROUP_AT_PREMIUM and full_value + _cash_to(partner, offer) >= 0:
+            return partner, Pitch.GROUP_AT_LIST
+        return partner, pitch
 
 
 def _deeds(offer: Terms) -> Terms:

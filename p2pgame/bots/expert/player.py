@@ -2,25 +2,32 @@
 
 from p2pgame.bots.advice import AVERAGE_THROW
 from p2pgame.bots.bot import Strategist
-from p2pgame.bots.deals import Legs, cash_gain
+from p2pgame.bots.deals import Legs, lacks_only
 from p2pgame.bots.expert.budget import Budget
 from p2pgame.bots.expert.forecast import Forecast
 from p2pgame.bots.expert.odds import SURE
 from p2pgame.bots.expert.trading import Trader
-from p2pgame.bots.expert.tuning import Tuning
-from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Mortgage, Objection, Offer, OpenOffer, Pass, Reject
+from p2pgame.bots.expert.tuning import Tuning, tuning_for
+from p2pgame.engine import Action, Bid, Buy, Code, Decline, Game, Objection, Offer, OpenOffer, Pass, Reject
+from p2pgame.engine.actions import ROLL_DICE
+from p2pgame.engine.mortgages import takeover_fee
 from p2pgame.engine.opening import free_deeds
-
-TUNED = Tuning()
 
 
 class Expert(Strategist):
-    def __init__(self, game: Game, seat: int, trades: bool = True, tuning: Tuning = TUNED) -> None:
+    def __init__(self, game: Game, seat: int, trades: bool = True, tuning: Tuning | None = None) -> None:
         super().__init__(game, seat, trades)
-        self.tuning = tuning
-        self.forecast = Forecast(game, seat, tuning)
+        self.tuning = tuning or tuning_for(game.switches)
+        self.forecast = Forecast(game, seat, self.tuning)
         self.budget = Budget(self.forecast)
         self.trader = Trader(self.budget)
+
+    def decide(self) -> Action | None:
+        """Where a group takes one building a turn, it builds before its roll, since jail could cost it the chance."""
+        game, action = self.game, super().decide()
+        if action is ROLL_DICE and game.switches.one_building_a_turn and not game.rolls:
+            return self.budget.build(self.cash(), self.budget.next_buildings()) or action
+        return action
 
     def means(self) -> int:
         return self.cash() + self.budget.credit(self.budget.spare_deeds())
@@ -35,6 +42,15 @@ class Expert(Strategist):
         game = self.game
         most = max((game.players[other].cash for other in self.rivals()), default=0)
         return game.switches.auctions and most * 100 < game.board.price[square] * self.tuning.bargain
+
+    def wants(self, square: int, price: int) -> bool:
+        """Says whether it can pay this price for the bank's deed, and should."""
+        game, board = self.game, self.game.board
+        cost = price + takeover_fee(game, [square])  # A bankrupt's deed can come with a mortgage.
+        if cost > self.means():
+            return False
+        value = board.price[square] - (board.mortgage[square] if game.mortgaged[square] else 0)
+        return cost * 100 <= value * self.tuning.sure_price or self.gain(square, price) >= 0
 
     def gain(self, square: int, price: int) -> int:
         """Returns what it gains by getting the deed at this price, compared with letting the likeliest rival get it."""
@@ -51,7 +67,7 @@ class Expert(Strategist):
     def buy_or_decline(self) -> Action:
         square = self.me.position
         price = self.game.board.price[square]
-        if price > self.means() or self.expects_bargain(square) or self.gain(square, price) < 0:
+        if self.expects_bargain(square) or not self.wants(square, price):
             return Decline()
         return self.budget.fund(self.cash(), price, Buy(square))
 
@@ -60,8 +76,7 @@ class Expert(Strategist):
         assert game.auction
         square, note = game.auction.square, game.board.note
         amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.tuning.bid_step))
-        is_safe = amount <= game.board.mortgage[square]  # Mortgaging the deed would bring the money back.
-        if amount > self.means() or (not is_safe and self.gain(square, amount) < 0):
+        if not self.wants(square, amount):
             return Pass()
         return self.budget.fund(self.cash(), amount, Bid(amount))
 
@@ -89,32 +104,40 @@ class Expert(Strategist):
         best_of_group = {board.group[square]: square for square in free if board.price[square] <= means}
         if not best_of_group:
             return None
-        lead, square = max((forecast.lead_after_sale(n, self.seat, board.price[n]), n) for n in best_of_group.values())
-        if lead <= forecast.lead():
+        lead = forecast.lead()
+        gain, square = max((self.gain_from_afar(square, lead), square) for square in best_of_group.values())
+        if gain <= 0:
             return None
         return self.budget.fund(self.cash(), board.price[square], Buy(square))
 
+    def gain_from_afar(self, square: int, lead: int) -> int:
+        """Returns what buying the deed adds to this lead, beyond a margin for the cash that it ties up."""
+        tuning, price = self.tuning, self.game.board.price[square]
+        gain = self.forecast.lead_after_sale(square, self.seat, price) - lead - price * tuning.afar_margin // 100
+        rival = lacks_only(self.game, square)
+        if rival is not None and rival != self.seat:
+            threat = lead - self.forecast.lead_after_sale(square, rival, price)
+            gain += max(0, threat) * tuning.threat_odds // 100
+        return gain
+
     def leaves_jail(self) -> bool:
-        """It leaves when a turn on the board is worth more than a turn in jail."""
+        """It leaves when a turn on the board is worth more than a turn in jail.
+
+        Waiting only puts off the squares just ahead, so it judges by an average turn.
+        """
         game, odds = self.game, self.forecast.odds
         gain, rivals = odds.income, len(game.in_game()) - 1
         for square in game.board.deeds:
-            owner, ahead = game.owner[square], odds.ahead[self.me.position][square]
+            owner, visits = game.owner[square], odds.visits[square]
+            rent = visits * game.rent(square, AVERAGE_THROW)
             if owner is None:
-                gain += ahead * game.board.price[square] * self.tuning.free_deed_value // 100
+                gain += visits * game.board.price[square] * self.tuning.free_deed_value // 100
             elif owner != self.seat:
-                gain -= ahead * game.rent(square, AVERAGE_THROW)
+                gain -= rent + rent // rivals  # It loses the rent, and one of the rivals gains it.
             elif not game.switches.rent_in_jail:
-                gain += odds.visits[square] * game.rent(square, AVERAGE_THROW) * rivals
+                gain += rent * rivals
         bail = 0 if self.me.jail_cards else game.switches.bail * SURE
         return gain > bail * self.tuning.bail_weight // 100
-
-    def offer(self) -> Action | None:
-        """If it lacks the cash for its offer, it raises that first."""
-        offer = super().offer()
-        if isinstance(offer, Offer) and -cash_gain(offer.legs, self.seat) > self.me.cash:
-            return Mortgage(self.budget.collateral(offer.legs)[0])
-        return offer
 
     def proposal(self) -> Legs | None:
         return self.trader.proposal()

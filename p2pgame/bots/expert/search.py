@@ -23,7 +23,7 @@ LEFT_TO_PARTNER = 10  # percent of the start cash: nobody likes to be asked for 
 MOST_CORES = 16  # deals that complete a group
 MOST_EXTENDED = 3  # of those, how many it adds other deeds to
 MOST_CHECKED = 4  # deals at list prices that it judges from the partner's seat
-MOST_HAGGLED = 2  # deals for which it looks for the partner's limit
+MOST_HAGGLED = 3  # deals for which it looks for the partner's limit
 
 
 class Deal(NamedTuple):
@@ -56,38 +56,56 @@ class Search:
     def _list_price_offers(self, found: list[Deal]) -> Iterator[Deal]:
         """Yields the best deal at list prices that an expert would accept, and any better ones as low bids.
 
-        Many players take any deal that brings them a group at list prices. A low bid counts for less than its gain,
-        since it may be rejected, and it is made only until a rival is seen to want more than list prices.
+        Many players take any deal that brings them a group at list prices. So it tries that, until a rival is seen to
+        want more.
         """
         for deal in islice(filter(self._may_offer, _best_first(found)), MOST_CHECKED):
             if not self._judge(deal.partner).objection(deal.legs):
                 yield deal
                 return
             if self._pitch(deal) is Pitch.GROUP_AT_LIST and self._may_bid_low:
-                yield deal._replace(gain=deal.gain * self.tuning.low_bid_odds // 100)
+                yield deal
 
     @cached_property
     def _may_bid_low(self) -> bool:
-        histories = [OfferHistory(self.game, seat) for seat in self.game.in_game()]
-        return all(seat == self.seat for history in histories for seat in history.who_rejected(Pitch.GROUP_AT_LIST))
+        """Says whether no rival has rejected a group at list prices, or has haggled in an offer of their own."""
+        for maker in range(len(self.game.players)):
+            history = OfferHistory(self.game, maker)
+            if maker != self.seat and history.has_haggled():
+                return False
+            if any(seat != self.seat for seat in history.who_rejected(Pitch.GROUP_AT_LIST)):
+                return False
+        return True
 
     def _limit_price_offers(self, found: list[Deal]) -> Iterator[Deal]:
-        """Yields the deals that gain both sides most, each at the lowest price that an expert would take."""
-        hopeful = sorted([deal for deal in found if deal.joint_gain > 0], key=lambda deal: -deal.joint_gain)
+        """Yields the deals that gain both sides most, each at the lowest price that an expert would take.
+
+        If the partner has already rejected that price, it adds a little to the last.
+        """
+        hopeful = sorted(filter(self._may_haggle, found), key=lambda deal: -deal.joint_gain)
         for gain, _, partner, deeds, legs in hopeful[:MOST_HAGGLED]:
             break_even = max(0, gain) - deals.cash_gain(legs, self.seat)
-            most = min(break_even, self.budget.means_for(deeds))
-            price = self._judge(partner).lowest_price(deeds, self.seat, most)
-            if price is not None and self._may_offer(deal := self._priced(partner, deeds, price)):
+            price = self._judge(partner).lowest_price(deeds, self.seat, min(break_even, self.me.cash))
+            if price is None:
+                continue
+            rejected = self.history.best_rejected_price(deeds, partner)
+            if rejected is not None and rejected >= price:
+                price = min(rejected + self.budget.share(self.tuning.concession), self.me.cash)
+            if self._may_offer(deal := self._priced(partner, deeds, price)):
                 yield deal
 
+    def _may_haggle(self, deal: Deal) -> bool:
+        pitch = Pitch.GROUP_AT_PREMIUM if self._gives_deeds(deal.deeds) else Pitch.NO_GROUP
+        return deal.joint_gain > 0 and not self.history.is_resting(deal.partner, pitch)
+
     def _may_offer(self, deal: Deal) -> bool:
-        if deal.gain <= 0 or not self.history.is_new(deal.legs, deal.partner):
-            return False
-        if self.history.is_resting(deal.partner, self._pitch(deal)):
-            return False
-        must_borrow = -deals.cash_gain(deal.legs, self.seat) > self.me.cash
-        return must_borrow or deals.is_worth_making(self.game, self.seat, deal.partner, deal.legs)
+        return (
+            deal.gain > 0
+            and self.history.is_new(deal.legs, deal.partner)
+            and not self.history.is_resting(deal.partner, self._pitch(deal))
+            and self._judge(self.seat).can_pay(deal.legs)
+            and deals.is_worth_making(self.game, self.seat, deal.partner, deal.legs)
+        )
 
     def _is_promising(self, deal: Deal) -> bool:
         """Once anyone has refused to sell, or to pay a premium, such offers come after all others."""
@@ -151,9 +169,7 @@ class Search:
     def _at_list_prices(self, partner: int, deeds: Legs) -> Deal:
         """Prices the deeds at even list prices, or as near to that as the payer can afford."""
         game, note = self.game, self.game.board.note
-        price = deals.list_gain(game, deeds, self.seat)
-        if price > self.me.cash:
-            price = min(price, self.budget.means_for(deeds))
+        price = min(deals.list_gain(game, deeds, self.seat), self.me.cash)
         most_to_ask = max(0, game.players[partner].cash - self.budget.share(LEFT_TO_PARTNER)) // note * note
         return self._priced(partner, deeds, max(price // note * note, -most_to_ask))
 

@@ -8,9 +8,6 @@ from p2pgame.bots.expert.offer_history import OfferHistory
 from p2pgame.bots.expert.search import Search
 from p2pgame.engine import Objection, OpenOffer
 
-# It looks for a deal in each of its first turns. Later, deeds seldom move, and it saves time by looking less often.
-EAGER_TURNS = 16
-EAGER_TURNS_BUYING_AFAR = 10  # Then the bank's deeds are gone sooner.
 MOST_OFFERS_A_TURN = 5  # This ends any exchange of counter-offers between two bots.
 MOST_REFUSALS = 4  # Someone who has rejected this many of its offers gets a counter-offer only by raising their own.
 REGRET = 60  # percent of the start cash that its open offer may come to lose it
@@ -22,8 +19,8 @@ class Trader:
         self.game, self.seat, self.me, self.tuning = budget.game, budget.seat, budget.me, budget.tuning
 
     def proposal(self) -> Legs | None:
-        eager_turns = EAGER_TURNS if self.game.switches.buy_anywhere == "never" else EAGER_TURNS_BUYING_AFAR
-        turns_between_searches = 1 + (self.me.turns // eager_turns) ** 2
+        """It looks for a deal in each of its first turns. Later, deeds seldom move, and it looks less often."""
+        turns_between_searches = 1 + (self.me.turns // self.tuning.eager_turns) ** 2
         if self.me.turns % turns_between_searches or not self.game.may_deal(self.seat):
             return None
         history = OfferHistory(self.game, self.seat)
