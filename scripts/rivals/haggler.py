@@ -2,18 +2,36 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import permutations
 
 from p2pgame.bots import Expert, deals
 from p2pgame.bots.deals import Legs
 from p2pgame.bots.expert.judge import Judge, price_step
-from p2pgame.engine import Game, OpenOffer
+from p2pgame.bots.expert.tuning import tuning_for
+from p2pgame.engine import Action, Game, Objection, Offer, OpenOffer, Reject
 
 FINALISTS = 5  # how many deals of each sort it finds the limit for
 
 
 class Haggler(Expert):
     """It tries what the expert would, but also any single deed, and larger bundles."""
+
+    def __init__(self, game: Game, seat: int, trades: bool = True) -> None:
+        tuning = replace(tuning_for(game.switches), fair_share=13, speculation_margin=0)
+        super().__init__(game, seat, trades, tuning)
+
+    def answer(self, offer: OpenOffer) -> Action | None:
+        """It never takes an offer that the maker would improve on. It asks for the maker's limit instead."""
+        game, seat, maker = self.game, self.seat, offer.maker
+        deeds = tuple([leg for leg in offer.legs if leg.item == "deed"])
+        best = self.at_limit(game, maker, deeds)
+        if not best or deals.cash_gain(best, seat) <= deals.cash_gain(offer.legs, seat):
+            return super().answer(offer)
+        may_counter = seat not in game.offers and deals.is_worth_making(game, seat, maker, best)
+        if may_counter and not self.trader.objection(best):
+            return Offer(best)
+        return Reject(maker, Objection.TOO_LITTLE)
 
     def proposal(self) -> Legs | None:
         # To save time, it searches less often late in a game, though more often than the expert does.
