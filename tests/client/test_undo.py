@@ -152,8 +152,7 @@ def test_a_bid_or_trade_that_is_far_out_of_line_is_confirmed_first(table):
     first.type("", f"bid {price}")
     assert first.game.auction.top == price and first.session.question is None
     second.type("pass")
-    square = first.events(AuctionWon)[-1].square
-    second.type(f"offer 1400 to {first.name}, #{square} from {first.name}")
+    second.type(f"offer 1400 to {first.name}")
     assert "you give $1,400" in second.session.question.text and not first.game.offers
 
 

@@ -222,7 +222,7 @@ def test_yes_does_not_answer_a_confirmation_that_came_up_while_it_was_typed(tabl
     held = []
     cheat.laptop.tamper = lambda peer, frame: held.append((peer, frame)) or [] if cheat.game.chance else [frame]
     cheat.session.take("roll")
-    table.world.run(0.3)
+    table.world.until(lambda: victim.game.chance)
     screen.write("accept")
     screen.tap("enter")
     assert 'Type "yes" to agree' in words(screen) and not victim.session.question

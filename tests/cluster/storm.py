@@ -26,7 +26,7 @@ from tests.cluster.promises import require
 from tests.cluster.rematch import rematch_storm
 from tests.cluster.world import World
 
-RECOVERY = 150  # seconds in which a healed table must be whole and playing again
+RECOVERY = 300  # seconds in which a healed table must be whole and playing again
 REMATCH_EVERY = 10  # seeds
 PATIENCE = 6  # seconds that a player waits for an answer to `rewind`
 

@@ -12,7 +12,7 @@ def runs_of_moves(world, base, pace):
     """Plays among autoplayers, and yields each message's several moves with the game as it stood before them."""
     laptops = world.seat("ABC", base=base, autoplay="steady", pace=pace)
     log = laptops[0].playing.log
-    world.until(lambda: laptops[0].game.turn > 40 or log.chain.is_over, seconds=600)
+    world.until(lambda: laptops[0].game.turn > 90 or log.chain.is_over, seconds=600)
     assert not any(laptop.told(notices.MoveRefused) for laptop in laptops)
     for number, raws in enumerate(log.journal.rounds()):
         for _, body in recall_round(raws):

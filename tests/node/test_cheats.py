@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from p2pgame.engine import Leg, Mortgage, Offer, Resign
+from p2pgame.engine import Leg, Mortgage, Offer, Resign, Roll
 from p2pgame.engine.events import Rolled
 from p2pgame.errors import TableError
 from p2pgame.node import limits, notices
@@ -142,8 +142,8 @@ def test_a_puppeted_bot_counts_as_a_missing_message_and_not_as_proof(world):
 def test_another_state_hash_is_named(world, table):
     a, _, cheat = table
     cheats.lie_about_state(cheat, world.rng)
-    roll(world, a)
-    world.run(1)
+    a.play(Roll())
+    world.until(lambda: a.playing.presence.missing, seconds=2)
     assert a.playing.presence.waiting.missing == ((cheat.name, WaitReason.OTHER_STATE),)
 
 

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from p2pgame.engine import Accept, Finish, Leg, Offer
-from p2pgame.engine.events import GameEnded, Traded
+from p2pgame.engine import Finish, Leg, Offer
+from p2pgame.engine.events import GameEnded
 from p2pgame.record.automatic import Check
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.setup import Setup
@@ -115,10 +115,8 @@ def test_a_newcomer_does_not_trade_on_the_word_of_the_bot_whose_seat_they_took(w
     first, second = table = world.seat("AB", "dealt-deeds=2", bots=["expert"])
     until_it_may_roll(world, first, table)
     deed = first.game.players[2].deeds[0]
-    price = 3 * first.game.board.price[deed]
+    price = 1400
     plays(world, first, Offer((Leg("deed", 2, second.seat, deed), Leg("cash", first.seat, 2, price))))
     world.run(3)
-    newcomer = sits_down(world, first)
-    plays(world, second, Accept(first.seat))
-    world.run(1)
-    assert not events(newcomer, Traded), "N's deed was traded after N sat down, and N was never asked"
+    assert first.game.offers[first.seat].waiting == (second.seat,)
+    assert not sits_down(world, first).game.offers

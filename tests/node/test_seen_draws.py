@@ -196,8 +196,7 @@ def test_a_throw_that_was_seen_is_warned_of_when_an_absent_accomplice_signs_the_
     world.run(5)
     world.heal()
     split = is_asked(world, victim)
-    assert split.summary.draws
-    assert Suspicion.SAW_DRAW in split.suspicions or split.draw_lost, summary_lines(split, victim.game.rules)
+    assert Suspicion.SAW_DRAW in split.suspicions
 
 
 def test_stand_in_after_allows_only_one_redo_for_a_player(world):
