@@ -15,7 +15,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame_protocol.wire import pack
 
-FORMAT = 2  # Format 1 has the same tables. But release 0.1.0 could not read the rounds that are written now.
+FORMAT = 3  # The earlier formats have the same tables. But their releases could not replay what is written now.
 
 _SCHEMA = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, data BLOB NOT NULL)",

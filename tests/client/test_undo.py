@@ -152,8 +152,8 @@ def test_a_bid_or_trade_that_is_far_out_of_line_is_confirmed_first(table):
     first.type("", f"bid {price}")
     assert first.game.auction.top == price and first.session.question is None
     second.type("pass")
-    second.type(f"offer 1400 to {first.name}")
-    assert "you give $1,400" in second.session.question.text and not first.game.offers
+    second.type(f"offer 1000 to {first.name}")
+    assert "you give $1,000" in second.session.question.text and not first.game.offers
 
 
 def test_the_end_of_building_is_told_once(table):
