@@ -9,7 +9,6 @@ from p2pgame.names import Names
 from p2pgame.record.adapter import Played
 from p2pgame.record.automatic import Check, check_round
 from p2pgame.record.history import Happened, History
-from p2pgame.record.table_moves import VoteEvent
 from p2pgame_protocol.messages import Act, Round
 
 HARMLESS_SIZE = 64 * 1024  # bytes of new rounds; many more could be meant to fill the log
@@ -81,7 +80,7 @@ class Absence:
         self._played_by: set[bytes] = set()  # The signers of the rounds that were made without the key.
         self._stand_in: list[StandInEvent] = []
         self._size = 0
-        self._has_moved = self._has_voted = False
+        self._has_moved = False
         self._check = Check.PASSED
 
     @property
@@ -91,10 +90,13 @@ class Absence:
 
     @property
     def is_harmless(self) -> bool:
-        """Says whether nothing happened that a player could object to, so that they need not be asked."""
+        """Says whether only the seating has changed, so that the player need not be asked.
+
+        Even another seat's move counts. It may complete a trade with this one, or change what its queued move does.
+        """
         history = self.history
         has_drawn = history.draws > self._draws
-        has_voted = self._has_voted or history.adapter.votes.encoded() != self._votes
+        has_voted = history.adapter.votes.encoded() != self._votes
         has_moved = self._has_moved or self.holds_own_move
         has_ended = history.chain.is_over or bool(self._players_out())
         if has_drawn or has_voted or has_moved or has_ended:
@@ -115,8 +117,7 @@ class Absence:
         steps = history.chain.apply(messages)
         happened = history.add_round(steps)
         seats = history.seating.seats_of(self._key)
-        self._has_moved |= any(isinstance(step, Played) and step.move.seat in seats for step in steps)
-        self._has_voted |= any(isinstance(each.event, VoteEvent | events.FinishVoted) for each in happened)
+        self._has_moved |= any(isinstance(step, Played) for step in steps)
         if is_without_key:
             self._played_by.update(body.signer for _, body in messages)
             self._note_stand_in(happened, seats)

@@ -98,7 +98,7 @@ class Consent:
         return [
             number
             for number, messages in rounds
-            if first <= number <= last and self._matters(history, number, messages[0].body, seats)
+            if first <= number <= last and self._matters(history, number, messages)
         ]
 
     def _time_in_game(self, history, seats):
@@ -114,11 +114,12 @@ class Consent:
                     out.update(dict.fromkeys(seats, happened.round))
         return first, max(out.get(seat, history.chain.height) for seat in seats)
 
-    def _matters(self, history, number, body, seats):
+    def _matters(self, history, number, messages):
+        body = messages[0].body
         is_ending = any(isinstance(h.event, GameEnded | GameStopped) and h.round == number for h in history.log[-3:])
         if isinstance(body, Act):
             is_puppeted = (body.parent, body.bots) in self.puppeted
-            return is_ending or is_puppeted or any(move.seat in seats for move in body.bots)
+            return is_ending or is_puppeted or any(act.moves or act.bots for _, act in messages)
         return isinstance(body, Reveal)
 
     def _check_vote(self, laptop, happened):

@@ -4,8 +4,8 @@ import io
 
 import pytest
 
-from p2pgame.engine import Accept, Finish, Leg, Offer, Resign
-from p2pgame.engine.events import Rolled
+from p2pgame.engine import Accept, Finish, Leg, Offer, Reject, Resign
+from p2pgame.engine.events import Rolled, Traded
 from p2pgame.node import notices
 from p2pgame.node.notices import Suspicion
 from p2pgame.record.automatic import Check
@@ -23,6 +23,7 @@ from tests.cluster.moments import (
     in_turn_order,
     moves_in_vain,
     play_until,
+    plays,
     plays_on,
     record_of,
     roll,
@@ -224,3 +225,42 @@ def test_a_newcomer_who_has_lost_the_seat_does_not_confirm_unasked_a_resignation
     world.run(20)
     history = audited(record_of(victim)).history
     assert not history.game.winners or victim.name in history.unconfirmed(), victim.told(notices.Split)
+
+
+def drop_the_third(world, pair):
+    roster = pair[0].chain.seating.in_order(cheat.key for cheat in pair)
+    for cheat in pair:
+        cheats.sign_nothing(cheat)
+        cheat.sign_drop(roster)
+    world.until(lambda: all(cheat.chain.seating.signers == roster for cheat in pair))
+    for cheat in pair:
+        del cheat.playing.signer.sign
+
+
+def test_a_drop_does_not_erase_a_signed_reject_and_carry_the_trade_out_unasked(world):
+    taker, victim, maker = in_turn_order(world.seat("ABC"))
+    plays(world, maker, Offer((Leg("cash", victim.seat, taker.seat, 500), Leg("cash", maker.seat, taker.seat, 10))))
+    plays(world, victim, Accept(maker.seat))
+    victim.play(Reject(maker.seat))  # The victim backs out. In a shared round this comes before the taker's move.
+    drop_the_third(world, [taker, maker])
+    taker.play(Accept(maker.seat))
+    world.run(20)
+    assert not events(victim, Traded), victim.told(notices.Split)
+
+
+def test_a_last_vote_to_finish_does_not_confirm_a_winner_who_was_made_behind_the_voters_back(world):
+    taker, victim, maker = in_turn_order(world.seat("ABC"))
+    plays(world, maker, Offer((Leg("cash", maker.seat, victim.seat, 100),)))
+    plays(world, victim, Accept(maker.seat))  # The victim now leads.
+    plays(world, taker, Finish())
+    plays(world, maker, Finish())
+    victim.play(Finish())  # In a shared round this comes first, and ends the game with the victim as its winner.
+    opens = [cheats.shut_the_door(cheat) for cheat in (taker, maker)]
+    drop_the_third(world, [taker, maker])
+    plays(world, maker, Offer((Leg("cash", maker.seat, taker.seat, 1000),)))
+    plays(world, taker, Accept(maker.seat))
+    for open_the_door in opens:
+        open_the_door()
+    world.run(20)
+    is_confirmed_loss = victim.game.winners == (taker.seat,) and audited(record_of(victim)).is_confirmed
+    assert not is_confirmed_loss, victim.told(notices.Split)
