@@ -18,6 +18,7 @@ class Suggestion(NamedTuple):
 
     seat: int | None
     what: Action | Command
+    about: object = None  # What a command would agree to. If this changes, Enter does something else.
 
 
 Default: TypeAlias = Question | Suggestion | None  # What Enter answers.
@@ -34,7 +35,10 @@ def suggest(status: Status, *, may_start: bool = True) -> Suggestion | None:
     if playing and (playing.is_asked or playing.rewind_request or playing.rewind_waits_for):
         return None
     if command := _suggested_command(status, may_start=may_start):
-        return Suggestion(None, command)
+        about: object = next(iter(status.applicants), None)
+        if playing:
+            about = playing.proposal and playing.proposal.plan.keys
+        return Suggestion(None, command, about)
     for seat in needed_seats(status):
         if status.playing and (action := obvious(status.playing.game, seat)):
             return Suggestion(seat, action)

@@ -91,7 +91,7 @@ def enter_line(session: Session) -> str:
         return word(session.question.default_command.verb)
     if session.suggestion is None:
         return ""
-    seat, what = session.suggestion
+    seat, what = session.suggestion.seat, session.suggestion.what
     if isinstance(what, Command):
         return f"{word(what.verb)} {what.argument}".rstrip()
     playing = session.dialogue.playing

@@ -1,5 +1,6 @@
 """What the commands that change something do. `commands.py` says which word leads to which function."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from p2pgame.client.seen import YesTo, meaning_of_yes
 from p2pgame.engine import Action, Finish
 from p2pgame.errors import TableCode, TableError, UserError
 from p2pgame.node import Node
+from p2pgame.node.notices import Applicant
 from p2pgame.record.table_moves import Agree, Disagree, Limit, Undo
 from p2pgame.text import absence
 from p2pgame.text.choices import typed
@@ -154,11 +156,11 @@ def go_to_menu(call: Call) -> None:
 
 
 def admit(call: Call) -> None:
-    call.node.admit(_find_applicant(call))
+    call.node.admit(find_applicant(call.dialogue.status.applicants, call.argument).key)
 
 
 def deny(call: Call) -> None:
-    call.node.deny(_find_applicant(call))
+    call.node.deny(find_applicant(call.dialogue.status.applicants, call.argument).key)
 
 
 def say(call: Call) -> None:
@@ -172,12 +174,13 @@ def say(call: Call) -> None:
 
 def go_on(call: Call) -> None:
     plan = call.node.plan_drop()
-    players = all_of(plan.without)
+    players, proposal = all_of(plan.without), call.dialogue.playing.proposal
+    goes_beyond_proposal = proposal is not None and plan.keys != proposal.plan.keys
     if plan.only_asks:
         call.node.go_on(plan)
         message = _("Asking whether {players} is there. If nobody answers, their own computer will play for them.")
         call.dialogue.reply(message.format(players=players))
-    elif plan.may_have_seen or plan.alone or plan.idle:
+    elif plan.may_have_seen or plan.alone or plan.idle or goes_beyond_proposal:
         call.dialogue.confirm(_("Go on?"), partial(call.node.go_on, plan), warning=absence.consequence(plan))
     else:
         call.node.go_on(plan)
@@ -290,11 +293,10 @@ def toggle_pace(call: Call) -> None:
         call.dialogue.reply(_("The bots hurry."))
 
 
-def _find_applicant(call: Call) -> bytes:
-    """Returns the key of the applicant who is named, or else of the first."""
-    applicants = call.dialogue.status.applicants
+def find_applicant(applicants: Sequence[Applicant], name: str) -> Applicant:
+    """Returns the applicant who is named, or else the first."""
     if not applicants:
         raise TableError(TableCode.NO_APPLICANT)
-    if not call.argument:
-        return applicants[0].key
-    return applicants[find_player(call.argument, [applicant.name for applicant in applicants])].key
+    if not name:
+        return applicants[0]
+    return applicants[find_player(name, [applicant.name for applicant in applicants])]

@@ -78,6 +78,11 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     elif command:
         if not meaning.argument and not seen.covers(command.english, now):
             raise question_has_changed()
+        if (
+            command.english == "admit"
+            and handlers.find_applicant(now.applicants, meaning.argument) not in seen.applicants
+        ):
+            raise question_has_changed()
         command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
         has_lost_offer = not seen.offers.keys() <= now.offers.keys()

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from p2pgame.client.updates import Question
 from p2pgame.node import GameStatus, Status
+from p2pgame.node.notices import Applicant
 from p2pgame.record.automatic import Check
 
 READING_TIME = 3.0  # seconds for which a question that has replaced an unanswered one cannot be agreed to
@@ -18,6 +19,7 @@ class Seen(Struct, frozen=True):
 
     offers: Mapping[int, int] = field(default_factory=dict)  # The serial of each maker's offer to this keyboard.
     questions: Mapping[str, object] = field(default_factory=dict)  # What each answering word would answer.
+    applicants: tuple[Applicant, ...] = ()
     rewinds: int = 0
     loans: frozenset[int] = frozenset()  # The deeds that were mortgaged or pledged.
     hidden_offers: frozenset[int] = frozenset()  # The makers of those that have not had room to be shown whole.
@@ -30,15 +32,15 @@ class Seen(Struct, frozen=True):
             questions |= _open_questions(playing)
             questions["continue"] = playing.missing_seats
         if status.applicants:
-            questions["admit"] = status.applicants[0].key
+            questions["admit"] = status.applicants[0]
         if question:
             questions["yes"] = question
         if playing is None:
-            return cls(questions=questions)
+            return cls(questions=questions, applicants=status.applicants)
         game, own = playing.game, set(playing.own_seats)
         offers = {maker: offer.serial for maker, offer in game.offers.items() if own.intersection(offer.parties)}
         loans = frozenset(deed for deed in game.board.deeds if game.mortgaged[deed] or game.pledged[deed])
-        return cls(offers, questions, playing.rewinds, loans)
+        return cls(offers, questions, status.applicants, playing.rewinds, loans)
 
     def from_others(self) -> tuple[object, ...]:
         """Returns what other keyboards have offered and asked."""
@@ -102,7 +104,7 @@ def _open_questions(playing: GameStatus) -> dict[str, Asked]:
         case YesTo.REWIND:
             questions["yes"] = questions["rejoin"]
         case YesTo.PROPOSAL if playing.proposal:
-            questions["yes"] = Asked(playing.proposal.plan.keys, rewinds)
+            questions["yes"] = Asked((playing.proposal.plan.keys, playing.missing_seats), rewinds)
         case YesTo.FINISH:
             voters = {seat for seat, player in enumerate(playing.game.players) if player.votes_finish}
             questions["yes"] = Asked(YesTo.FINISH, rewinds, is_own=voters.issubset(playing.own_seats))

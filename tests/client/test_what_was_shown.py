@@ -6,11 +6,13 @@ from p2pgame.cli.results import results_page
 from p2pgame.engine import Accept, Finish, Leg, Mortgage, Offer, Resign, Withdraw
 from p2pgame.engine.events import FinishVoted, Traded
 from p2pgame.node import notices
+from p2pgame.node.frames import JoinRequest
 from p2pgame.node.notices import Rewound
 from p2pgame.record.table_moves import GameStopped, LimitSet, Undo, Undone
 from p2pgame.store.home import Home
 from p2pgame.text.i18n import use_language
 from p2pgame.text.parser import spell
+from p2pgame_protocol.messages import Drop, recall_round
 from tests.client.harness import Screen, Table
 from tests.cluster import cheats
 from tests.cluster.moments import (
@@ -382,3 +384,42 @@ def test_an_offer_is_not_sent_for_a_deed_that_was_mortgaged_while_it_was_typed(t
     if victim.game.offers:
         plays(table.world, cheat.laptop, Accept(own))
     assert not victim.events(Traded)
+
+
+@pytest.mark.parametrize("line", ["yes", ""])
+def test_agreeing_to_go_on_does_not_drop_a_player_who_went_missing_this_instant(table, line):
+    world = table.world
+    victim, other, first, second = table.start(names=("Kari", "Ola", "Per", "Liv"))
+    first.laptop.crash()
+    world.run(6)
+    other.laptop.go_on()
+    world.run(5)
+    assert victim.session.status.playing.proposal.plan.keys == {first.laptop.key}
+    victim.session.note_typing(line)
+    second.laptop.crash()
+    world.until(lambda: second.laptop.key in victim.laptop.playing.presence.missing)
+    victim.type(line)  # A typed "continue" is refused here.
+    world.run(4)
+    signed = recall_round(victim.laptop.disk.signed(victim.laptop.chain.height))
+    assert all(second.laptop.key in body.roster for _, body in signed if isinstance(body, Drop))
+
+
+def test_admit_does_not_give_a_seat_to_one_who_was_shown_as_a_spectator(table):
+    world = table.world
+    host = table.open("Kari", bots=["buyer"], is_open=False)
+    host.type("start")
+    world.run(3)
+    guest = table.join("Ola", wants_seat=False).laptop
+    guest.is_honest = False
+    world.run(5)
+    [shown] = host.session.status.applicants
+    assert not shown.wants_seat
+    host.session.note_typing("admit")
+    guest.stage.request = JoinRequest(("Ola",), wants_seat=True)
+    world.hang_up(guest, host.laptop)
+    world.until(lambda: not host.session.status.applicants)
+    world.connect(guest, host.laptop)
+    world.until(lambda: host.session.status.applicants)
+    host.type("admit")
+    world.run(10)
+    assert host.laptop.chain.seating.seats_of(guest.key) == []
