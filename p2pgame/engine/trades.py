@@ -35,15 +35,15 @@ def offer(game: State, seat: int, action: Offer) -> None:
 
 
 def loans_on(game: State, legs: tuple[Leg, ...]) -> int:
-    """Returns two bits for each leg, which say whether its deed is mortgaged and whether it is pledged.
+    """Returns a 32-bit number that says which of the legs' deeds are mortgaged, and which are pledged.
 
     An offer carries this. Otherwise an owner who saw it coming could mortgage the deed just before, and then accept.
     """
-    bits = 0
-    for index, leg in enumerate(legs[:MAX_LEGS]):
+    number = 0
+    for leg in legs:
         if leg.item == "deed" and leg.value in game.board.deeds:
-            bits |= (game.mortgaged[leg.value] + 2 * game.pledged[leg.value]) << 2 * index
-    return bits
+            number = (3 * number + game.mortgaged[leg.value] + 2 * game.pledged[leg.value]) % 2**32
+    return number
 
 
 def check_reject(game: State, seat: int, action: Reject | Accept) -> Refused | None:

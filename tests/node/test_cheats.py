@@ -5,10 +5,12 @@ from msgspec.structs import replace
 
 from p2pgame.engine import Leg, Mortgage, Offer, Resign, Roll
 from p2pgame.engine.events import Rolled
+from p2pgame.engine.trades import MAX_LEGS
 from p2pgame.errors import TableError
 from p2pgame.node import limits, notices
 from p2pgame.node.frames import Directory, Fetch, Guest, MessageFrame, NoteFrame, RejectReason, StatusFrame, read_frame
 from p2pgame.node.notices import WaitReason
+from p2pgame.record.adapter import SUBJECTS
 from p2pgame_protocol.messages import MAX_MOVES, Act, Drop, Move, Reveal
 from p2pgame_protocol.pool import MAX_DROPS
 from p2pgame_protocol.proofs import Offence
@@ -279,3 +281,14 @@ def test_a_deed_cannot_be_mortgaged_in_the_round_in_which_it_is_bid_for(world):
     world.run(1)
     assert buyer.game.mortgaged[deed] and not buyer.game.offers
     assert [refused.why.code for refused in buyer.told(notices.MoveRefused)] == ["changed"]
+
+
+def test_the_longest_offer_has_a_subject_that_fits_and_tells_each_mortgage_apart(world):
+    game = world.seat("AB")[0].game.copy()
+    cash = [Leg("cash", 0, 1, 1)] * (MAX_LEGS - len(game.board.deeds))
+    offer = Offer((*cash, *(Leg("deed", 1, 0, deed) for deed in game.board.deeds)))
+    subjects = {game.subject(0, offer)}
+    for deed in game.board.deeds:
+        game.mortgaged[deed] = True
+        subjects.add(game.subject(0, offer))
+    assert len(subjects) == len(game.board.deeds) + 1 and max(subjects) < SUBJECTS

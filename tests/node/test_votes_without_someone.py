@@ -5,16 +5,21 @@ from p2pgame.record.table_moves import Agree, LastRound, Limit, TimeUp
 from p2pgame.text.absence import summary_lines
 from tests.cluster import cheats
 from tests.cluster.moments import (
+    all_continue,
     comes_back,
     events,
     in_turn_order,
     is_asked,
     play_until,
     plays,
+    plays_on,
     until_it_may_roll,
 )
 
 HOUR = 3600
+
+
+LIMIT = 600  # seconds
 
 
 def test_a_node_does_not_join_unasked_where_time_was_called_without_it(world):
@@ -124,3 +129,54 @@ def test_an_undo_does_not_go_back_past_a_claim(world):
     assert votes.latest_move(payer.seat)
     plays(world, claimant, Claim())
     assert not votes.latest_move(payer.seat)
+
+
+def test_a_crash_does_not_bring_back_the_clock_of_a_fork_that_was_given_up(world):
+    """V. The saved clock knows its limit only by number and length, and going back uses the number again."""
+    victim, cheat = table = in_turn_order(world.seat("AB"))
+    world.block([victim], [cheat])
+    all_continue(world, [victim])
+    plays(world, victim, Limit(LIMIT))
+    world.run(LIMIT - 20)
+    world.heal()
+    is_asked(world, cheat)
+    cheat.rewind()
+    world.until(victim.playing.rewinding.question)
+    victim.rejoin()
+    world.run(10)
+    assert victim.chain.head == cheat.chain.head and all(each.playing.clock.left is None for each in table)
+
+    plays(world, cheat, Limit(LIMIT))
+    plays(world, victim, Agree(1))
+    assert victim.playing.clock.left > LIMIT - 2
+    victim.crash()
+    victim.restart()
+    world.run(5)
+    cheat.is_honest = False
+    plays(world, cheat, TimeUp(1))
+    world.run(25)
+    assert not victim.game.last_round, f"its node voted that time was up 30 s into a limit of {LIMIT} s"
+
+
+def test_rejoin_gives_the_time_that_the_summary_showed_when_more_has_run_here(world):
+    """V. The summary says "Time left: 10 minutes", but the node keeps the count of the fork that it gives up."""
+    victim, cheat = in_turn_order(world.seat("AB", time_limit=LIMIT))
+    world.block([victim], [cheat])
+    all_continue(world, [victim])
+    all_continue(world, [cheat])
+    plays_on(world, [cheat])
+    cheat.crash()
+    world.run(LIMIT - 40)
+    cheat.restart()
+    cheat.is_honest = False
+    cheats.never_give_way(cheat)
+    world.heal()
+    world.until(lambda: victim.split)
+    shown = victim.split.time_left
+    assert shown > LIMIT - 30
+
+    victim.rejoin()
+    comes_back(world, victim)
+    plays(world, cheat, TimeUp(0))
+    world.run(45)
+    assert not victim.game.last_round, f"time was up 45 s after a yes to a summary that said {shown} s were left"

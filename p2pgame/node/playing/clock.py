@@ -66,22 +66,21 @@ class GameClock:
         return max(left)
 
     def set_left(self, seconds: int | None, *, is_new_limit: bool) -> None:
-        """Takes over the others' count, which has run on while this node's stood still.
+        """Takes the time that a summary has shown, which its player has accepted.
 
         A limit that was set on their fork starts afresh, even if one on this fork had the same number and length.
         """
         if self.left is None:
             return
-        if is_new_limit:
-            self._left = self._limit[1]
         if seconds is not None:
-            self._left = min(self._left, seconds)
+            self._left = seconds
+        elif is_new_limit:
+            self._left = self._limit[1]
         self.save()
 
     def save(self) -> None:
-        if self._limit[1]:
-            self._saved = self._left
-            self._log.journal.put("clock", pack((*self._limit, int(self._left * 1000))))
+        self._saved = self._left
+        self._log.journal.put("clock", pack((*self._limit, int(self._left * 1000))))
 
     def _count(self, passed: float) -> None:
         before, self._left = self._left, self._left - passed
@@ -96,6 +95,7 @@ class GameClock:
         votes = self._log.history.adapter.votes
         if self._limit != (votes.limit_number, votes.time_limit):
             self._limit = votes.limit_number, votes.time_limit
-            self._left = self._saved = votes.time_limit
+            self._left = votes.time_limit
             self._has_named_slow = False
             self._peers.clock = self._limit
+            self.save()  # The stored count must not be taken for that of a later limit with the same number.
