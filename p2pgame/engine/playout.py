@@ -107,9 +107,9 @@ def _play_round(game: Game, bots: Sequence[Decider], seats: Sequence[int]) -> No
     moves = []
     for seat in seats:
         if action := bots[seat].decide():
-            moves.append((seat, action))
+            moves.append((seat, action, game.subject(seat, action)))
     first = True
-    for seat, action in moves:
-        if first or not refusal(game, seat, action):
+    for seat, action, subject in moves:
+        if first or (subject == game.subject(seat, action) and not refusal(game, seat, action)):
             _perform(game, seat, action)
         first = False

@@ -20,6 +20,7 @@ from p2pgame.node.notices import WaitReason
 from p2pgame.record import genesis
 from p2pgame.record.table_moves import Agree, Disagree, LastRound, Limit, LimitSet, Undo, Undone
 from p2pgame_protocol import keys
+from p2pgame_protocol.chain import Chain
 from tests.cluster.cheats import CHEATS
 from tests.cluster.moments import audited, record_of
 from tests.cluster.promises import require
@@ -246,12 +247,12 @@ class Storm:
                 laptop.crash()
             if laptop in staying and not laptop.node:
                 laptop.restart()
-        self.staying, heights = staying, None
+        self.staying, heights, heads = staying, None, ()
         for _ in range(RECOVERY):
             if not self.is_whole():
                 heights = None
-            elif heights is None:
-                heights = [laptop.chain.height for laptop in staying]
+            elif heights is None or not all(map(Chain.has, [laptop.chain for laptop in staying], heights, heads)):
+                heights, heads = zip(*((laptop.chain.height, laptop.chain.head) for laptop in staying), strict=True)
             elif all(self.has_gone_on(*pair) for pair in zip(staying, heights, strict=True)):
                 return
             world.run(1)
