@@ -4,10 +4,13 @@ from random import Random
 
 import pytest
 
-from p2pgame.bots import BOTS, LEVELS
+from p2pgame.bots import BOTS, LEVELS, Steady
 from p2pgame.bots.bot import movers
-from p2pgame.data import BUILT_IN
-from p2pgame.engine import SQUARES, Game, Phase, play_out
+from p2pgame.data import BUILT_IN, load_rules
+from p2pgame.engine import SQUARES, Accept, Game, Leg, Offer, Phase, Withdraw, play_out
+from p2pgame.engine.events import Offered, Traded
+from p2pgame.record.adapter import EngineAdapter
+from p2pgame.simulator.table import open_game
 from scripts.soak_rules import random_rules
 
 
@@ -20,16 +23,18 @@ class Recorder:
 
 
 def play_move_by_move(game, bots, random):
-    events = []
+    """A table's own adapter says which moves have come too late."""
+    events, adapter = [], EngineAdapter(game)
     while not game.winners:
         if game.phase is Phase.THROW:
             events += game.resolve(divmod(int(random() * 36), 6))
         elif game.chance:
             events += game.resolve([int(random() * size) for size in game.chance])
         else:
-            for seat, action in [(seat, bots[seat].decide()) for seat in movers(game)]:
-                if action and not game.refusal(seat, action):
-                    events += game.apply(seat, action)
+            decided = [(seat, action) for seat in movers(game) if (action := bots[seat].decide())]
+            for move, action in [(adapter.move(seat, action), action) for seat, action in decided]:
+                if not adapter.refusal(move):
+                    events += game.apply(move.seat, action)
     return events
 
 
@@ -48,3 +53,22 @@ def test_it_gives_the_same_events_and_the_same_state(name):
         assert recorder.events == events
         assert fast.snapshot() == slow.snapshot()
         assert ending == events[-1].cause
+
+
+def test_an_offer_that_is_replaced_in_the_round_of_its_acceptance_is_not_accepted():
+    game, recorder = Game(load_rules("classic", ["turn-limit=1"]), 2), Recorder()
+    open_game(game, Random(0))
+    taker, maker = game.active, 1 - game.active
+    gift, demand = (Offer((Leg("cash", giver, 1 - giver, 100),)) for giver in (maker, taker))
+    game.apply(maker, gift)
+
+    class Scripted(Steady):
+        def decide(self):
+            if offer := game.offers.get(maker):
+                moves = {maker: demand, taker: Accept(maker)} if offer.legs == gift.legs else {maker: Withdraw()}
+                return moves.get(self.seat)
+            return super().decide()
+
+    play_out(game, [Scripted(game, seat) for seat in range(2)], movers, Random(0).random, recorder)
+    assert Offered(maker, demand.legs) in recorder.events
+    assert not any(isinstance(event, Traded) for event in recorder.events)
