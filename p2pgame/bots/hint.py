@@ -19,6 +19,7 @@ class Motive(Enum):
     BLOCKS = auto()  # square, player
     EARNS = auto()  # square
     BARGAIN = auto()
+    DRAIN = auto()
     TOO_DEAR = auto()  # square
     BEST_SITE = auto()  # square, amount (its new rent)
     FUNDS_DEBT = auto()
@@ -77,6 +78,8 @@ def _reason(expert: Expert, action: Action) -> Explanation:
             return _why_wanted(expert, on_sale)
         case a.Decline() if expert.expects_bargain(on_sale):
             return Explanation(Motive.BARGAIN)
+        case a.Decline() | a.Pass() if expert.hopes_to_drain(on_sale):
+            return Explanation(Motive.DRAIN)
         case a.Decline() | a.Pass():
             return Explanation(Motive.TOO_DEAR, on_sale)
         case a.Build(square):

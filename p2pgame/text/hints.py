@@ -17,6 +17,7 @@ REASONS: dict[Motive | Objection, str] = {
     Motive.BLOCKS: N_("{square} would complete a group for {player}."),
     Motive.EARNS: N_("{square} is worth more than that, in rent and as something to trade."),
     Motive.BARGAIN: N_("The others are short of cash, so it should go for less at auction."),
+    Motive.DRAIN: N_("It completes no group. Let someone else spend their cash on it, and miss a better deed."),
     Motive.TOO_DEAR: N_("Your cash is worth more to you now than {square}."),
     Motive.BEST_SITE: N_("That is where a building pays best. The rent becomes {amount}."),
     Motive.FUNDS_DEBT: N_("You need cash for the debt, and this loses the least rent."),

@@ -20,6 +20,7 @@ from p2pgame.engine import (
     Board,
     Build,
     Buy,
+    Decline,
     End,
     Game,
     Leg,
@@ -189,8 +190,40 @@ def test_it_values_a_mortgaged_deed_at_auction_less_its_loan_and_the_fee():
 
 def test_it_outbids_the_list_price_but_not_without_limit():
     auction = "give B #31; give C #32; put A #24; A roll 4 6; A decline"
-    assert isinstance(move(f"{auction}; B bid 320"), Bid)
+    assert isinstance(move(f"{auction}; B bid 330"), Bid)
     assert move(f"{auction}; B bid 1000") == Pass()
+
+
+# A lands on the second green street, at 300. B holds the first, and C would have 700 left after paying for this one.
+GREEN = "give B #31; cash C 1000; put A #22; A roll 4 6"
+
+
+def test_it_lets_a_rival_spend_their_cash_on_a_harmless_street():
+    assert move(GREEN) == Decline()
+    assert move(f"{GREEN}; A decline") == Bid(299)
+    assert move(f"{GREEN}; A decline; A bid 299; C bid 300") == Pass()
+
+
+@pytest.mark.parametrize(("bid", "answer"), [("B bid 300", 301), ("C bid 310", 325)])
+def test_it_drains_neither_the_holder_of_the_group_nor_a_keen_bidder(bid, answer):
+    assert move(f"{GREEN}; A decline; A bid 299; {bid}") == Bid(answer)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        pytest.param("cash C 1000; put A #22; A roll 4 6", id="nobody has begun the group"),
+        pytest.param(f"give B #34; {GREEN}", id="the street completes a group"),
+        pytest.param(f"give B #6; give C #8; {GREEN}", id="the rivals could swap"),
+        pytest.param(f"give A #1 #3; {GREEN}", id="it has a group"),
+        pytest.param("give B #31; cash C 3000; put A #22; A roll 4 6", id="the rival has plenty"),
+        pytest.param("give B #31; cash C 299; put A #22; A roll 4 6", id="the rival cannot pay"),
+        pytest.param("give B #15; cash C 1000; put A #15; A roll 4 6", id="a station"),
+        pytest.param(f"give B #5; B offer #5 to A, 900 from A; A reject B; {GREEN}", id="a rival makes offers"),
+    ],
+)
+def test_it_keeps_a_deed_that_is_no_good_for_draining(lines):
+    assert isinstance(move(lines), Buy)
 
 
 def test_it_builds_before_its_roll_where_a_group_takes_one_building_a_turn():

@@ -4,6 +4,7 @@ from p2pgame.bots.advice import AVERAGE_THROW
 from p2pgame.bots.bot import Strategist
 from p2pgame.bots.deals import Legs, lacks_only
 from p2pgame.bots.expert.budget import Budget
+from p2pgame.bots.expert.drain import Drain
 from p2pgame.bots.expert.forecast import Forecast
 from p2pgame.bots.expert.odds import SURE
 from p2pgame.bots.expert.trading import Trader
@@ -21,6 +22,7 @@ class Expert(Strategist):
         self.forecast = Forecast(game, seat, self.tuning)
         self.budget = Budget(self.forecast)
         self.trader = Trader(self.budget)
+        self.drain = Drain(game, seat, self.tuning)
 
     def decide(self) -> Action | None:
         """Where a group takes one building a turn, it builds before its roll, since jail could cost it the chance."""
@@ -42,6 +44,10 @@ class Expert(Strategist):
         game = self.game
         most = max((game.players[other].cash for other in self.rivals()), default=0)
         return game.switches.auctions and most * 100 < game.board.price[square] * self.tuning.bargain
+
+    def hopes_to_drain(self, square: int) -> bool:
+        """Says whether there is a rival whom it would let buy this deed at its list price."""
+        return any(self.drain.lets_buy(rival, square) for rival in self.rivals())
 
     def wants(self, square: int, price: int) -> bool:
         """Says whether it can pay this price for the bank's deed, and should."""
@@ -67,18 +73,34 @@ class Expert(Strategist):
     def buy_or_decline(self) -> Action:
         square = self.me.position
         price = self.game.board.price[square]
-        if self.expects_bargain(square) or not self.wants(square, price):
+        if self.expects_bargain(square) or self.hopes_to_drain(square) or not self.wants(square, price):
             return Decline()
         return self.budget.fund(self.cash(), price, Buy(square))
 
     def bid(self) -> Action:
-        game = self.game
-        assert game.auction
-        square, note = game.auction.square, game.board.note
-        amount = game.auction.top + max(note, game.board.percent(game.board.price[square], self.tuning.bid_step))
+        auction = self.game.auction
+        assert auction
+        square, top = auction.square, auction.top
+        # Someone who bids over the list price is likely to borrow for later deeds too, and so cannot be drained.
+        if top == self.game.board.price[square] and self.drain.lets_buy(auction.leaders[-1], square):
+            return Pass()
+        amount = self.next_bid(square, top)
         if not self.wants(square, amount):
             return Pass()
         return self.budget.fund(self.cash(), amount, Bid(amount))
+
+    def next_bid(self, square: int, top: int) -> int:
+        """To drain a rival, it bids just under the list price, so that nobody gets the deed for less.
+
+        Many bidders stop at the list price, so it tops that by the smallest note. Otherwise it raises by a fixed step.
+        """
+        board = self.game.board
+        price, note = board.price[square], board.note
+        if top < price - note and price <= self.means() and self.hopes_to_drain(square):
+            return price - note
+        if top == price and self.tuning.drains:
+            return price + note
+        return top + max(note, board.percent(price, self.tuning.bid_step))
 
     def invest(self) -> Action | None:
         game, me, budget = self.game, self.me, self.budget

@@ -31,6 +31,8 @@ class Tuning:
     keenness: int = 40  # how much of its price a deed is worth beyond the forecast, for the rent after the horizon
     bargain: int = 130  # it declines a deed, and bids for it, if no rival has this much of its price
     bid_step: int = 5  # how much of the price it raises a bid by
+    drains: bool = True  # whether it bids around the list price, to let rivals spend their cash on harmless streets
+    drain_below: int = 70  # a rival is drained if they have less than this much of their share of the unsold deeds
     afar_margin: int = 30  # how much of its price a deed from afar must gain
     threat_odds: int = 45  # the odds that a rival gets the last street of a group, unless the expert buys it from afar
 
@@ -77,6 +79,7 @@ SLOW_BUILDING = Tuning(
     shortage_discount=72,
     sure_price=50,
     keenness=8,
+    drains=False,
     caution=30,
     min_cash=1,
     deed_fund=0,
