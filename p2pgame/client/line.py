@@ -72,16 +72,11 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
     seen, command = line.seen or now, line.table_command
     is_move = command is None or command.english in ("undo", "minutes")
     if is_move and seen.rewinds != now.rewinds:
-        raise NotOnOffer(_("The game went back while you were typing. Look at it first."), TableCode.CHANGED)
+        raise _changed(_("The game went back while you were typing. Look at it first."))
     if not isinstance(meaning, Command):
         _play_as_seen(dialogue, seat, meaning, seen, now)
     elif command:
-        if not meaning.argument and not seen.covers(command.english, now):
-            raise question_has_changed()
-        if (
-            command.english == "admit"
-            and handlers.find_applicant(now.applicants, meaning.argument) not in seen.applicants
-        ):
+        if _answers_something_else(command.english, meaning.argument, seen, now):
             raise question_has_changed()
         command.run(handlers.Call(dialogue, meaning, seat, is_named=line.speaker is not None))
     else:
@@ -92,19 +87,24 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue) -> None:
         _play_as_seen(dialogue, seat, to_action(meaning, playing.names, playing.game, seat), seen, now)
 
 
+def _answers_something_else(verb: str, argument: str, seen: Seen, now: Seen) -> bool:
+    """A word with an argument says itself what it means. But a name at the door can come back with another wish."""
+    if not argument:
+        return not seen.covers(verb, now)
+    return verb == "admit" and handlers.find_applicant(now.applicants, argument) not in seen.applicants
+
+
 def _play_as_seen(dialogue: Dialogue, seat: int | None, action: Action, seen: Seen, now: Seen) -> None:
     """Keeps a player from making or accepting an offer on other terms than those that they were shown."""
     playing, warning = dialogue.playing, ""
     if isinstance(action, Offer):
         wanted = {leg.value for leg in action.legs if leg.item == "deed" and leg.giver not in playing.own_seats}
         if wanted & (now.loans - seen.loans):
-            raise NotOnOffer(
-                _("A deed in that offer has just been borrowed against. Look at it first."), TableCode.CHANGED
-            )
+            raise _changed(_("A deed in that offer has just been borrowed against. Look at it first."))
     elif isinstance(action, Accept) and action.maker in now.offers and action.maker not in playing.own_seats:
         offer = playing.game.offers[action.maker]
         if seen.offers.get(offer.maker) != offer.serial:
-            raise NotOnOffer(_("That offer came while you were typing. Look at it first."), TableCode.CHANGED)
+            raise _changed(_("That offer came while you were typing. Look at it first."))
         if offer.maker in seen.hidden_offers:
             own_first = sorted(offer.legs, key=lambda leg: (leg.giver != seat, leg.taker != seat))  # It may be cut.
             warning = f"{exchange(own_first, playing.names, playing.game.rules)}."
@@ -112,4 +112,8 @@ def _play_as_seen(dialogue: Dialogue, seat: int | None, action: Action, seen: Se
 
 
 def question_has_changed() -> NotOnOffer:
-    return NotOnOffer(_("The question changed while you were typing. Read it first."), TableCode.CHANGED)
+    return _changed(_("The question changed while you were typing. Read it first."))
+
+
+def _changed(message: str) -> NotOnOffer:
+    return NotOnOffer(message, TableCode.CHANGED)

@@ -10,10 +10,9 @@ from p2pgame.node.frames import JoinRequest
 from p2pgame.node.notices import Rewound
 from p2pgame.record.table_moves import GameStopped, LimitSet, Undo, Undone
 from p2pgame.store.home import Home
-from p2pgame.text.i18n import use_language
 from p2pgame.text.parser import spell
 from p2pgame_protocol.messages import Drop, recall_round
-from tests.client.harness import Screen, Table
+from tests.client.harness import Screen
 from tests.cluster import cheats
 from tests.cluster.moments import (
     all_continue,
@@ -26,10 +25,13 @@ from tests.cluster.moments import (
 )
 
 
-@pytest.fixture
-def table(tmp_path):
-    use_language("en")
-    return Table(tmp_path)
+def with_a_shared_keyboard(table):
+    home = table.open("Kari")
+    home.laptop.node.change_party(["Kari", "Ola"])
+    cheat = table.join("Per")
+    home.type("start")
+    table.world.run(3)
+    return home, cheat
 
 
 def words(screen):
@@ -71,11 +73,7 @@ def test_undo_typed_to_agree_does_not_take_back_another_move(table):
 
 def test_yes_to_an_undo_does_not_become_a_vote_to_finish_at_a_shared_keyboard(table):
     """Ola is asked about an undo, and says yes. The game then ends with Ola's vote, when Per likes."""
-    home = table.open("Kari")
-    home.laptop.node.change_party(["Kari", "Ola"])
-    cheat = table.join("Per")
-    home.type("start")
-    table.world.run(3)
+    home, cheat = with_a_shared_keyboard(table)
     screen = Screen(home)
     screen.type("Kari: finish")
     cheat.type("offer 1 to Kari", "undo")
@@ -197,11 +195,7 @@ def test_yes_to_a_time_limit_does_not_take_the_game_back(table):
 
 
 def test_yes_to_an_undo_from_this_keyboard_does_not_become_a_vote_to_finish(table):
-    home = table.open("Kari")
-    home.laptop.node.change_party(["Kari", "Ola"])
-    cheat = table.join("Per")
-    home.type("start")
-    table.world.run(3)
+    home, cheat = with_a_shared_keyboard(table)
     screen = Screen(home)
     cheat.type("finish")
     screen.type("Kari: offer 1 to Per")

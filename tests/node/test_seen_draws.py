@@ -261,6 +261,13 @@ def test_stand_in_after_allows_only_one_redo_for_a_player(world):
     assert history.redraws[cheat.key] == 1 or victim.told(notices.DropPlan) or victim.told(notices.Proposed)
 
 
+def has_used_again(victim, reveals):
+    """Says whether the victim's secret in a round of reveals, which the cheats have seen, is in its present log."""
+    [shown] = [body for _, body in reveals if body.signer == victim.key]
+    later = [body for raws in victim.disk.log[shown.number :] for _, body in recall_round(raws)]
+    return any(isinstance(body, Reveal) and body.secret == shown.secret for body in later)
+
+
 def test_a_throw_is_not_made_from_a_secret_that_was_shown_when_the_double_signer_resigns(world):
     """P3. One who signs twice and resigns in the second message is no signer after it, so no drop follows."""
     roller, accomplice, victim = in_turn_order(world.seat("ABC"))
@@ -269,9 +276,6 @@ def test_a_throw_is_not_made_from_a_secret_that_was_shown_when_the_double_signer
     roll(world, roller)
     actions, reveals = map(recall_round, roller.disk.log[height : height + 2])
 
-    # The cheats use only what they have been sent. They know the other throw before they offer it.
-    secrets = [body.secret for _, body in reveals if body.signer != accomplice.key]
-    foreseen = tuple(value + 1 for value in draw(roller.chain.game, secrets, (6, 6)))
     other_round = tuple(
         accomplice.identity.seal("message", replace(message.body, moves=(resignation,)))
         if message.body.signer == accomplice.key
@@ -290,10 +294,7 @@ def test_a_throw_is_not_made_from_a_secret_that_was_shown_when_the_double_signer
     victim.rejoin()
     world.run(3)
 
-    shown_before = {body.secret for _, body in reveals if body.signer == victim.key}
-    later = [body for raws in victim.disk.log[height + 1 :] for _, body in recall_round(raws)]
-    used_again = [body for body in later if getattr(body, "secret", None) in shown_before]
-    assert not used_again, f"the cheats foresaw {foreseen}, and the victim was shown {events(victim, Rolled)}"
+    assert not has_used_again(victim, reveals)
     victim.go_on()
     assert plays_on(world, [victim])
 
@@ -305,8 +306,6 @@ def test_a_secret_that_was_shown_is_not_used_again_after_a_yes_to_going_back(wor
     resignation = accomplice.playing.log.history.adapter.move(accomplice.seat, Resign())
     roll(world, roller)
     actions, reveals = map(recall_round, roller.disk.log[height : height + 2])
-    secrets = [body.secret for _, body in reveals if body.signer != accomplice.key]
-    foreseen = tuple(value + 1 for value in draw(roller.chain.game, secrets, (6, 6)))
     first = {message.body.signer: message for message in actions}
     second = accomplice.identity.seal("message", replace(first[accomplice.key].body, moves=(resignation,)))
 
@@ -333,10 +332,7 @@ def test_a_secret_that_was_shown_is_not_used_again_after_a_yes_to_going_back(wor
     roller.do(lambda playing: playing._switch(height, [other_round]))
     world.run(3)
 
-    shown_before = {body.secret for _, body in reveals if body.signer == victim.key}
-    later = [body for raws in victim.disk.log[height + 1 :] for _, body in recall_round(raws)]
-    used_again = [body for body in later if getattr(body, "secret", None) in shown_before]
-    assert not used_again, f"the cheats foresaw {foreseen}, and the victim was shown {events(victim, Rolled)}"
+    assert not has_used_again(victim, reveals)
 
 
 def test_a_throw_that_is_seen_while_the_summary_is_open_is_warned_of(world):
