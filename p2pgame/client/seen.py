@@ -44,7 +44,7 @@ class Seen(Struct, frozen=True):
 
     def from_others(self) -> tuple[object, ...]:
         """Returns what other keyboards have offered and asked."""
-        return self.offers, {verb: asked for verb, asked in self.questions.items() if not isinstance(asked, Question)}
+        return self.offers, {verb: asked for verb, asked in self.questions.items() if isinstance(asked, Asked)}
 
     def covers(self, verb: str, now: "Seen") -> bool:
         """Says whether a word still answers what it would have. It must not find another use if that is withdrawn.
