@@ -41,7 +41,7 @@ def domain(tag: str) -> bytes:
 def digest(tag: str, *parts: bytes) -> bytes:
     hashed = [domain(tag)]
     for part in parts:
-        hashed += len(part).to_bytes(4, "big"), part
+        hashed += u32(len(part)), part
     return sha256(b"".join(hashed)).digest()
 
 

@@ -206,3 +206,8 @@ class Screen:
 
     def _close(self):
         self.is_closed = True
+
+
+def words(screen):
+    """The screen's text as one line, so that a sentence can be found however it is wrapped."""
+    return " ".join(screen.text.replace("│", " ").split())

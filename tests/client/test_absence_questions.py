@@ -8,16 +8,12 @@ from p2pgame.engine import Finish
 from p2pgame.engine.events import FinishVoted, Rolled
 from p2pgame.node import notices
 from p2pgame.record.table_moves import CameBack, GameStopped, WentAway
-from tests.client.harness import Screen, Table
+from tests.client.harness import Screen, Table, words
 
 
 @pytest.fixture
 def table(tmp_path):
     return Table(tmp_path)
-
-
-def words(screen):
-    return " ".join(screen.text.replace("│", " ").split())
 
 
 def test_the_summary_stays_until_it_is_answered_and_enter_answers_nothing(table):

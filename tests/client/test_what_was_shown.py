@@ -12,7 +12,7 @@ from p2pgame.record.table_moves import GameStopped, LimitSet, Undo, Undone
 from p2pgame.store.home import Home
 from p2pgame.text.parser import spell
 from p2pgame_protocol.messages import Drop, recall_round
-from tests.client.harness import Screen
+from tests.client.harness import Screen, words
 from tests.cluster import cheats
 from tests.cluster.moments import (
     all_continue,
@@ -25,6 +25,17 @@ from tests.cluster.moments import (
 )
 
 
+def finish_voters_after_a_late_yes(table, screen, cheat):
+    """Ola types yes to an undo that the cheat closes meanwhile. Returns those who have then voted to finish."""
+    table.world.run(5)
+    assert "Take it back?" in screen.text
+    screen.write("Ola: yes")
+    cheat.type("no")
+    screen.press("enter")
+    names = screen.client.session.status.playing.names
+    return [names[each.player] for each in screen.client.events(FinishVoted)]
+
+
 def with_a_shared_keyboard(table):
     home = table.open("Kari")
     home.laptop.node.change_party(["Kari", "Ola"])
@@ -32,10 +43,6 @@ def with_a_shared_keyboard(table):
     home.type("start")
     table.world.run(3)
     return home, cheat
-
-
-def words(screen):
-    return " ".join(screen.text.replace("│", " ").split())
 
 
 def test_a_second_enter_on_my_own_question_does_not_agree_to_a_later_time_limit(table):
@@ -77,12 +84,7 @@ def test_yes_to_an_undo_does_not_become_a_vote_to_finish_at_a_shared_keyboard(ta
     screen = Screen(home)
     screen.type("Kari: finish")
     cheat.type("offer 1 to Kari", "undo")
-    table.world.run(5)
-    assert "Take it back?" in screen.text
-    screen.write("Ola: yes")
-    cheat.type("no")
-    screen.press("enter")
-    assert [home.session.status.playing.names[each.player] for each in home.events(FinishVoted)] == ["Kari"]
+    assert finish_voters_after_a_late_yes(table, screen, cheat) == ["Kari"]
 
 
 def test_the_question_says_which_move_would_be_taken_back(table):
@@ -200,12 +202,7 @@ def test_yes_to_an_undo_from_this_keyboard_does_not_become_a_vote_to_finish(tabl
     cheat.type("finish")
     screen.type("Kari: offer 1 to Per")
     screen.type("Kari: undo")
-    table.world.run(5)
-    assert "Take it back?" in screen.text
-    screen.write("Ola: yes")
-    cheat.type("no")
-    screen.press("enter")
-    assert [home.session.status.playing.names[each.player] for each in home.events(FinishVoted)] == ["Per"]
+    assert finish_voters_after_a_late_yes(table, screen, cheat) == ["Per"]
 
 
 def test_yes_does_not_answer_a_confirmation_that_came_up_while_it_was_typed(table):

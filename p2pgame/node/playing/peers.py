@@ -70,11 +70,13 @@ class Peers:
 
     def relay(self, frame: Frame, author: bytes, source: bytes) -> None:
         """Passes a frame on to the members who have no link to its author. This node's own goes to all."""
+        lacking = []
         for key in self._context.links:
             status = self.statuses.get(key)
             has_it = key in (author, source) or (status and author in status.links and author != self._context.me)
             if not has_it and self.is_member(key):
-                self._outbox.send([key], frame)
+                lacking.append(key)
+        self._outbox.send(lacking, frame)
 
     def send_status(self) -> None:
         chain, replica, standing = self._log.chain, self._log.replica, self._log.history.standing
