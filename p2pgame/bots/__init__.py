@@ -1,21 +1,43 @@
 """Players that need no person. Every node computes their moves, so they use integers only, and remember nothing."""
 
 from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
 
 from p2pgame.bots.bot import Bot
 from p2pgame.bots.buyer import Buyer
-from p2pgame.bots.expert import Expert
 from p2pgame.bots.random_bot import RandomBot
 from p2pgame.bots.steady import Steady
 from p2pgame.engine import Action, Game
 
-__all__ = ["BOTS", "DIFFICULTIES", "LEVELS", "Bot", "Buyer", "Expert", "Steady", "decide", "register"]
+if TYPE_CHECKING:
+    from p2pgame.bots.expert import Expert
+else:
 
-BOTS: dict[str, type[Bot]] = {"random": RandomBot, "buyer": Buyer, "steady": Steady, "expert": Expert}
-LEVELS = tuple(BOTS)
+    def __getattr__(name: str) -> type[Bot]:
+        """Makes `from p2pgame.bots import Expert` work."""
+        if name == "Expert":
+            return bot_class("expert")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+__all__ = ["DIFFICULTIES", "LEVELS", "Bot", "Buyer", "Expert", "Steady", "bot_class", "decide", "register"]
+
+_SIMPLE_BOTS: dict[str, type[Bot]] = {"random": RandomBot, "buyer": Buyer, "steady": Steady}
+LEVELS = (*_SIMPLE_BOTS, "expert")
 DIFFICULTIES = {"easy": "buyer", "medium": "steady", "hard": "expert"}  # These are other names for three levels.
 
 _registered: dict[str, Callable[[Game, int], Action | None]] = {}
+
+
+@cache
+def bot_class(level: str) -> type[Bot]:
+    """The expert is imported only when it is asked for. It is slow to import, and many tables have none."""
+    if level == "expert":
+        from p2pgame.bots.expert import Expert
+
+        return Expert
+    return _SIMPLE_BOTS[level]
 
 
 def register(own_bot: Callable[[Game, int], Action | None]) -> str:
@@ -34,4 +56,4 @@ def decide(level: str, game: Game, seat: int, *, trades: bool = True) -> Action 
         return None
     if level in _registered:
         return _registered[level](game, seat)
-    return BOTS[level](game, seat, trades).decide()
+    return bot_class(level)(game, seat, trades).decide()

@@ -13,7 +13,7 @@ from p2pgame.errors import UserError
 from p2pgame.invocation import is_closed_pipe
 
 # Importing and replaying make many objects and little garbage. Python would collect after every 700.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
+OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -14,19 +14,6 @@ from p2pgame.text.i18n import _
 from p2pgame.text.notices import tell_table
 from p2pgame_protocol.wire import Malformed
 
-# An address may be in quotes, as it is when the lobby's command is pasted into the menu.
-ADDRESS = re.compile(
-    r"""['"]?(?:
-        (?P<ipv6> [\da-f]*:[\da-f]*:[\da-f:.]* (?:%[\w.-]+)? )
-      | (?: (?P<ipv4> \d+\.\d+\.\d+\.\d+ )
-          | \[ (?P<bracketed> [^]]*:[^]]* ) ]
-          | (?P<name> [\w.-]+ ) (?=\ ?:)  # Without a port, this would be the name of a table.
-        )
-        (?: \ ?:\ ? (?P<port> \d{1,9} ) )?
-    )['"]?""",
-    re.ASCII | re.IGNORECASE | re.VERBOSE,
-)
-
 
 async def table_at(interfaces: Interfaces, address: re.Match[str]) -> Listing:
     """Returns the table at a match of ADDRESS."""

@@ -14,7 +14,7 @@ from p2pgame.cli.tables import table_line
 from p2pgame.errors import UserError
 from p2pgame.invocation import command_line
 from p2pgame.net.adapters import Adapter, local_adapters
-from p2pgame.net.finder import Finder
+from p2pgame.net.finder import Finder, finding_tables
 from p2pgame.net.interfaces import DEFAULT_PORT, LOOPBACK, Interfaces
 from p2pgame.net.probes import hears_itself, reaches_itself
 from p2pgame.store.home import Home
@@ -60,7 +60,7 @@ def run(args: Namespace) -> int:
 
 async def _network(interfaces: Interfaces, port: int | None) -> list[Finding]:
     firewall = _(FIREWALL.get(sys.platform, FIREWALL["linux"])).format(port=port or DEFAULT_PORT)
-    async with Finder(interfaces).running() as finder:
+    async with finding_tables(interfaces) as finder:
         await finder.look_around()
         tables = list(_tables(finder, firewall))
     if failure := finder.discovery.failure:

@@ -12,12 +12,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from p2pgame.address import Address
+from p2pgame.cli.meshes import new_mesh
 from p2pgame.cli.network import listen
 from p2pgame.cli.saves import put_away, resume_node
 from p2pgame.client.handlers import USUAL_PACE
-from p2pgame.net import tls
 from p2pgame.net.interfaces import LOOPBACK, Interfaces
-from p2pgame.net.mesh import Mesh
 from p2pgame.node import Node, NodeOptions
 from p2pgame.node.notices import JoinRequested, Notice
 from p2pgame.store.errors import StoreError
@@ -67,8 +66,7 @@ class FormerSeat:
         self._node = node = resume_node(self._save, options)
         with ExitStack() as undo:
             undo.callback(self._save.close)
-            context = tls.listening_context(node.identity, home.path)
-            self._mesh = Mesh(node, interfaces, listen(interfaces, 0), context)
+            self._mesh = new_mesh(node, interfaces, listen(interfaces, 0), home)
             undo.pop_all()
         self.key = node.identity.key
         self.address = Address(next(iter(interfaces.chosen), LOOPBACK), self._mesh.port)

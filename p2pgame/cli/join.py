@@ -3,10 +3,9 @@
 from argparse import Namespace
 from contextlib import AsyncExitStack
 
-from p2pgame.cli.address import ADDRESS, table_at
-from p2pgame.cli.network import read_interfaces
+from p2pgame.cli.network import ADDRESS, read_interfaces
 from p2pgame.cli.running import run_to_end
-from p2pgame.net.finder import Finder, Listing
+from p2pgame.net.discovery import Discovery
 
 
 def run(args: Namespace) -> int:
@@ -15,15 +14,17 @@ def run(args: Namespace) -> int:
 
 async def _find_and_join(args: Namespace) -> None:
     address = ADDRESS.fullmatch((args.table or "").strip())
-    finder = Finder(read_interfaces(args))
+    discovery = Discovery(read_interfaces(args))
     async with AsyncExitStack() as search:
         if not address:
-            await search.enter_async_context(finder.running())
-            await finder.discovery.has_asked.wait()
+            await search.enter_async_context(discovery.running())
+            await discovery.has_asked.wait()
 
         # The rest of the program is imported only now, while the tables answer.
+        from p2pgame.cli.address import table_at
         from p2pgame.cli.joining import choose_table, join
         from p2pgame.cli.launcher import Launcher
+        from p2pgame.net.finder import Finder, Listing
 
         launcher = Launcher(args)
         launcher.names()  # A bad name is better refused before the wait.
@@ -31,6 +32,7 @@ async def _find_and_join(args: Namespace) -> None:
         if address:
             listing = await table_at(launcher.interfaces, address)
         else:
+            finder = await search.enter_async_context(Finder(discovery).running())
             listing = await choose_table(launcher, finder, args)
     if listing:
         await join(launcher, listing, watch=args.watch)

@@ -16,6 +16,7 @@ from p2pgame import logfile
 from p2pgame.address import Address
 from p2pgame.cli.bot_files import is_bot_file, load_autoplayer
 from p2pgame.cli.former_seats import FormerSeat, former_seats, identities_before, seats_before
+from p2pgame.cli.meshes import new_mesh
 from p2pgame.cli.network import listen, read_interfaces
 from p2pgame.cli.running import Sequel
 from p2pgame.cli.saves import environment, find_saves, keep_record, put_away, resume_node
@@ -26,7 +27,6 @@ from p2pgame.client.updates import View
 from p2pgame.errors import CheckFailed, TableError, UserError
 from p2pgame.invocation import command_line, has_terminal
 from p2pgame.names import MAX_NAME, Names, clean, short_id
-from p2pgame.net import tls
 from p2pgame.net.finder import Listing
 from p2pgame.net.interfaces import DEFAULT_PORT, LOOPBACK, Interfaces
 from p2pgame.net.mesh import Mesh
@@ -34,7 +34,6 @@ from p2pgame.node import Node, NodeOptions
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.rematch import Rematch
 from p2pgame.store.errors import StoreError, Trouble
-from p2pgame.store.files import writing
 from p2pgame.store.home import Home, SavedGame
 from p2pgame.store.pending import PendingFile, PendingSeat
 from p2pgame.store.save import Save
@@ -44,6 +43,8 @@ from p2pgame.text.notices import table_error
 from p2pgame.text.party import read_level, read_name
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import MAX_SEATS
+
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # This holds during play, where a long pause would be seen.
 
 
 class Launcher:
@@ -61,6 +62,7 @@ class Launcher:
             autoplay=None if args.autoplay is None else _autoplayer(args.autoplay),
             auto_claim=self._auto_claim(),
             pace=USUAL_PACE if not args.json and sys.stdout.isatty() else 0,
+            batches_events=args.json and args.autoplay is not None,
         )
 
     def _auto_claim(self) -> bool | None:
@@ -181,8 +183,7 @@ class Launcher:
         sockets = []
         if not is_offline:
             sockets = listen(self.interfaces, self._args.port, self._port)
-        with writing(self.home.path):
-            mesh = Mesh(node, self.interfaces, sockets, tls.listening_context(node.identity, self.home.path))
+        mesh = new_mesh(node, self.interfaces, sockets, self.home)
         self._port = mesh.port
         self._remember_port()
         loop = asyncio.get_running_loop()
@@ -193,6 +194,7 @@ class Launcher:
             if wants_seat and (playing := node.status.playing) and playing.can_ask_for_seat:
                 node.ask_for_seat()
             gc.freeze()  # Otherwise a collection would walk the libraries and the whole log in the middle of a throw.
+            gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
             await _run(node, mesh, session, view, beside)
         finally:
             self._put_away(node, session)

@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
-from p2pgame.cli.address import ADDRESS, table_at
+from p2pgame.cli.address import table_at
 from p2pgame.cli.host import host, names_meant, open_from_menu
 from p2pgame.cli.joining import join, rematch_of
 from p2pgame.cli.launcher import Launcher
 from p2pgame.cli.menu_saves import one_for_each_game, resume_label, rules_and_standings
+from p2pgame.cli.network import ADDRESS
 from p2pgame.cli.offering import offering, worth_offering
 from p2pgame.cli.rematch import rematch
 from p2pgame.cli.results import results_page
@@ -23,7 +24,7 @@ from p2pgame.client.handlers import SHORT_GAME
 from p2pgame.data import load_rules, with_settings
 from p2pgame.engine import Rules
 from p2pgame.errors import UserError
-from p2pgame.net.finder import Finder, Listing
+from p2pgame.net.finder import Finder, Listing, finding_tables
 from p2pgame.record.setup import Setup
 from p2pgame.store.home import SavedGame
 from p2pgame.store.pending import tables_with_pending_seats
@@ -67,7 +68,7 @@ class Menu:
         with suppress(Cancelled, EOFError):
             while True:
                 home, interfaces = self._launcher.home, self._launcher.interfaces
-                async with Finder(interfaces).running() as finder, offering(home, interfaces, self._offered):
+                async with finding_tables(interfaces) as finder, offering(home, interfaces, self._offered):
                     await asyncio.sleep(FIRST_LOOK)
                     chosen = await self._picker.pick(
                         _("p2pgame: what would you like to do?"), partial(self._all, finder)

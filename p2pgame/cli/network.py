@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import socket
 import sys
 from argparse import Namespace
@@ -13,6 +14,19 @@ from p2pgame.net.interfaces import DEFAULT_PORT, LOOPBACK, Interfaces
 from p2pgame.text.i18n import _, all_of
 
 WAKE_EVERY = 0.1  # On Windows, Ctrl-C takes at most this many seconds to be noticed.
+
+# An address may be in quotes, as it is when the lobby's command is pasted into the menu.
+ADDRESS = re.compile(
+    r"""['"]?(?:
+        (?P<ipv6> [\da-f]*:[\da-f]*:[\da-f:.]* (?:%[\w.-]+)? )
+      | (?: (?P<ipv4> \d+\.\d+\.\d+\.\d+ )
+          | \[ (?P<bracketed> [^]]*:[^]]* ) ]
+          | (?P<name> [\w.-]+ ) (?=\ ?:)  # Without a port, this would be the name of a table.
+        )
+        (?: \ ?:\ ? (?P<port> \d{1,9} ) )?
+    )['"]?""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
 
 
 def new_runner() -> asyncio.Runner:

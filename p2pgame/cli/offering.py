@@ -5,10 +5,9 @@ import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 
+from p2pgame.cli.meshes import new_mesh
 from p2pgame.cli.saves import keep_record, put_away, resume_node
-from p2pgame.net import tls
 from p2pgame.net.interfaces import Interfaces
-from p2pgame.net.mesh import Mesh
 from p2pgame.node import NodeOptions
 from p2pgame.node.notices import Confirmed, Notice
 from p2pgame.store.errors import StoreError
@@ -55,7 +54,7 @@ async def _offer(home: Home, interfaces: Interfaces, saved: SavedGame) -> None:
         node.show = update_record
         try:
             sockets = interfaces.listen(None, int(save.get("port") or 0))
-            await Mesh(node, interfaces, sockets, tls.listening_context(node.identity, home.path)).run()
+            await new_mesh(node, interfaces, sockets, home).run()
         finally:
             playing = node.status.playing
             put_away(save, node, is_finished=bool(playing and playing.is_over))

@@ -11,7 +11,7 @@ from p2pgame.cli.running import run_to_end
 from p2pgame.cli.saves import find_saves
 from p2pgame.errors import UserError
 from p2pgame.net import connections
-from p2pgame.net.finder import Finder, Listing, fetch_listing
+from p2pgame.net.finder import Listing, fetch_listing, finding_tables
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.node import TICK, Node, Sighting
 from p2pgame.store.home import Home, SavedGame
@@ -53,7 +53,7 @@ async def _look_for_tables(node: Node, launcher: Launcher, addresses: list[Addre
     answers: dict[Address, Listing] = {}
     asking = [asyncio.create_task(_keep_asking(launcher.interfaces, address, answers)) for address in addresses]
     try:
-        async with Finder(launcher.interfaces).running() as finder:
+        async with finding_tables(launcher.interfaces) as finder:
             while not node.status.playing:
                 for listing in [*finder.tables(), *answers.values()]:
                     if listing.game and not listing.is_over and listing.table.hex() in own_tables:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 
-from p2pgame.bots import BOTS, DIFFICULTIES, LEVELS
+from p2pgame.bots import DIFFICULTIES, LEVELS, bot_class
 from p2pgame.bots.files import FileBot, read_bot_file
 from p2pgame.cli.bot_files import bot_errors, is_bot_file
 from p2pgame.data import load_rules, with_settings
@@ -80,7 +80,7 @@ def _level(text: str) -> str:
 def _bot(player: str) -> BotFactory:
     if is_bot_file(player):
         return partial(FileBot, read_bot_file(player))
-    return BOTS[player]
+    return bot_class(player)
 
 
 def _rules(name: str, settings: list[str]) -> tuple[str, Rules]:

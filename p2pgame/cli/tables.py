@@ -9,7 +9,7 @@ from p2pgame.cli.network import new_runner, read_interfaces
 from p2pgame.data import differences
 from p2pgame.engine import Rules
 from p2pgame.invocation import command_line
-from p2pgame.net.finder import Finder, Listing
+from p2pgame.net.finder import Finder, Listing, finding_tables
 from p2pgame.net.interfaces import Interfaces
 from p2pgame.text.i18n import _, ngettext
 from p2pgame.text.notices import tell_table
@@ -91,6 +91,6 @@ def _facts(table: Listing) -> dict[str, object]:
 
 
 async def _look(interfaces: Interfaces) -> Finder:
-    async with Finder(interfaces).running() as finder:
+    async with finding_tables(interfaces) as finder:
         await finder.look_around()
     return finder

@@ -14,7 +14,6 @@ from p2pgame.text.absence import verdict
 from p2pgame.text.choices import trade_words
 from p2pgame.text.errors import NotOnOffer
 from p2pgame.text.happenings import happenings_before, tell_happening
-from p2pgame.text.hints import describe_hint
 from p2pgame.text.how_to_play import how_to_play
 from p2pgame.text.i18n import _
 from p2pgame.text.lookup import find_deed
@@ -64,6 +63,8 @@ def plan(call: Call) -> list[str]:
 
 
 def hint(call: Call) -> list[str]:
+    from p2pgame.text.hints import describe_hint  # It brings in the expert, which is slow to import.
+
     playing = call.dialogue.playing
     return [describe_hint(playing.game, call.own_seat, playing.names)]
 

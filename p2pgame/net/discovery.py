@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from math import inf
 from time import monotonic
 
@@ -56,14 +56,14 @@ class QuerySchedule:
 
 
 class Discovery:
-    def __init__(self, interfaces: Interfaces, on_change: Callable[[], None]) -> None:
+    def __init__(self, interfaces: Interfaces, on_change: Callable[[], None] = lambda: None) -> None:
         """`on_change` is called when there is a new advert, and when a channel starts, fails or goes away."""
         self.adverts: dict[str, Advert] = {}
         self.is_seeking = True
         self.has_asked = asyncio.Event()  # The first query has gone out, or could not be sent.
         self.first_asked_at = -inf
-        self._interfaces = interfaces
-        self._on_change = on_change
+        self.interfaces = interfaces
+        self.on_change = on_change
         self._own: tuple[bytes, bytes, int] | None = None
         self._own_changed = asyncio.Event()  # Each change sets this, and puts a new one in its place.
         self._lookups: dict[str, asyncio.Task[None]] = {}
@@ -90,8 +90,8 @@ class Discovery:
         try:
             async with asyncio.TaskGroup() as group:
                 while True:
-                    self._interfaces.refresh()
-                    self._channels = channels_of(self._interfaces)
+                    self.interfaces.refresh()
+                    self._channels = channels_of(self.interfaces)
                     if not self._channels:
                         self.has_asked.set()
                     for channel in self._channels:
@@ -100,11 +100,20 @@ class Discovery:
                     for channel in running.keys() - self._channels:
                         running.pop(channel).cancel()
                         self._failures.pop(channel, None)
-                        self._on_change()
+                        self.on_change()
                     await asyncio.sleep(CHECK_EVERY)
         finally:
             for lookup in self._lookups.values():
                 lookup.cancel()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator["Discovery"]:
+        task = asyncio.create_task(self.run())
+        try:
+            yield self
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
 
     async def _run_channel(self, channel: Channel) -> None:
         async with asyncio.TaskGroup() as group:
@@ -114,14 +123,14 @@ class Discovery:
                     await self._listen_and_announce(channel)
                 except _FAILURES as error:
                     self._failures[channel] = getattr(error, "strerror", None) or str(error) or type(error).__name__
-                    self._on_change()
+                    self.on_change()
                 await asyncio.sleep(CHECK_EVERY)
 
     async def _listen_and_announce(self, channel: Channel) -> None:
         # A multicast question gets a multicast answer, which also reaches a second node on this machine.
         async with channel.open() as zeroconf, self._browser(zeroconf, DNSQuestionType.QM):
             self._failures.pop(channel, None)
-            self._on_change()
+            self.on_change()
             while True:  # zeroconf listens and answers until this task is cancelled.
                 changed = self._own_changed
                 try:
@@ -200,4 +209,4 @@ class Discovery:
             self.adverts[name] = Advert(table, key, tuple(Address(host, info.port) for host in hosts))
             if len(self.adverts) > MAX_ADVERTS:
                 del self.adverts[next(iter(self.adverts))]
-            self._on_change()
+            self.on_change()

@@ -74,10 +74,9 @@ async def resolve(host: str, port: int) -> list[Address]:
 class Finder:
     """Keeps a list of the tables that are announced, by asking each of them again and again."""
 
-    def __init__(self, interfaces: Interfaces) -> None:
-        self.discovery = Discovery(interfaces, self._poll_new_adverts)
+    def __init__(self, discovery: Discovery) -> None:
+        self.discovery = discovery
         self._changed = asyncio.Event()
-        self._interfaces = interfaces
         self._found: dict[Advert, Listing | Mismatch | None] = {}
         self._polls: dict[Advert, asyncio.Task[None]] = {}
         self._fetching = asyncio.Semaphore(MAX_FETCHES)
@@ -120,14 +119,15 @@ class Finder:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator["Finder"]:
-        browsing = asyncio.create_task(self.discovery.run())
+        self.discovery.on_change = self._poll_new_adverts
+        self._poll_new_adverts()
         try:
             yield self
         finally:
-            tasks = [browsing, *self._polls.values()]
-            for task in tasks:
+            self.discovery.on_change = lambda: None
+            for task in self._polls.values():
                 task.cancel()
-            await asyncio.wait(tasks)
+            await asyncio.gather(*self._polls.values(), return_exceptions=True)
 
     def _poll_new_adverts(self) -> None:
         for advert in self.discovery.adverts.values():
@@ -141,7 +141,7 @@ class Finder:
             try:
                 with suppress(*connections.FAILURES):
                     async with self._fetching:
-                        found = await fetch_listing(self._interfaces, advert.addresses, advert.key)
+                        found = await fetch_listing(self.discovery.interfaces, advert.addresses, advert.key)
             except connections.OtherVersion as error:
                 found = error.mismatch
             if advert not in self._found or found != self._found[advert]:
@@ -151,3 +151,9 @@ class Finder:
         self._found.pop(advert, None)
         del self._polls[advert]
         self._changed.set()
+
+
+@asynccontextmanager
+async def finding_tables(interfaces: Interfaces) -> AsyncIterator[Finder]:
+    async with Discovery(interfaces).running() as discovery, Finder(discovery).running() as finder:
+        yield finder

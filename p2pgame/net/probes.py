@@ -26,15 +26,11 @@ async def hears_itself(address: str) -> bool:
     heard, key = asyncio.Event(), os.urandom(32)
     discovery = Discovery(Interfaces([address]), heard.set)
     discovery.advertise(key[:16], key, 1)
-    running = asyncio.create_task(discovery.run())
     try:
-        async with asyncio.timeout(TIMEOUT):
+        async with discovery.running(), asyncio.timeout(TIMEOUT):
             while not any(advert.key == key for advert in discovery.adverts.values()):
                 await heard.wait()
                 heard.clear()
     except TimeoutError:
         return False
-    finally:
-        running.cancel()
-        await asyncio.wait([running])
     return True

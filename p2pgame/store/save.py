@@ -10,9 +10,9 @@ from typing import Any, Self
 from urllib.parse import quote
 
 import msgpack
-from filelock import BaseFileLock, FileLock, Timeout
 
 from p2pgame.store.errors import StoreError, Trouble
+from p2pgame.store.lock import lock
 from p2pgame_protocol.wire import pack
 
 FORMAT = 3  # The earlier formats have the same tables. But their releases could not replay what is written now.
@@ -34,7 +34,7 @@ class Save:
         self._highest: dict[str, int] = {}
         with ExitStack() as held:
             if writable:
-                held.callback(_lock(path).release)
+                held.callback(os.close, lock(path))
             try:
                 self._db = sqlite3.connect(_uri(path, writable=writable), uri=True)
             except sqlite3.Error as error:
@@ -172,14 +172,3 @@ def _uri(path: Path, *, writable: bool) -> str:
 
 def _wrap(value: bytes) -> bytes:
     return zlib.crc32(value).to_bytes(4, "big") + value
-
-
-def _lock(path: Path) -> BaseFileLock:
-    lock = FileLock(path.with_suffix(".lock"), mode=0o600)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise StoreError(Trouble.IN_USE, path) from None
-    except OSError as error:
-        raise StoreError(Trouble.CANNOT_WRITE, path, error) from None
-    return lock

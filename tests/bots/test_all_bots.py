@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from p2pgame.bots import BOTS, LEVELS, decide
+from p2pgame.bots import LEVELS, bot_class, decide
 from p2pgame.bots.advice import obvious
 from p2pgame.bots.bot import movers
 from p2pgame.data import BUILT_IN, load_rules
@@ -63,7 +63,7 @@ def test_moves_are_legal_and_the_simulator_plays_the_same_game(name, settings):
 
     simulated, dice = Game(rules, 4), Random(1)
     open_game(simulated, dice)
-    play(simulated, [BOTS[level] for level in levels], dice, Ledger())
+    play(simulated, [bot_class(level) for level in levels], dice, Ledger())
     assert simulated.snapshot() == game.snapshot()
 
 

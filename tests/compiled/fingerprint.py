@@ -7,7 +7,7 @@ from random import Random
 
 import msgspec
 
-from p2pgame.bots import BOTS, Steady
+from p2pgame.bots import LEVELS, Steady, bot_class
 from p2pgame.bots.bot import movers
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import Action, Event, Game
@@ -61,5 +61,5 @@ if __name__ == "__main__":
     for name in BUILT_IN:
         for seed in range(5):
             dice = Random(seed)
-            kinds = dice.sample([*BOTS.values(), Thrifty], 4)
+            kinds = dice.sample([*map(bot_class, LEVELS), Thrifty], 4)
             print(name, seed, *fingerprint(load_rules(name, ["turn-limit=60"]), kinds, dice))

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from p2pgame.bots import BOTS, LEVELS, Steady
+from p2pgame.bots import LEVELS, Steady, bot_class
 from p2pgame.bots.bot import movers
 from p2pgame.data import BUILT_IN, load_rules
 from p2pgame.engine import SQUARES, Accept, Game, Leg, Offer, Phase, Withdraw, play_out
@@ -45,7 +45,9 @@ def test_it_gives_the_same_events_and_the_same_state(name):
         levels = rng.choices(LEVELS, k=rng.randint(2, 5))
         rules = random_rules(name, len(levels), rng)
         slow, fast, recorder = Game(rules, len(levels)), Game(rules, len(levels)), Recorder()
-        slow_bots, fast_bots = ([BOTS[level](game, seat) for seat, level in enumerate(levels)] for game in (slow, fast))
+        slow_bots, fast_bots = (
+            [bot_class(level)(game, seat) for seat, level in enumerate(levels)] for game in (slow, fast)
+        )
 
         events = play_move_by_move(slow, slow_bots, Random(seed).random)
         ending = play_out(fast, fast_bots, movers, Random(seed).random, recorder)

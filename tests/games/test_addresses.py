@@ -13,11 +13,11 @@ MULTICAST = "udp dport 5353"
 # Asks for tables on one address, and prints all that were announced once the first has been heard.
 LISTENER = """
 import asyncio, sys
-from p2pgame.net.finder import Finder
+from p2pgame.net.finder import finding_tables
 from p2pgame.net.interfaces import Interfaces
 
 async def listen():
-    async with Finder(Interfaces(sys.argv[1:])).running() as finder:
+    async with finding_tables(Interfaces(sys.argv[1:])) as finder:
         while not finder.discovery.adverts:
             await finder.change()
         await asyncio.sleep(0.3)

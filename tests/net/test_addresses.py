@@ -3,7 +3,8 @@ import msgpack
 import pytest
 
 from p2pgame.address import Address
-from p2pgame.cli.address import ADDRESS, read_address
+from p2pgame.cli.address import read_address
+from p2pgame.cli.network import ADDRESS
 from p2pgame.errors import UserError
 from p2pgame.net import adapters, interfaces
 from p2pgame.net.discovery import QuerySchedule
