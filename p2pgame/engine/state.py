@@ -1,7 +1,6 @@
 """Everything that a game remembers. The modules for each part of the rulebook read and change it."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from operator import attrgetter
@@ -212,7 +211,8 @@ class State:
         self.ownership_version = 0  # grows when a player gives up a deed, or the bank sells the last one of a group
 
     def copy(self) -> Self:
-        twin = copy(self)
+        twin = type(self).__new__(type(self))  # `copy.copy` takes three times as long.
+        twin._take_values_of(self)
         twin.players = [player.copy() for player in self.players]
         twin.events = []
         twin.offers = self.offers.copy()
@@ -230,8 +230,11 @@ class State:
         restored.ownership_version = self.ownership_version + 1
         for player, now in zip(restored.players, self.players, strict=True):
             player.deed_version = now.deed_version + 1
+        self._take_values_of(restored)
+
+    def _take_values_of(self, other: Self) -> None:
         for name in FIELDS:
-            setattr(self, name, getattr(restored, name))
+            setattr(self, name, getattr(other, name))
 
     def fortune(self, seat: int) -> int:
         player = self.players[seat]

@@ -309,12 +309,14 @@ class Node:
     def received(self, peer: bytes, frames: Sequence[bytes]) -> None:
         """Takes frames from a peer, and hangs up at the first that no honest node would send."""
         for data in frames:
-            with self._step():
-                try:
-                    self._receive(peer, data)
-                except Malformed as error:
-                    self._reject(peer, error)
-                    break
+            had_failed = self._begin_step()  # This is the busiest step, and `_step` would slow it down.
+            try:
+                self._receive(peer, data)
+            except Malformed as error:
+                self._reject(peer, error)
+                self._end_step(had_failed)
+                break
+            self._end_step(had_failed, may_keep_events=self._context.options.batches_events)
 
     def discovered(self, peer: bytes, address: Address) -> None:
         """Notes an address at which a member of the game has been found."""
@@ -343,8 +345,7 @@ class Node:
         If a step breaks off, as when the disk is full, the node's memory may be ahead of its disk. It then never
         sends or shows anything again.
         """
-        self._context.set_time(self._environment.clock())
-        had_failed, self._has_failed = self._has_failed, True
+        had_failed = self._begin_step()
         try:
             yield
         except (TableError, Refused, UserError):
@@ -352,6 +353,16 @@ class Node:
             raise
         finally:
             self._status = None
+        self._end_step(had_failed)
+
+    def _begin_step(self) -> bool:
+        """Counts the node as failed until the step has ended. Says whether it had failed already."""
+        self._context.set_time(self._environment.clock())
+        self._status = None
+        had_failed, self._has_failed = self._has_failed, True
+        return had_failed
+
+    def _end_step(self, had_failed: bool, *, may_keep_events: bool = False) -> None:
         if had_failed:
             return
         if isinstance(self._stage, Joiner) and self._stage.is_closed:
@@ -360,7 +371,11 @@ class Node:
         self._stage.step()
         if not isinstance(self._stage, Playing) and self._stage.genesis:
             self._leave_lobby(self._stage, self._stage.genesis)
-        notices = self._context.outbox.flush(self.transport)
+        outbox, notices = self._context.outbox, []
+        if may_keep_events and outbox.has_only_events:
+            outbox.flush_frames(self.transport)
+        else:
+            notices = outbox.flush(self.transport)
         self._has_failed = False
         if notices:
             self.show(notices)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from p2pgame.node.frames import Frame
-from p2pgame.node.notices import Notice
+from p2pgame.node.notices import Advanced, Happened, Notice
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.wire import pack
 
@@ -28,6 +28,7 @@ class Outbox:
         self._frames: list[tuple[bytes, bytes | None]] = []  # None stands for hanging up.
         self._notices: list[Notice] = []
         self._wants_tick = False
+        self.has_only_events = True  # No notice but those of ordinary rounds waits to be shown.
 
     def send(self, peers: Iterable[bytes], frame: Frame) -> None:
         if peers := list(peers):
@@ -39,14 +40,26 @@ class Outbox:
 
     def notify(self, notice: Notice) -> None:
         self._notices.append(notice)
+        if not isinstance(notice, (Happened, Advanced)):
+            self.has_only_events = False
 
     def request_tick(self) -> None:
         self._wants_tick = True
 
     def flush(self, transport: Transport) -> list[Notice]:
         """Commits the journal, then sends the frames, and returns the notices that may now be shown."""
-        frames, self._frames = self._frames, []
         notices, self._notices = self._notices, []
+        self.has_only_events = True
+        self._commit_and_send(transport)
+        return notices
+
+    def flush_frames(self, transport: Transport) -> None:
+        """Keeps the notices for a later `flush`. With nothing to send, the commit waits too."""
+        if self._frames or self._wants_tick:
+            self._commit_and_send(transport)
+
+    def _commit_and_send(self, transport: Transport) -> None:
+        frames, self._frames = self._frames, []
         if self.journal:
             self.journal.commit()
         for peer, data in frames:
@@ -57,4 +70,3 @@ class Outbox:
         if self._wants_tick:
             self._wants_tick = False
             transport.wake()
-        return notices

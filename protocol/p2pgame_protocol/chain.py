@@ -173,8 +173,8 @@ class Chain(Generic[Step]):
         if machine.chance() or machine.is_over():
             return steps  # nobody comes or goes between the call for a draw and the draw
         for act in acts:
-            for request in requests_in(act):
-                steps += seating.ask(request, act.signer)
+            if act.requests:
+                steps += [change for request in requests_in(act) for change in seating.ask(request, act.signer)]
         for act in acts:
             if act.leaving:
                 steps += seating.leave(act.signer, head)
@@ -182,14 +182,18 @@ class Chain(Generic[Step]):
 
     def _opens(self, reveal: Reveal) -> bool:
         expected = commitment(self.game, reveal.signer, reveal.number - 1, reveal.secret)
-        return any(body.commitment == expected and body.signer == reveal.signer for _, body in self.last)
+        for _, body in self.last:
+            if body.signer == reveal.signer:
+                return body.commitment == expected
+        return False
 
     def _owns_moves(self, act: Act) -> bool:
         seating = self.seating
         count = len(seating.seats)
-        return all(move.seat < count and seating.seats[move.seat].key == act.signer for move in act.moves) and all(
-            move.seat < count and seating.is_automatic(move.seat) for move in act.bots
-        )
+        for move in act.moves:
+            if move.seat >= count or seating.seats[move.seat].key != act.signer:
+                return False
+        return not act.bots or all(move.seat < count and seating.is_automatic(move.seat) for move in act.bots)
 
 
 def agree(bodies: Sequence[Act | Reveal | Drop]) -> bool:

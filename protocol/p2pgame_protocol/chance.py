@@ -17,10 +17,13 @@ def draw(game: bytes, secrets: Sequence[bytes], sizes: Sequence[int]) -> tuple[i
     """One value in range(size) for each size."""
     seed = digest("draw", game, *secrets)
     words = (int.from_bytes(digest("word", seed, u32(index))[:8], "big") for index in count())
-    return tuple(uniform(words, size) for size in sizes)
+    return tuple([uniform(words, size) for size in sizes])
 
 
 def uniform(words: Iterator[int], size: int) -> int:
     """Skips the few highest words, which would favour the lowest values."""
     limit = _WORDS - _WORDS % size
-    return next(word for word in words if word < limit) % size
+    word = next(words)
+    while word >= limit:
+        word = next(words)
+    return word % size

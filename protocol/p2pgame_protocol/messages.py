@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Annotated, TypeAlias
 
-from msgspec import Meta
+from msgspec import Meta, msgpack
 
 from p2pgame_protocol.keys import SIGNATURE_SIZE, Authored, Signed, unseal
 from p2pgame_protocol.wire import MAX_SEATS, Hash, Keys, Malformed, Name, Number, Packed, digest, reader
@@ -64,6 +64,7 @@ Message: TypeAlias = Signed[Act | Reveal | Drop]
 Round: TypeAlias = tuple[Message, ...]
 
 _read_body = reader(Act | Reveal | Drop)
+_recall_body = msgpack.Decoder(Act | Reveal | Drop).decode
 _read_request = reader(Request)
 
 
@@ -74,8 +75,8 @@ def read_message(raw: bytes) -> Message:
 
 
 def recall_round(raws: Iterable[bytes]) -> Round:
-    """Reads messages from the node's own store, whose signatures were checked on the way in."""
-    return tuple([Signed(raw, _read_body(raw[SIGNATURE_SIZE:])) for raw in raws])
+    """Reads messages from the node's own store, whose form and signatures were checked on the way in."""
+    return tuple([Signed(raw, _recall_body(raw[SIGNATURE_SIZE:])) for raw in raws])
 
 
 def read_request(raw: bytes) -> Signed[Request]:

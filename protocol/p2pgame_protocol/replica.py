@@ -154,7 +154,8 @@ class Replica(Generic[Step]):
         body, chain = message.body, self.chain
         if not chain.has(body.number, body.parent):
             return False
-        self._notice_own(message)
+        if body.signer == self.me:
+            self._notice_own(message)
         if body.number < chain.height:
             self._look_for_double(message, recall_round(next(self.journal.rounds(body.number))))
             return False
@@ -194,7 +195,8 @@ class Replica(Generic[Step]):
         for message in messages:
             if message.body.signer == self.me and self.pool.answers.get(self.me) != message:
                 self._notice_own(message)
-            self._look_for_double(message, self._given_up)
+            if self._given_up:
+                self._look_for_double(message, self._given_up)
         self.journal.append(self.chain.height, [message.raw for message in messages])
         steps = self.chain.apply(messages)
         self._open_round()
@@ -223,12 +225,12 @@ class Replica(Generic[Step]):
         self._given_up = recall_round(self.journal.abandoned(self.chain.height))
 
     def _look_for_double(self, message: Message, others: Round) -> None:
-        if others and message.body.game == self.chain.game and (proof := signed_twice(message, others)):
+        if message.body.game == self.chain.game and (proof := signed_twice(message, others)):
             self.convict(proof)
 
     def _notice_own(self, message: Message) -> None:
         body = message.body
-        if body.signer == self.me and message.raw not in self.journal.signed(body.number):
+        if message.raw not in self.journal.signed(body.number):
             self.journal.remember(body.number, message.raw)
             self._set_stale(True)
 

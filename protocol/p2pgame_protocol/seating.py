@@ -44,10 +44,10 @@ class Seating:
         return tuple(key for key in self.owners if key in wanted)
 
     def seats_of(self, key: bytes) -> list[int]:
-        return [index for index, seat in enumerate(self.seats) if seat.key == key]
+        return list(self._seats_of.get(key, ()))
 
     def plays(self, key: bytes) -> bool:
-        return any(seat.key == key and self._in_game(index) for index, seat in enumerate(self.seats))
+        return any(map(self._in_game, self.seats_of(key)))
 
     def absent(self) -> tuple[bytes, ...]:
         """Returns the owners who are in the game and do not sign."""
@@ -131,8 +131,10 @@ class Seating:
 
     def retire(self) -> None:
         """Signers who are out of the game stop signing, unless nobody would be left."""
-        playing = {seat.key for index, seat in enumerate(self.seats) if seat.key and self._in_game(index)}
-        if not playing.issuperset(self.signers) and (staying := playing.intersection(self.signers)):
+        if all(map(self._in_game, self._signers_seats)):
+            return
+        staying = tuple(filter(self.plays, self.signers))
+        if staying and staying != self.signers:
             self._sign_on(staying)
 
     def _all_welcome(self, newcomer: bytes) -> bool:
@@ -152,6 +154,10 @@ class Seating:
             for key in self.owners
         ]
         self.encoded = pack((self.seats, standing))
+        self._seats_of = {
+            key: [index for index, seat in enumerate(self.seats) if seat.key == key] for key in self.owners
+        }
+        self._signers_seats = [seat for key in self.signers for seat in self._seats_of[key]]
 
 
 def _keys_of(seats: Iterable[Seat]) -> tuple[bytes, ...]:

@@ -1,5 +1,6 @@
 """Bytes and values: tagged hashes, and msgpack that is checked against a type as soon as it is read."""
 
+import struct
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
@@ -19,6 +20,9 @@ TableId = Annotated[bytes, Meta(min_length=16, max_length=16)]
 Name = Annotated[str, Meta(min_length=1, max_length=64)]
 Number = Annotated[int, Meta(ge=0, le=MAX_ROUNDS)]
 Keys = Annotated[tuple[Key, ...], Meta(max_length=MAX_SEATS)]
+
+u32: Callable[[int], bytes] = struct.Struct(">I").pack
+pack: Callable[[object], bytes] = msgspec.msgpack.encode
 
 
 class Malformed(ValueError):
@@ -43,14 +47,6 @@ def digest(tag: str, *parts: bytes) -> bytes:
     for part in parts:
         hashed += u32(len(part)), part
     return sha256(b"".join(hashed)).digest()
-
-
-def u32(number: int) -> bytes:
-    return number.to_bytes(4, "big")
-
-
-def pack(value: object) -> bytes:
-    return msgspec.msgpack.encode(value)
 
 
 def reader(shape: object) -> Callable[[bytes], Any]:
