@@ -26,7 +26,7 @@ async def _find_and_join(args: Namespace) -> None:
         from p2pgame.cli.launcher import Launcher
         from p2pgame.net.finder import Finder, Listing
 
-        launcher = Launcher(args)
+        launcher = Launcher(args, discovery.interfaces)
         launcher.names()  # A bad name is better refused before the wait.
         listing: Listing | None
         if address:

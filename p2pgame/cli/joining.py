@@ -18,7 +18,6 @@ from p2pgame.store.home import Home
 from p2pgame.store.pending import PendingFile, tables_with_pending_seats
 from p2pgame.text.i18n import _
 from p2pgame.text.matching import fold
-from p2pgame.ui.picker import Cancelled, Option, new_picker
 from p2pgame_protocol.wire import Malformed
 
 SETTLE = 0.3  # seconds to listen for a second table, which a busy laptop may need to answer
@@ -82,17 +81,19 @@ async def choose_table(launcher: Launcher, finder: Finder, args: Namespace) -> L
     found = await _wait_for(finder, fold((args.table or "").strip()), _OwnTables(launcher.home), watch=args.watch)
     if len(found) == 1:
         return found[0]
-    with suppress(Cancelled, EOFError):
-        return await _choose(found, args)
-    return None
+    return await _choose(found, args)
 
 
-async def _choose(found: list[Listing], args: Namespace) -> Listing:
+async def _choose(found: list[Listing], args: Namespace) -> Listing | None:
+    from p2pgame.ui.picker import Cancelled, Option, new_picker  # This is seldom needed.
+
     title = _("There are several tables. Choose one:")
     if args.json or not has_terminal():
         raise UserError("\n".join([title, *map(_way_to, found)]))
     entries = [Option(table_line(table), table, main_changes(table), table.table) for table in found]
-    return await new_picker(plain=args.plain).pick(title, lambda: entries)
+    with suppress(Cancelled, EOFError):
+        return await new_picker(plain=args.plain).pick(title, lambda: entries)
+    return None
 
 
 async def _wait_for(finder: Finder, wanted: str, own_tables: _OwnTables, *, watch: bool) -> list[Listing]:

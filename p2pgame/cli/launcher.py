@@ -48,9 +48,9 @@ OBJECTS_BETWEEN_COLLECTIONS = 50_000  # This holds during play, where a long pau
 
 
 class Launcher:
-    def __init__(self, args: Namespace) -> None:
+    def __init__(self, args: Namespace, interfaces: Interfaces | None = None) -> None:
         self.home = Home(args.home)
-        self.interfaces = read_interfaces(args)
+        self.interfaces = interfaces or read_interfaces(args)
         self.party: list[str] = []  # The players at this keyboard, if the menu has been told who they are.
         logfile.start(self.home.log_file)
         self._args = args

@@ -4,7 +4,6 @@ A row is all that a command needs: the parser, help, completion and all three vi
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from p2pgame.client import conditions, handlers, lobby_commands, queries
@@ -22,8 +21,7 @@ from p2pgame.text.settings import on_or_off, read_wait
 from p2pgame.text.vocabulary import MOVES, Verb, Vocabulary, command_word
 
 
-@dataclass(frozen=True, kw_only=True)
-class TableCommand(Verb):
+class TableCommand(Verb, frozen=True, kw_only=True):
     run: Callable[[Call], None]
     when: Callable[[Dialogue], bool]  # When it is offered. At other times `run` says why it does nothing.
 

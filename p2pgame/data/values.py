@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from msgspec import Struct, inspect
@@ -33,6 +33,7 @@ BOOLEANS = {
 }
 
 
+@lru_cache(maxsize=512)  # A rule set has the same few keys again and again.
 def tidy_key(text: str) -> str:
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", text).casefold().strip())
 

@@ -5,12 +5,15 @@ import socket
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from ipaddress import ip_address, ip_interface
+from math import inf
+from time import monotonic
 from typing import NamedTuple
 
 from p2pgame.net.adapters import Adapter, default_address, local_adapters
 
 DEFAULT_PORT = 27182
 LOOPBACK = "127.0.0.1"
+FRESH_FOR = 0.5  # seconds
 
 
 class Route(NamedTuple):
@@ -26,10 +29,14 @@ class Interfaces:
     def __init__(self, chosen: Sequence[str] = ()) -> None:
         self.chosen = list(dict.fromkeys(chosen))
         self.adapters: list[Adapter] = []
+        self._read_at = -inf
         self.refresh()
 
     def refresh(self) -> None:
-        """Reads this machine's addresses again. That is too slow on Windows to do at every use."""
+        """Reads this machine's addresses again, unless it has just done so. On Windows, that is slow."""
+        if monotonic() < self._read_at + FRESH_FOR:
+            return
+        self._read_at = monotonic()
         found = local_adapters()
         if self.chosen:
             known = {adapter.address: adapter for adapter in found}

@@ -6,6 +6,7 @@ import socket
 import ssl
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable
+from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -142,15 +143,18 @@ class Mesh:
             self.discovery.advertise(node.table_id, self._me, self.port)
         self.discovery.is_seeking = node.is_seeking()
         for key, addresses in node.addresses().items():
-            self._dial_each(key, addresses)
+            if key not in self._links:
+                self._dial_each(key, addresses)
         for advert in reversed(self.discovery.adverts.values()):
+            if advert.key == self._me or advert.key in self._links:
+                continue
             is_wanted = advert.table == node.table_id and (self.discovery.is_seeking or node.is_member(advert.key))
             if is_wanted and len(self._dialing) < MAX_DIALS:
                 self._dial_each(advert.key, advert.addresses)
 
     def _dial_each(self, key: bytes, addresses: Iterable[Address]) -> None:
         for address in addresses:
-            if key != self._me and key not in self._links and (key, address) not in self._dialing:
+            if key != self._me and (key, address) not in self._dialing:
                 self._dialing.add((key, address))
                 self._spawn(self._dial(key, address))
 
@@ -213,9 +217,7 @@ class Mesh:
         self._failures.pop(("Dialing", str(connection.address)), None)
         self._links[connection.key] = connection
         self._guard(node.connected, connection.key, connection.code, connection.address)
-        connection.stream.hand_over(
-            MAX_FRAME, lambda frames: self._received(connection, frames), lambda: self._lost(connection)
-        )
+        connection.stream.hand_over(MAX_FRAME, partial(self._received, connection), partial(self._lost, connection))
         strangers = {key: link.address.host for key, link in self._links.items() if not node.is_member(key)}
         if len(strangers) > MAX_STRANGERS:
             crowded = self._links[_oldest_of_busiest(strangers)]

@@ -23,7 +23,7 @@ class TlsProtocol(asyncio.BufferedProtocol, ABC):
         is_listener = context.protocol == ssl.PROTOCOL_TLS_SERVER
         self.session = context.wrap_bio(self._incoming, self._outgoing, server_side=is_listener)
         self._received = memoryview(bytearray(READ_SIZE))
-        self._arrived = asyncio.Event()
+        self._arrived: asyncio.Event | None = None  # This is there while `more_input` waits.
         self._has_shaken_hands = False
         self._is_closing = False
 
@@ -45,15 +45,13 @@ class TlsProtocol(asyncio.BufferedProtocol, ABC):
         """Waits for bytes to arrive. Raises ConnectionResetError if none can."""
         if self.closed.is_set():
             raise ConnectionResetError
-        self._arrived.clear()
+        self._arrived = asyncio.Event()
         await self._arrived.wait()
 
     def write(self, data: bytes) -> None:
         if not self._is_closing:
             self.session.write(data)
             self.transport.write(self._outgoing.read())
-            if self.transport.get_write_buffer_size() > MAX_UNSENT:
-                self.abort()
 
     def close(self) -> None:
         """Closes once everything is sent. What arrives meanwhile is ignored.
@@ -79,11 +77,16 @@ class TlsProtocol(asyncio.BufferedProtocol, ABC):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        self.transport.set_write_buffer_limits(high=MAX_UNSENT)
+
+    def pause_writing(self) -> None:
+        self.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._is_closing = True
         self.closed.set()
-        self._arrived.set()
+        if self._arrived:
+            self._arrived.set()
 
     def eof_received(self) -> None:
         self.abort()
@@ -94,7 +97,9 @@ class TlsProtocol(asyncio.BufferedProtocol, ABC):
     def buffer_updated(self, nbytes: int) -> None:
         if not self._is_closing:
             self._incoming.write(self._received[:nbytes])
-            self._arrived.set()
+            if self._arrived:
+                self._arrived.set()
+                self._arrived = None
             if self._has_shaken_hands:
                 self._decrypt()
 

@@ -443,14 +443,17 @@ class Node:
             self._stage.blame(peer, str(error))
 
     def _cost(self, peer: bytes, frame: Frame, size: int) -> int:
-        if not self._stage.is_member(peer):
+        stage = self._stage
+        if isinstance(stage, Playing) and peer in stage.log.seating.owners:
+            rate = limits.OWNER_RATE
+        elif not stage.is_member(peer):
             rate = limits.STRANGER_RATE
-        elif isinstance(self._stage, Playing) and peer not in self._stage.log.seating.owners:
+        elif isinstance(stage, Playing):
             rate = limits.GUEST_RATE
         else:
             rate = limits.OWNER_RATE
         cost = rate * (1 + size // limits.COST_BYTES)
-        if isinstance(frame, Fetch | ProofFrame):
+        if isinstance(frame, (Fetch, ProofFrame)):
             cost += limits.WORK_COST
         return cost
 

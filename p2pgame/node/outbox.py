@@ -31,9 +31,9 @@ class Outbox:
         self.has_only_events = True  # No notice but those of ordinary rounds waits to be shown.
 
     def send(self, peers: Iterable[bytes], frame: Frame) -> None:
-        if peers := list(peers):
-            data = pack(frame)
-            self._frames += [(peer, data) for peer in peers]
+        data = pack(frame)
+        for peer in peers:
+            self._frames.append((peer, data))
 
     def disconnect(self, peer: bytes) -> None:
         self._frames.append((peer, None))

@@ -117,6 +117,13 @@ class EngineAdapter:
             return []
         return [seat for seat in self.people() if seat not in vote.agreed]
 
+    def has_vote_to_finish(self) -> bool:
+        """Says whether any person who signs has voted to finish."""
+        for seat, player in enumerate(self.game.players):
+            if player.votes_finish and not player.out and not self.seating.is_automatic(seat):
+                return True
+        return False
+
     def has_last_vote(self, seat: int) -> bool:
         """Says whether every other person who signs has voted to finish."""
         return all(self.game.players[other].votes_finish for other in self.people() if other != seat)

@@ -46,9 +46,9 @@ def in_one_go(game: Game, seat: int, choose: Callable[[Game], Action | None]) ->
 def automatic_moves(adapter: EngineAdapter) -> tuple[Move, ...]:
     """Returns the `bots` of the next action round: a move for each seat that no signer owns, if it has one."""
     game, seating = adapter.game, adapter.seating
-    seats = [seat for seat in game.in_game() if seating.is_automatic(seat)]
-    if not seats or game.chance:
+    if not seating.automatic_seats or game.chance:
         return ()
+    seats = list(filter(adapter.in_game, seating.automatic_seats))
     if adapter.votes.holds_game:  # Only a claim cannot wait, since another player's roll would void it.
         return tuple(adapter.move(seat, Claim()) for seat in seats if not game.refusal(seat, Claim()))
     people = adapter.people()

@@ -137,7 +137,9 @@ class History:
             elif absent:
                 self.draws_without_someone += 1
         elif isinstance(first, Act):
-            self.bots_versions |= {body.signer: body.bots_version for _, body in messages if isinstance(body, Act)}
+            for _, body in messages:
+                if isinstance(body, Act):
+                    self.bots_versions[body.signer] = body.bots_version
 
     def _note_who_went_out(self, messages: Round) -> None:
         in_game = self.game.in_game()
@@ -153,7 +155,7 @@ class History:
             self.fortunes.pop()
         if game.turn != self._turn or game.winners:
             self._turn = game.turn
-            self.fortunes.append(tuple([game.fortune(seat) for seat in range(len(self.names))]))
+            self.fortunes.append(tuple(map(game.fortune, range(len(self.names)))))
 
     def _name_newcomer(self, key: bytes) -> None:
         [seat] = self.seating.seats_of(key)

@@ -1,6 +1,7 @@
 """The set-up: what a table agrees on before it starts. Its bytes are part of the charter, and so of the game's id."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
@@ -110,6 +111,7 @@ def _pack(setup: Setup) -> bytes:
     return pack(written)
 
 
+@lru_cache(maxsize=4)  # A joiner meets the same set-up in the listing, in the lobby and in the charter.
 def read_setup(raw: bytes) -> Setup:
     """Reads a set-up that came from another node or from a file. Raises Malformed."""
     written: _WrittenSetup = _read(raw)

@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import closing
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -51,8 +50,7 @@ _read_aftermath = reader(Aftermath)
 _read_standings = reader(Standings)
 
 
-@dataclass(frozen=True)
-class SavedGame:
+class SavedGame(msgspec.Struct, frozen=True):
     """Only `path`, `game` and `played_at` are known of a save that cannot be read. Opening it says why."""
 
     path: Path
@@ -62,9 +60,9 @@ class SavedGame:
     players: tuple[str, ...] = ()
     mine: tuple[str, ...] = ()
     is_finished: bool = False
-    aftermath: Aftermath = field(default_factory=Aftermath)
+    aftermath: Aftermath = Aftermath()
     ended_at: float = 0.0
-    setup: bytes = field(default=b"", repr=False)  # It is left packed, since checking the rules takes time.
+    setup: bytes = b""  # It is left packed, since checking the rules takes time.
     standings: Standings | None = None
 
 

@@ -4,7 +4,8 @@ The moves of the game are listed here. The commands to the table are in `client/
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass
+
+from msgspec import Struct
 
 from p2pgame.text.i18n import N_, _, language, pgettext
 from p2pgame.text.matching import fold
@@ -20,14 +21,12 @@ def word(english: str) -> str:
     return pgettext("command", english).split()[0]
 
 
-@dataclass(frozen=True)
-class Verb:
+class Verb(Struct, frozen=True):
     """A word that begins a line. Its texts are in English, and are translated when they are shown."""
 
     english: str
     summary: str
     argument: str = ""  # What follows the word. It is in brackets if it may be left out.
-    _: KW_ONLY
     example: str = ""
     aliases: tuple[str, ...] = ()  # These work in every language.
     read_argument: Callable[[str], str] = str  # This puts the argument in its standard form, or raises CommandError.

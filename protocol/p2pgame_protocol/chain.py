@@ -198,7 +198,7 @@ class Chain(Generic[Step]):
 
 def agree(bodies: Sequence[Act | Reveal | Drop]) -> bool:
     """Whether the messages are of one kind, with the same bots' moves or the same roster."""
-    terms = [_terms(body) for body in bodies]
+    terms = list(map(_terms, bodies))
     return terms.count(terms[0]) == len(terms)
 
 

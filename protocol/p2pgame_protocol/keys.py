@@ -43,7 +43,6 @@ class Identity:
     def __init__(self, seed: bytes) -> None:
         self.seed = seed
         self.key, self._signing_key = crypto_sign_seed_keypair(seed)
-        self._secrets = hmac.new(seed, domain("secret"), "sha256")
 
     def sign(self, tag: str, content: bytes) -> bytes:
         return crypto_sign(domain(tag) + content, self._signing_key)[:SIGNATURE_SIZE]
@@ -54,9 +53,7 @@ class Identity:
 
     def secret(self, slot: bytes) -> bytes:
         """The secret committed to in a slot. It is derived, so no crash can lose it."""
-        mac = self._secrets.copy()
-        mac.update(slot)
-        return mac.digest()
+        return hmac.digest(self.seed, domain("secret") + slot, "sha256")
 
 
 def check_key(key: bytes) -> None:

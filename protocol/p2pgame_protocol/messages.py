@@ -90,6 +90,14 @@ def requests_in(act: Act) -> Iterator[Request]:
             yield read_request(raw).body
 
 
+def is_signed_by(messages: Round, key: bytes) -> bool:
+    return key in [message.body.signer for message in messages]
+
+
+def carries_requests(messages: Round) -> bool:
+    return any(body.requests for _, body in messages if isinstance(body, Act))
+
+
 def round_hash(raws: Iterable[bytes]) -> bytes:
     """Signatures are left out, since a signer can make many for one body."""
     return digest("round", *[raw[SIGNATURE_SIZE:] for raw in raws])

@@ -24,6 +24,9 @@ class Pool:
         for drops in self.drops.values():
             yield from drops.values()
 
+    def has_answer_from(self, signer: bytes) -> bool:
+        return signer in self.answers or signer in self.faulty
+
     def has_heard_from(self, signer: bytes) -> bool:
         return signer in self.answers or signer in self.faulty or signer in self.drops
 
@@ -31,7 +34,7 @@ class Pool:
         """Takes a message for the head, and says whether it was new."""
         body = message.body
         fault = self._chain.fault(body)
-        if fault in (Fault.PLACE, Fault.SIGNER):
+        if fault and fault in (Fault.PLACE, Fault.SIGNER):
             return False
         if isinstance(body, Drop):
             if fault or slot(body) in self.drops.get(body.signer, ()):

@@ -52,17 +52,13 @@ class NextRound(Generic[Step]):
         self._me = identity.key
         self._journal = journal
         self._chain = chain
-        stored = recall_round(journal.signed(chain.height))
-        for message in stored:
-            self.pool.add(message)
-        # Someone who signs the round before twice can ask for one secret under two heads, and knows it the second time.
-        shown = [body.secret for _, body in stored if isinstance(body, Reveal) and body.parent != chain.head]
-        is_shared_draw = chain.is_drawing and self._me in chain.seating.signers and len(chain.seating.signers) > 1
-        self.secret_is_spent = bool(shown) and is_shared_draw and not self.has_answered and self._secret() in shown
+        self.secret_is_spent = False
+        if stored := journal.signed(chain.height):
+            self._take_stored(recall_round(stored))
 
     @property
     def has_answered(self) -> bool:
-        return self._me in self.pool.answers or self._me in self.pool.faulty
+        return self.pool.has_answer_from(self._me)
 
     def act(self, content: ActionContent, bots_version: int) -> Message:
         moves, bots, requests, leaving = content
@@ -84,6 +80,15 @@ class NextRound(Generic[Step]):
         if place in self.pool.drops.get(self._me, ()):
             return None
         return self._sign(Drop(*self._heading(place), roster, closed))
+
+    def _take_stored(self, stored: Round) -> None:
+        chain = self._chain
+        for message in stored:
+            self.pool.add(message)
+        # Someone who signs the round before twice can ask for one secret under two heads, and knows it the second time.
+        shown = [body.secret for _, body in stored if isinstance(body, Reveal) and body.parent != chain.head]
+        is_shared_draw = chain.is_drawing and self._me in chain.seating.signers and len(chain.seating.signers) > 1
+        self.secret_is_spent = bool(shown) and is_shared_draw and not self.has_answered and self._secret() in shown
 
     def _secret(self) -> bytes:
         """Returns the secret that this node committed to in the last round."""
@@ -136,9 +141,8 @@ class Replica(Generic[Step]):
 
     @property
     def has_answered(self) -> bool:
-        return self.next_round.has_answered
+        return self.pool.has_answer_from(self.me)
 
-    @property
     def only_awaits_answers(self) -> bool:
         """Says whether this node has signed for a round that lacks other answers, with nothing amiss."""
         pool = self.pool
@@ -183,8 +187,11 @@ class Replica(Generic[Step]):
 
         With a cheat at the table, that can only be a drop. This node's own drop comes before anyone else's.
         """
-        if not self.cheats_at_table() and (ordinary := self.pool.whole_round()) and may_follow(ordinary):
+        ordinary = self.pool.whole_round()
+        if ordinary and not self.cheats_at_table() and may_follow(ordinary):
             return ordinary
+        if not self.pool.drops:
+            return None
         for key in sorted(self.pool.drops, key=lambda key: key != self.me):
             if (drop := self.pool.whole_drop(key)) and may_follow(drop):
                 return drop
@@ -222,7 +229,8 @@ class Replica(Generic[Step]):
         self.pool = self.next_round.pool
         self.is_signer = self.me in self.chain.seating.signers
         self._last_raws = [message.raw for message in self.chain.last]
-        self._given_up = recall_round(self.journal.abandoned(self.chain.height))
+        given_up = self.journal.abandoned(self.chain.height)
+        self._given_up = recall_round(given_up) if given_up else ()
 
     def _look_for_double(self, message: Message, others: Round) -> None:
         if message.body.game == self.chain.game and (proof := signed_twice(message, others)):

@@ -57,7 +57,7 @@ class Seating:
 
     def is_automatic(self, seat: int) -> bool:
         """Whether a bot or a stand-in decides for the seat."""
-        return self.seats[seat].key not in self.signers
+        return seat in self.automatic_seats
 
     def free_seat(self) -> int | None:
         """The first seat in the game that has always been a bot's."""
@@ -158,6 +158,7 @@ class Seating:
             key: [index for index, seat in enumerate(self.seats) if seat.key == key] for key in self.owners
         }
         self._signers_seats = [seat for key in self.signers for seat in self._seats_of[key]]
+        self.automatic_seats = [seat for seat in range(len(self.seats)) if seat not in self._signers_seats]
 
 
 def _keys_of(seats: Iterable[Seat]) -> tuple[bytes, ...]:

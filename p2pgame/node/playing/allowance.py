@@ -1,6 +1,6 @@
 """How much each signer may add to the log. Without a limit, a cheat could fill every disk, and so end the game."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from p2pgame.engine import End, Roll
@@ -23,7 +23,7 @@ class Allowance:
     """
 
     def __init__(self) -> None:
-        self._used: Counter[bytes] = Counter()
+        self._used: defaultdict[bytes, int] = defaultdict(int)
         self._last_round_was_empty = False
 
     def charge(self, messages: Round, seating: Seating) -> None:
@@ -34,7 +34,7 @@ class Allowance:
                 if self._used[body.signer] <= 0:
                     del self._used[body.signer]
             elif isinstance(body, Act) and (body.moves or body.requests):
-                size = sum(len(move.data) for move in body.moves)
+                size = sum([len(move.data) for move in body.moves])
                 if body.requests and not _carries_only_good_requests(body, seating):
                     size += sum(map(len, body.requests))
                 if size:
@@ -42,17 +42,20 @@ class Allowance:
 
     def note_round(self, number: int, steps: Sequence[object]) -> None:
         """Takes what happened in a round. Nothing does in the first, which only brings commitments."""
-        nothing_happened = all(isinstance(step, Played) and step.refusal for step in steps)
-        self._last_round_was_empty = nothing_happened and number > 0
+        self._last_round_was_empty = number > 0
+        for step in steps:
+            if not (isinstance(step, Played) and step.refusal):
+                self._last_round_was_empty = False
+                return
 
     def deserves_answer(self, answers: Mapping[bytes, Message], adapter: EngineAdapter) -> bool:
         """Says whether any of the messages that are held for the next round does."""
-        return any(self._deserves_answer(body, adapter) for _, body in answers.values())
+        return bool(answers) and any(self._deserves_answer(body, adapter) for _, body in answers.values())
 
     def _deserves_answer(self, body: object, adapter: EngineAdapter) -> bool:
         if not isinstance(body, Act):
             return True
-        if self._used[body.signer] > ALLOWANCE:
+        if self._used.get(body.signer, 0) > ALLOWANCE:
             return _gets_on_with_game(body, adapter)
         is_table_suspect = self._last_round_was_empty or max(self._used.values(), default=0) > ALLOWANCE
         return not is_table_suspect or _has_purpose(body, adapter)

@@ -17,7 +17,7 @@ def moves_in_a_row(adapter: EngineAdapter, seat: int, level: str) -> list[Move]:
     moves: list[Move] = []
     while action := in_one_go(game, seat, lambda state: decide(level, state, seat)):
         moves.append(adapter.move(seat, action, adapter.subject_in(game, seat, action)))
-        if isinstance(action, Roll | End) or len(moves) == MAX_MOVES or not _is_only_mover(game, seat):
+        if isinstance(action, (Roll, End)) or len(moves) == MAX_MOVES or not _is_only_mover(game, seat):
             break
         game = game.copy()
         game.apply(seat, action)

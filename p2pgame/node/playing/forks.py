@@ -6,7 +6,7 @@ from p2pgame.node.context import Context
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
 from p2pgame.record.history import FIRST_RELEASE_BOTS, History
-from p2pgame_protocol.messages import Drop, Round, recall_round, round_hash
+from p2pgame_protocol.messages import Drop, Round, is_signed_by, recall_round, round_hash
 
 
 class Fork(NamedTuple):
@@ -46,7 +46,7 @@ class Forks:
         """Says whether to take a sound round that follows the head, without a review."""
         if not self._log.stands_behind:
             return False
-        if any(body.signer == self._context.me for _, body in messages):
+        if is_signed_by(messages, self._context.me):
             return True
         if self._log.is_playing(self._log.seating):
             return False

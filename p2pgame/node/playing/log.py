@@ -16,7 +16,7 @@ from p2pgame_protocol.acceptance import Acceptance, read_acceptance
 from p2pgame_protocol.chain import Chain
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Signed
-from p2pgame_protocol.messages import Act, Round, recall_round
+from p2pgame_protocol.messages import Act, Round, carries_requests, is_signed_by, recall_round
 from p2pgame_protocol.replay import replay
 from p2pgame_protocol.replica import Replica, saved_acceptances
 from p2pgame_protocol.seating import SeatChange, Seating
@@ -122,8 +122,9 @@ class Log:
         self.advanced_at = self._context.now
         for happened in self.history.add_round(steps):
             self._context.outbox.notify(happened)
-        for early in [each for each in self._early_acceptances.values() if each.body.height <= self.chain.height]:
-            self.add_acceptance(self._early_acceptances.pop(early.body.signer))
+        for key, early in list(self._early_acceptances.items()):
+            if early.body.height <= self.chain.height:
+                self.add_acceptance(self._early_acceptances.pop(key))
         self._context.outbox.notify(Advanced())
         return steps
 
@@ -156,9 +157,7 @@ class Log:
 
     def _check(self, messages: Round) -> Check:
         """This node has worked out the automatic moves of a round that it signed, but not whom others let in."""
-        bodies = [message.body for message in messages]
-        has_signed = any(body.signer == self._context.me for body in bodies)
-        if has_signed and not any(isinstance(body, Act) and body.requests for body in bodies):
+        if is_signed_by(messages, self._context.me) and not carries_requests(messages):
             return Check.PASSED
         return check_round(self.history, messages)
 

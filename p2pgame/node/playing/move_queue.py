@@ -108,6 +108,9 @@ class MoveQueue:
     def urgent(self) -> list[Move]:
         """Returns the moves that are worth a round at once: typed ones, and those that the node makes by itself."""
         adapter = self._log.history.adapter
+        has_vote = self.time_is_up or adapter.votes.open
+        if not (self.queued or has_vote or adapter.game.claims or self.wants_away != adapter.away):
+            return []
         for move in list(self.queued.values()):
             if refusal := adapter.refusal(move):
                 self._remove(move, refusal)
@@ -125,9 +128,13 @@ class MoveQueue:
         moment = self._log.chain.head, self._context.options.autoplay, frozenset(self.wants_away)
         if self._decided_at != moment:
             self._decided_at = moment
-            self._own_bot_moves = [move for seat in self.seats for move in self._moves_of_own_bot(seat)]
+            self._own_bot_moves = []
+            for seat in self.seats:
+                self._own_bot_moves += self._moves_of_own_bot(seat)
             self._bot_moves = automatic_moves(self._log.history.adapter)
-        own = [move for move in self._own_bot_moves if move.seat not in self.queued]
+        own = self._own_bot_moves
+        if self.queued:
+            own = [move for move in own if move.seat not in self.queued]
         older = self._action_of_older_bots()
         return own, older.bots if older else self._bot_moves
 
@@ -173,7 +180,7 @@ class MoveQueue:
             if is_anyone_here:  # Otherwise it waits, so that the game is still there after supper.
                 move = stand_in_move(adapter, seat)
         elif level:
-            has_vote = any(game.players[other].votes_finish for other in adapter.people())
+            has_vote = adapter.has_vote_to_finish()
             if not (has_vote or self._context.options.pace):
                 return moves_in_a_row(adapter, seat, level)
             move = bot_move(adapter, seat, level, agrees_to_finish=has_vote)

@@ -31,7 +31,8 @@ class Peers:
         return key in self._log.seating.owners or key in self.guests
 
     def linked(self) -> list[bytes]:
-        return list(filter(self.is_member, self._context.links))
+        owners = self._log.seating.owners
+        return [key for key in self._context.links if key in owners or key in self.guests]
 
     def is_reachable(self, key: bytes) -> bool:
         """Says whether the key is linked to this node, or to a member that is."""
@@ -76,7 +77,8 @@ class Peers:
             has_it = key in (author, source) or (status and author in status.links and author != self._context.me)
             if not has_it and self.is_member(key):
                 lacking.append(key)
-        self._outbox.send(lacking, frame)
+        if lacking:
+            self._outbox.send(lacking, frame)
 
     def send_status(self) -> None:
         chain, replica, standing = self._log.chain, self._log.replica, self._log.history.standing

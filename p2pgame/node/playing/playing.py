@@ -251,10 +251,11 @@ class Playing:
         """Raises Malformed for what no honest node sends. Any other frame that is out of place is passed over."""
         is_member = self.peers.is_member(peer)
         match frame:
-            case frames.MessageFrame(raw) if is_member:
-                if not self.log.replica.holds(raw):
-                    self._take_message(read_message(raw), peer)
-                self._skips_step = self.log.replica.only_awaits_answers and not self.rewinding.waits_for()
+            case frames.MessageFrame() if is_member:
+                replica = self.log.replica
+                if not replica.holds(frame.raw):
+                    self._take_message(read_message(frame.raw), peer)
+                self._skips_step = replica.only_awaits_answers() and not self.rewinding.waits_for()
             case frames.StatusFrame():
                 self._take_status(peer, frame)
             case frames.Rounds():
@@ -319,8 +320,9 @@ class Playing:
         self.moves.save_unsigned()
         self._accept_own_ending()
         self.rewinding.refresh()
-        self.review.refresh(may_ask=not self.rewinding.is_asking)
-        self._announcer.announce(is_paused=self.must_answer or self.rewinding.is_asking or self.rewinding.has_agreed)
+        is_asking = self.rewinding.is_asking
+        self.review.refresh(may_ask=not is_asking)
+        self._announcer.announce(is_paused=is_asking or self.review.is_asking_player or self.rewinding.has_agreed)
 
     def _accept_own_ending(self) -> None:
         """The player has seen the round that ended their game on their own fork, so the node says so by itself."""
@@ -428,6 +430,7 @@ class Playing:
         self.drop_vote.new_round()
         if self.log.seating.signers != signers:  # Those who were dropped or let back learn of it from the status.
             self._status_due_at = self._context.now
-        for source, early in self._early.items():
-            for _ in range(len(early)):
-                self._take_message(early.popleft(), source)
+        early, self._early = self._early, {}
+        for source, waiting in early.items():
+            for message in waiting:
+                self._take_message(message, source)

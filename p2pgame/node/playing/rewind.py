@@ -25,7 +25,7 @@ from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.review import Review
 from p2pgame.node.playing.sync import Sync
 from p2pgame.record.automatic import automatic_moves
-from p2pgame_protocol.messages import Message, Move, Round, recall_round
+from p2pgame_protocol.messages import Message, Move, Round, is_signed_by, recall_round
 from p2pgame_protocol.notes import Meaning, Rewind, Signal
 from p2pgame_protocol.replica import ActionContent, NextRound
 
@@ -249,7 +249,7 @@ class Rewinding:
         if self._request and {body.signer for _, body in own} - {*self._agreed(self._request), *came_over}:
             return
         messages = common.complete() or next((fork.messages for fork in came_over.values()), None)
-        if messages and any(body.signer == self._context.me for _, body in messages):
+        if messages and is_signed_by(messages, self._context.me):
             if self._request:
                 self.cancel()
                 self._review.close()

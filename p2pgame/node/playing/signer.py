@@ -69,8 +69,11 @@ class Signer:
         begins_round = (has_business or bots_are_due) and not self._is_paused()
         if not (begins_round or log.round_is_open()) or self._holds_for_claim():
             return None
-        moves = [*urgent, *(move for move in own_bots if move not in urgent)][:MAX_MOVES]
-        return log.replica.next_round.act(ActionContent(moves, bots, requests, leaving), versions.BOTS)
+        moves = list(urgent)
+        for move in own_bots:
+            if move not in urgent:
+                moves.append(move)
+        return log.replica.next_round.act(ActionContent(moves[:MAX_MOVES], bots, requests, leaving), versions.BOTS)
 
     def _holds_for_claim(self) -> bool:
         """Says whether to keep the round waiting while a player here may still claim rent. That happens once a turn."""

@@ -5,8 +5,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from p2pgame.engine import SQUARES, Game
 from p2pgame.engine import events as e
@@ -51,8 +52,7 @@ class Timeline(NamedTuple):
     news: tuple[Cue, ...] = ()
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Struct, frozen=True):
     """How the picture differs from the game as it stands. The default is no difference."""
 
     events_shown: int | None = None  # While something moves, the log is shown only this far.
