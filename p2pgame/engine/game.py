@@ -120,12 +120,12 @@ class Game(State):
         The number travels with the move, so that a move that arrives late cannot answer something else.
         """
         match action:
+            case a.Bid() | a.Pass():
+                return self.auction.serial if self.auction else 0
             case a.Roll() | a.Tax() | a.Buy() | a.Decline():
                 return self.turn * (turns.DOUBLES_TO_JAIL + 1) + self.rolls
             case a.End() | a.Bail() | a.UseCard() | a.Build() | a.BuildMany():
                 return self.turn
-            case a.Bid() | a.Pass():
-                return self.auction.serial if self.auction else 0
             case a.Pay() | a.Bankrupt() | a.Resign():
                 debt = self.debt_of(seat)
                 return debt.serial if debt else 0

@@ -104,12 +104,16 @@ def _draw(game: Game, random: Callable[[], float]) -> None:
 
 def _play_round(game: Game, bots: Sequence[Decider], seats: Sequence[int]) -> None:
     """All the bots decide from the same state, as at a table. So every move but the first must be checked again."""
-    moves = []
+    first = None
+    later = []
     for seat in seats:
         if action := bots[seat].decide():
-            moves.append((seat, action, game.subject(seat, action)))
-    first = True
-    for seat, action, subject in moves:
-        if first or (subject == game.subject(seat, action) and not refusal(game, seat, action)):
+            if first:
+                later.append((seat, action, game.subject(seat, action)))
+            else:
+                first = seat, action
+    if first:
+        _perform(game, first[0], first[1])
+    for seat, action, subject in later:
+        if not refusal(game, seat, action) and subject == game.subject(seat, action):
             _perform(game, seat, action)
-        first = False

@@ -85,10 +85,11 @@ class Mesh:
         if self._sockets:
             self._spawn(self.discovery.run())
             self._spawn(self._prepare_to_accept())
-        self._spawn(self._keep_time())
+        self._timer = self._loop.call_soon(self._guard, self._keep_time)
         try:
             await self._ended
         finally:
+            self._timer.cancel()
             await self._shut_down()
 
     def send(self, peer: bytes, frame: bytes) -> None:
@@ -116,17 +117,16 @@ class Mesh:
         self._is_woken = False
         self._node.tick()
 
-    async def _keep_time(self) -> None:
-        while True:
-            now = monotonic()
-            for connection in list(self._links.values()):
-                if now - connection.stream.heard_at > DEAD_AFTER:
-                    connection.stream.abort()
-                elif now - connection.stream.sent_at > KEEP_ALIVE:
-                    connection.stream.send(b"")
-            self._node.tick()
-            self._dial_all()
-            await asyncio.sleep(TICK)
+    def _keep_time(self) -> None:
+        now = monotonic()
+        for connection in list(self._links.values()):
+            if now - connection.stream.heard_at > DEAD_AFTER:
+                connection.stream.abort()
+            elif now - connection.stream.sent_at > KEEP_ALIVE:
+                connection.stream.send(b"")
+        self._node.tick()
+        self._dial_all()
+        self._timer = self._loop.call_later(TICK, self._guard, self._keep_time)
 
     def _discovered(self) -> None:
         """The opener's lobby shows how others get in, so it changes with this machine's addresses."""

@@ -36,7 +36,10 @@ def cells(text: str) -> int:
 
 
 def length(line: StyledLine) -> int:
-    return sum([cells(text) for _style, text in line])
+    total = 0
+    for _style, text in line:
+        total += cells(text)
+    return total
 
 
 def plain_text(line: StyledLine) -> str:

@@ -1,6 +1,8 @@
 """The one module that writes to the terminal. It fills the window, with a line editor in the last row."""
 
 import signal
+import sys
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
@@ -22,6 +24,7 @@ from p2pgame.ui.screen.targets import Target, target_at, without_tags
 
 ESCAPE_WAIT = 0.04  # seconds in which the rest of a key's escape sequence must arrive
 ALT_WAIT = 0.01  # and then the key that would make Esc mean Alt
+SIZE_POLL = 0.5  # seconds between looks at the window's size, on Windows, which has no signal for a change
 WHEEL = {MouseEventType.SCROLL_UP: -1, MouseEventType.SCROLL_DOWN: 1}
 
 
@@ -61,6 +64,7 @@ class Terminal:
             full_screen=True,
             mouse_support=pointer is not None,
             max_render_postpone_time=None,
+            terminal_size_polling_interval=SIZE_POLL if sys.platform == "win32" else None,
         )
         self._app.ttimeoutlen = ESCAPE_WAIT
         self._app.timeoutlen = ALT_WAIT
@@ -123,7 +127,8 @@ class _Canvas(Container):
             screen.data_buffer[y].update(_row(tuple(line), width))
         x = min(length(content.prompt), width // 2)
         place = WritePosition(x, height - 1, width - x if is_typing else 1, 1)
-        mouse_handlers.set_mouse_handler_for_range(0, width, 0, height, self._take_mouse)
+        # `set_mouse_handler_for_range` would visit every cell, which is a tenth of the time for a redraw.
+        mouse_handlers.mouse_handlers.default_factory = lambda: defaultdict(lambda: self._take_mouse)
         self._window.write_to_screen(screen, mouse_handlers, place, parent_style, erase_bg, z_index)
 
     def _take_mouse(self, event: MouseEvent) -> object:

@@ -61,6 +61,11 @@ def tile_of(scene: Scene, square: int) -> Tile:
         highlight = style.piece(scene.colour(scene.active))
     if scene.footprint and scene.footprint[1] == square and scene.footprint[0] not in here:
         footprint = f"bold {scene.colour(scene.footprint[0])}", "( )"
+    pieces: tuple[Span, ...] = ()
+    small_pieces: tuple[Span, ...] = ()
+    if here:
+        pieces = tuple(map(scene.token, here))
+        small_pieces = tuple(scene.token(seat, is_small=True) for seat in here)
     return Tile(
         square=square,
         name=game.rules.squares[square].name,
@@ -74,8 +79,8 @@ def tile_of(scene: Scene, square: int) -> Tile:
         caption=caption,
         background=background,
         highlight=highlight,
-        pieces=tuple(map(scene.token, here)),
-        small_pieces=tuple(scene.token(seat, is_small=True) for seat in here),
+        pieces=pieces,
+        small_pieces=small_pieces,
         footprint=footprint,
     )
 
