@@ -9,6 +9,7 @@ from itertools import chain
 from typing import NamedTuple, Protocol
 
 from prompt_toolkit import Application
+from prompt_toolkit.application import get_app
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, Container, Dimension, Layout, Window
@@ -96,6 +97,7 @@ class _Canvas(Container):
         self._draw = draw
         self._pointer = pointer
         self._lines: list[StyledLine] = []  # A click is on these, whatever has happened since they were drawn.
+        self._left_empty: set[int] = set()  # The rows that the last screen lacks, because they had not changed.
         self._editor = editor
         self._window = Window(BufferControl(editor), style=f"{style.SCREEN} {style.STRONG}")
 
@@ -122,14 +124,33 @@ class _Canvas(Container):
     ) -> None:
         width, height = write_position.width, write_position.height
         content, is_typing = self._draw(width, height), bool(self._editor.text)
-        self._lines = [*content.lines, content.last_row(width, with_keys=not is_typing)][-height:]
-        for y, line in enumerate(self._lines):
-            screen.data_buffer[y].update(_row(tuple(line), width))
+        self._write_rows(screen, [*content.lines, content.last_row(width, with_keys=not is_typing)][-height:], width)
         x = min(length(content.prompt), width // 2)
         place = WritePosition(x, height - 1, width - x if is_typing else 1, 1)
         # `set_mouse_handler_for_range` would visit every cell, which is a tenth of the time for a redraw.
         mouse_handlers.mouse_handlers.default_factory = lambda: defaultdict(lambda: self._take_mouse)
         self._window.write_to_screen(screen, mouse_handlers, place, parent_style, erase_bg, z_index)
+
+    def _write_rows(self, screen: Screen, lines: list[StyledLine], width: int) -> None:
+        """prompt_toolkit compares the new screen with the one before, cell by cell, and that is slow.
+
+        So a row that has not changed is left empty in both. There is no screen before when all must be drawn anew.
+        """
+        before = get_app().renderer.last_rendered_screen
+        drawn, self._lines = self._lines, lines
+        editor_row = len(lines) - 1
+        unchanged = set()
+        if before:
+            for y, line in enumerate(drawn):
+                if y < editor_row and line == lines[y]:
+                    unchanged.add(y)
+                    before.data_buffer.pop(y, None)
+                elif y in self._left_empty:
+                    before.data_buffer[y].update(_row(tuple(line), width))
+        for y, line in enumerate(lines):
+            if y not in unchanged:
+                screen.data_buffer[y].update(_row(tuple(line), width))
+        self._left_empty = unchanged
 
     def _take_mouse(self, event: MouseEvent) -> object:
         x, y = event.position
