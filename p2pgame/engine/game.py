@@ -13,6 +13,8 @@ from p2pgame.engine.refusals import Refused
 from p2pgame.engine.state import END, ROLL, Phase, State
 from p2pgame.engine.turns import settle
 
+ROLL_SUBJECTS: Final = turns.DOUBLES_TO_JAIL + 1  # A turn has had from none to three rolls.
+
 RESOLVERS: Final[dict[Phase, Callable[[State, Sequence[int]], None]]] = {
     Phase.OPENING: opening.resolve_opening,
     Phase.DEAL: opening.resolve_deal,
@@ -114,6 +116,9 @@ class Game(State):
             return self.claims[0].payer != self.active
         return self.phase is END and turns.is_last_turn(self)
 
+    def subject_of_next_turns_roll(self) -> int:
+        return (self.turn + 1) * ROLL_SUBJECTS
+
     def subject(self, seat: int, action: Action) -> int:
         """Returns a number for the roll, turn, auction, debt or offer that the action would answer now.
 
@@ -123,7 +128,7 @@ class Game(State):
             case a.Bid() | a.Pass():
                 return self.auction.serial if self.auction else 0
             case a.Roll() | a.Tax() | a.Buy() | a.Decline():
-                return self.turn * (turns.DOUBLES_TO_JAIL + 1) + self.rolls
+                return self.turn * ROLL_SUBJECTS + self.rolls
             case a.End() | a.Bail() | a.UseCard() | a.Build() | a.BuildMany():
                 return self.turn
             case a.Pay() | a.Bankrupt() | a.Resign():

@@ -13,7 +13,8 @@ from p2pgame.errors import UserError
 #   1: a player who cannot raise what they owe may not sell deeds to the bank, and `takeover-percent` is charged
 #   2: an offer's subject says which of its deeds have loans on them, a newcomer is not bound by the bot's word, and no
 #      undo goes back past a person's rent claim
-LATEST_REVISION = 2
+#   3: the next player may roll in the round in which a turn ends
+LATEST_REVISION = 3
 
 SQUARES: Final = 40
 MAX_CARDS = 64

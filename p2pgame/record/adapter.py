@@ -78,6 +78,15 @@ class EngineAdapter:
         """An undo changes every subject, so that no move that was made before it can land after it."""
         return game.subject(seat, action) + self.votes.undos * SUBJECTS
 
+    def early_roll(self, seat: int) -> Move | None:
+        """Returns a roll for the next turn, which may be made in the round that ends this one.
+
+        There is none while rent may be claimed, since its owner must first be given time for that.
+        """
+        if self.game.rules.revision < 3 or self.game.claims:
+            return None
+        return self.move(seat, Roll(), self.game.subject_of_next_turns_roll() + self.votes.undos * SUBJECTS)
+
     def refusal(self, move: Move) -> Refused | TableError | None:
         """Says why a move would do nothing now, or returns None if it is legal."""
         try:
@@ -163,6 +172,9 @@ class EngineAdapter:
 
     def active(self) -> int:
         return self.game.active
+
+    def is_for_next_turn(self, move: Move) -> bool:
+        return move.seat != self.game.active and move == self.early_roll(move.seat)
 
     def encode(self) -> bytes:
         return pack((*self.game.snapshot(), *self.votes.encoded()))

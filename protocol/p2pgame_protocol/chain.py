@@ -28,6 +28,9 @@ class Machine(Protocol[Step_co]):
 
     def active(self) -> int: ...
 
+    def is_for_next_turn(self, move: Move) -> bool:
+        """Says whether a move is meant to follow the active player's in its round, since those may end their turn."""
+
     def encode(self) -> bytes:
         """The whole state, canonically."""
 
@@ -160,12 +163,8 @@ class Chain(Generic[Step]):
 
     def _act(self, acts: list[Act], head: bytes) -> list[Step | SeatChange]:
         machine, seating = self.machine, self.seating
-        moves = [move for act in acts for move in act.moves] + list(acts[0].bots)
-        if len(moves) > 1:  # the active player goes last, so that a claim beats the roll that would void it
-            start = machine.active() + 1
-            moves.sort(key=lambda move: (move.seat - start) % len(seating.seats))
         steps: list[Step | SeatChange] = []
-        for move in moves:
+        for move in self._moves_in_order(acts):
             if machine.chance() or machine.is_over():
                 break
             stand_in = seating.is_automatic(move.seat) and seating.seats[move.seat].bot is None
@@ -179,6 +178,23 @@ class Chain(Generic[Step]):
             if act.leaving:
                 steps += seating.leave(act.signer, head)
         return steps
+
+    def _moves_in_order(self, acts: list[Act]) -> list[Move]:
+        """The active player comes after the others, so that a claim beats the roll that would void it.
+
+        Only a move for the next turn comes later still. It would lead to a draw, in which nobody can come or go. So it
+        is left out when someone wants to, or else every action round could end in a draw, and keep them waiting.
+        """
+        moves = [move for act in acts for move in act.moves] + list(acts[0].bots)
+        if len(moves) < 2:
+            return moves
+        start, count = self.machine.active() + 1, len(self.seating.seats)
+        moves.sort(key=lambda move: (move.seat - start) % count)
+        next_turn = list(filter(self.machine.is_for_next_turn, moves))
+        this_turn = [move for move in moves if move not in next_turn]
+        if any(act.requests or act.leaving for act in acts):
+            return this_turn
+        return this_turn + next_turn
 
     def _opens(self, reveal: Reveal) -> bool:
         expected = commitment(self.game, reveal.signer, reveal.number - 1, reveal.secret)

@@ -17,6 +17,7 @@ USUAL_GAME = ("--rules", "classic", "--set", "turn-limit=100")
 ENDLESS_GAME = ("--rules", "classic", "--set", "start-cash=1000000")
 SHORTEST_GAME = ("--rules", "classic", "--set", "turn-limit=1")
 ROLLS = 40
+GAMES = 20  # Games differ much in length, and the start of the processes weighs more in a short one.
 
 
 def join(options: Namespace) -> Rows:
@@ -55,7 +56,7 @@ def cpu_for_a_throw(options: Namespace) -> Rows:
     """All that the four processes use, from their start to their exit."""
     sign, verify = signature_costs()
     before, throws, rounds = os.times(), 0, 0
-    for game in range(3):
+    for game in range(GAMES):
         with table(options.home / str(game), 4, USUAL_GAME, "--autoplay", "steady") as nodes:
             until_all_exit(nodes)
             rounds += nodes[0].last("over")["rounds"]

@@ -357,7 +357,8 @@ def test_a_bare_accept_does_not_move_on_to_another_offer_when_one_is_withdrawn(t
     plays(table.world, bait.laptop, Offer((Leg("cash", bait.laptop.seat, own, 100),)))
     screen = Screen(victim)
     table.world.run(5)
-    assert 'Kari to Per: "accept"' in screen.text
+    names = victim.session.status.playing.names
+    assert f'{names[bait.laptop.seat]} to {names[own]}: "accept"' in screen.text
     screen.write("accept")
     plays(table.world, bait.laptop, Withdraw())
     screen.press("enter")

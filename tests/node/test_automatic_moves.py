@@ -77,6 +77,7 @@ def test_the_end_screen_of_a_newcomer_agrees_with_verify(world):
     until_it_may_roll(world, cheat, [cheat])
     resign_for_the_last_bot(world, cheat)
     newcomer = sits_down(world, cheat)
+    until_it_may_roll(world, newcomer, [newcomer, cheat])
     newcomer.play(Resign())
     world.run(6)
     assert newcomer.chain.is_over

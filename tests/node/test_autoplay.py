@@ -1,11 +1,18 @@
 """An autoplayer that nobody watches sends several moves in one message."""
 
+from collections import Counter
+from functools import partial
+
 import pytest
 
 from p2pgame.bots import decide
+from p2pgame.engine import Roll
+from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
 from p2pgame.record.automatic import bot_move
 from p2pgame_protocol.messages import Act, recall_round
+from tests.cluster.moments import events, in_turn_order
+from tests.cluster.world import TICK
 
 
 def runs_of_moves(world, base, pace):
@@ -33,3 +40,28 @@ def test_a_run_is_what_the_bot_would_play_one_by_one_with_nobody_else_to_move(wo
 
 def test_an_autoplayer_that_is_watched_moves_one_by_one(world):
     assert not list(runs_of_moves(world, "classic", pace=0.01))
+
+
+def test_events_in_batches_are_all_shown_in_order_and_take_fewer_commits(world):
+    prompt, batched, _other = table = world.seat("ABC", "turn-limit=15")
+    commits = Counter()
+    for laptop in table:
+        laptop.set_options(autoplay="steady", batches_events=laptop is batched)
+        laptop.disk.commit = partial(counted_commit, laptop.disk, laptop.disk.commit, commits)
+    world.until(lambda: prompt.told(notices.Over) and batched.told(notices.Over))
+    assert batched.told(notices.Happened) == prompt.told(notices.Happened)
+    assert commits[batched.disk] < 0.9 * commits[prompt.disk]
+
+
+def test_events_in_a_batch_wait_no_longer_than_a_tick(world):
+    person, batched = in_turn_order(world.seat("AB"))
+    batched.set_options(autoplay="steady", batches_events=True)
+    person.play(Roll())
+    world.until(lambda: events(person, Rolled) and batched.chain.height == person.chain.height)
+    world.run(TICK)
+    assert batched.told(notices.Happened) == person.told(notices.Happened) != []
+
+
+def counted_commit(disk, commit, commits):
+    commits[disk] += bool(disk._undo)
+    commit()

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from p2pgame import versions
 from p2pgame.bots.advice import may_claim
-from p2pgame.engine import Action, Claim, Finish, Refused
+from p2pgame.engine import Action, Claim, Finish, Phase, Refused
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
 from p2pgame.node.notices import MoveRefused
-from p2pgame.node.playing.autoplay import moves_in_a_row
+from p2pgame.node.playing.autoplay import moves_in_a_row, roll_after
 from p2pgame.node.playing.log import Log
 from p2pgame.record.adapter import Played, read_move
 from p2pgame.record.automatic import automatic_moves, bot_move, stand_in_move
@@ -137,6 +137,20 @@ class MoveQueue:
             own = [move for move in own if move.seat not in self.queued]
         older = self._action_of_older_bots()
         return own, older.bots if older else self._bot_moves
+
+    def early_roll(self) -> Move | None:
+        """Returns the roll of an autoplayer that does not pause, if the held messages make it that player's turn."""
+        options, adapter = self._context.options, self._log.history.adapter
+        game = adapter.game
+        if not options.autoplay or options.pace or game.phase is Phase.ROLL:
+            return None
+        seat = game.seats_after(game.active)[0]
+        if seat not in self.seats or seat in self.wants_away or adapter.has_vote_to_finish():
+            return None
+        active = self._log.replica.pool.answers.get(self._log.seating.seats[game.active].key or b"")
+        if active is None or not isinstance(active.body, Act):
+            return None
+        return roll_after(adapter, active.body.moves, seat, options.autoplay)
 
     def needs_time_to_claim(self) -> bool:
         """Says whether the next round could cost a player here a claim that they have not yet made."""

@@ -73,6 +73,8 @@ class Signer:
         for move in own_bots:
             if move not in urgent:
                 moves.append(move)
+        if not moves and (roll := self._moves.early_roll()):
+            moves.append(roll)
         return log.replica.next_round.act(ActionContent(moves[:MAX_MOVES], bots, requests, leaving), versions.BOTS)
 
     def _holds_for_claim(self) -> bool:

@@ -24,6 +24,15 @@ async def draw_random_frames(written, window):
         drawn.set()
         return ScreenContent([[("", text)] for text in rows[: height - 1]], [("", "> ")], [])
 
+    async def redraw():
+        drawn.clear()
+        terminal.redraw()
+        await drawn.wait()
+        text = written.getvalue()
+        written.seek(0)
+        written.truncate()
+        return text
+
     terminal = Terminal(draw, Buffer(), KeyBindings())
     running = asyncio.create_task(terminal.run())
     stream = pyte.Stream(window)
@@ -32,13 +41,12 @@ async def draw_random_frames(written, window):
         rows = [rng.choice(TEXTS) if rng.random() < 0.2 else text for text in rows]
         if rng.random() < 0.05:
             window.resize(rng.choice([4, 6]), rng.choice([20, 30]))
-        drawn.clear()
-        terminal.redraw()
-        await drawn.wait()
-        stream.feed(written.getvalue())
-        written.seek(0)
-        written.truncate()
+        stream.feed(await redraw())
         assert [line.rstrip() for line in window.display] == [*rows[: window.lines - 1], ">"]
+    for first_row in ("Kari", "Kari", "Kari pays"):
+        rows[0] = first_row
+        last_written = await redraw()
+    assert "pays" in last_written and "Kari" not in last_written
     terminal.close()
     await running
 
