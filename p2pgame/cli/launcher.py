@@ -298,6 +298,10 @@ async def _run(
             task.result()
         if session.error:
             raise session.error
+        node.flush_events()
+    except asyncio.CancelledError:
+        node.flush_events()
+        raise
     finally:
         session.show = lambda _updates: None
         node.quit()

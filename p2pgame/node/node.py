@@ -68,6 +68,7 @@ class Node:
         self._environment = environment
         self._notes = Notes(self._context, environment.serial)
         self._has_failed = False
+        self._keeps_events = False
         self._meeting: Meeting | None = None
         self._last_lobby: LobbyStatus | None = None
         self._status: Status | None = None
@@ -135,6 +136,11 @@ class Node:
     def set_options(self, options: NodeOptions) -> None:
         with self._step():
             self._context.options = options
+
+    def flush_events(self) -> None:
+        """Stores and shows what `batches_events` has kept back. Until then, `status` may be ahead of the disk."""
+        if self._keeps_events:
+            self._end_step(self._begin_step())
 
     def quit(self) -> None:
         """Tells the others that this node is about to stop. An open lobby closes."""
@@ -345,6 +351,7 @@ class Node:
         If a step breaks off, as when the disk is full, the node's memory may be ahead of its disk. It then never
         sends or shows anything again.
         """
+        self.flush_events()  # This step may change to another fork, where they would make no sense.
         had_failed = self._begin_step()
         try:
             yield
@@ -372,7 +379,9 @@ class Node:
         if not isinstance(self._stage, Playing) and self._stage.genesis:
             self._leave_lobby(self._stage, self._stage.genesis)
         outbox, notices = self._context.outbox, []
-        if may_keep_events and outbox.has_only_events:
+        stays_on_fork = isinstance(self._stage, Playing) and not self._stage.rewinding.waits_for()
+        self._keeps_events = may_keep_events and stays_on_fork and outbox.has_only_events
+        if self._keeps_events:
             outbox.flush_frames(self.transport)
         else:
             notices = outbox.flush(self.transport)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
+from p2pgame.engine import Event
 from p2pgame.node.frames import Frame
 from p2pgame.node.notices import Advanced, Happened, Notice
 from p2pgame_protocol.journal import Journal
@@ -28,7 +29,7 @@ class Outbox:
         self._frames: list[tuple[bytes, bytes | None]] = []  # None stands for hanging up.
         self._notices: list[Notice] = []
         self._wants_tick = False
-        self.has_only_events = True  # No notice but those of ordinary rounds waits to be shown.
+        self.has_only_events = True  # Nothing waits to be shown but the engine's events. Votes are not among those.
 
     def send(self, peers: Iterable[bytes], frame: Frame) -> None:
         data = pack(frame)
@@ -40,7 +41,8 @@ class Outbox:
 
     def notify(self, notice: Notice) -> None:
         self._notices.append(notice)
-        if not isinstance(notice, (Happened, Advanced)):
+        is_of_the_game = isinstance(notice, Happened) and isinstance(notice.event, Event)
+        if not (is_of_the_game or isinstance(notice, Advanced)):
             self.has_only_events = False
 
     def request_tick(self) -> None:

@@ -79,11 +79,8 @@ class EngineAdapter:
         return game.subject(seat, action) + self.votes.undos * SUBJECTS
 
     def early_roll(self, seat: int) -> Move | None:
-        """Returns a roll for the next turn, which may be made in the round that ends this one.
-
-        There is none while rent may be claimed, since its owner must first be given time for that.
-        """
-        if self.game.rules.revision < 3 or self.game.claims:
+        """Returns a roll for the next turn, which may be made in the round that ends this one."""
+        if self.game.rules.revision < 3:
             return None
         return self.move(seat, Roll(), self.game.subject_of_next_turns_roll() + self.votes.undos * SUBJECTS)
 
@@ -175,6 +172,10 @@ class EngineAdapter:
 
     def is_for_next_turn(self, move: Move) -> bool:
         return move.seat != self.game.active and move == self.early_roll(move.seat)
+
+    def allows_early_move(self) -> bool:
+        """A roll would void a claim, so its owner must first get a round in which to make it."""
+        return not self.game.claims
 
     def encode(self) -> bytes:
         return pack((*self.game.snapshot(), *self.votes.encoded()))

@@ -31,6 +31,9 @@ class Machine(Protocol[Step_co]):
     def is_for_next_turn(self, move: Move) -> bool:
         """Says whether a move is meant to follow the active player's in its round, since those may end their turn."""
 
+    def allows_early_move(self) -> bool:
+        """Says whether such a move may be made now, without a round in between for the others to act in."""
+
     def encode(self) -> bytes:
         """The whole state, canonically."""
 
@@ -163,12 +166,11 @@ class Chain(Generic[Step]):
 
     def _act(self, acts: list[Act], head: bytes) -> list[Step | SeatChange]:
         machine, seating = self.machine, self.seating
-        steps: list[Step | SeatChange] = []
-        for move in self._moves_in_order(acts):
-            if machine.chance() or machine.is_over():
-                break
-            stand_in = seating.is_automatic(move.seat) and seating.seats[move.seat].bot is None
-            steps += machine.play(move, stand_in=stand_in)
+        this_turn, next_turn = self._moves_in_order(acts)
+        steps = self._play(this_turn)
+        # A move for the next turn leads to a draw. If every round did, nobody could ever come or go.
+        if next_turn and machine.allows_early_move() and not any(act.requests or act.leaving for act in acts):
+            steps += self._play(next_turn)
         if machine.chance() or machine.is_over():
             return steps  # nobody comes or goes between the call for a draw and the draw
         for act in acts:
@@ -179,22 +181,29 @@ class Chain(Generic[Step]):
                 steps += seating.leave(act.signer, head)
         return steps
 
-    def _moves_in_order(self, acts: list[Act]) -> list[Move]:
-        """The active player comes after the others, so that a claim beats the roll that would void it.
+    def _moves_in_order(self, acts: list[Act]) -> tuple[list[Move], list[Move]]:
+        """Returns the moves for this turn, and those for the next.
 
-        Only a move for the next turn comes later still. It would lead to a draw, in which nobody can come or go. So it
-        is left out when someone wants to, or else every action round could end in a draw, and keep them waiting.
+        The active player comes after the others, so that a claim beats the roll that would void it.
         """
         moves = [move for act in acts for move in act.moves] + list(acts[0].bots)
-        if len(moves) < 2:
-            return moves
-        start, count = self.machine.active() + 1, len(self.seating.seats)
-        moves.sort(key=lambda move: (move.seat - start) % count)
+        if len(moves) > 1:
+            start, count = self.machine.active() + 1, len(self.seating.seats)
+            moves.sort(key=lambda move: (move.seat - start) % count)
         next_turn = list(filter(self.machine.is_for_next_turn, moves))
-        this_turn = [move for move in moves if move not in next_turn]
-        if any(act.requests or act.leaving for act in acts):
-            return this_turn
-        return this_turn + next_turn
+        if next_turn:
+            moves = [move for move in moves if move not in next_turn]
+        return moves, next_turn
+
+    def _play(self, moves: list[Move]) -> list[Step | SeatChange]:
+        machine, seating = self.machine, self.seating
+        steps: list[Step | SeatChange] = []
+        for move in moves:
+            if machine.chance() or machine.is_over():
+                break
+            stand_in = seating.is_automatic(move.seat) and seating.seats[move.seat].bot is None
+            steps += machine.play(move, stand_in=stand_in)
+        return steps
 
     def _opens(self, reveal: Reveal) -> bool:
         expected = commitment(self.game, reveal.signer, reveal.number - 1, reveal.secret)

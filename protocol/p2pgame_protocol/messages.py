@@ -1,10 +1,10 @@
 """The signed messages that rounds are made of, and the signed requests for a seat that they carry."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Annotated, TypeAlias
 
-from msgspec import Meta, msgpack
+from msgspec import DecodeError, Meta, msgpack
 
 from p2pgame_protocol.keys import SIGNATURE_SIZE, Authored, Signed, unseal
 from p2pgame_protocol.wire import MAX_SEATS, Hash, Keys, Malformed, Name, Number, Packed, digest, reader
@@ -63,8 +63,8 @@ class Request(Authored, frozen=True):
 Message: TypeAlias = Signed[Act | Reveal | Drop]
 Round: TypeAlias = tuple[Message, ...]
 
-_read_body = reader(Act | Reveal | Drop)
-_recall_body = msgpack.Decoder(Act | Reveal | Drop).decode
+_read_body: Callable[[bytes], Act | Reveal | Drop] = reader(Act | Reveal | Drop)
+_decode_body: Callable[[bytes], Act | Reveal | Drop] = msgpack.Decoder(Act | Reveal | Drop).decode
 _read_request = reader(Request)
 
 
@@ -77,6 +77,14 @@ def read_message(raw: bytes) -> Message:
 def recall_round(raws: Iterable[bytes]) -> Round:
     """Reads messages from the node's own store, whose form and signatures were checked on the way in."""
     return tuple([Signed(raw, _recall_body(raw[SIGNATURE_SIZE:])) for raw in raws])
+
+
+def _recall_body(content: bytes) -> Act | Reveal | Drop:
+    """`_read_body` takes twice as long. But it alone reads every odd encoding that it has let in."""
+    try:
+        return _decode_body(content)
+    except DecodeError:
+        return _read_body(content)
 
 
 def read_request(raw: bytes) -> Signed[Request]:

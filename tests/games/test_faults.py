@@ -4,10 +4,17 @@ import shutil
 import signal
 import stat
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from p2pgame.node import TICK
+from p2pgame.record.genesis import Genesis
+from p2pgame.record.history import History
+from p2pgame.store.save import Save
+from p2pgame_protocol.replay import replay
 from tests.processes import LOOPBACK, accept, play, play_rounds, play_to_end, until
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and file modes")
@@ -243,6 +250,8 @@ def test_a_finished_game_is_offered_while_another_is_resumed(players, verify):
 
 FALSE_REVEALER = """
 import sys
+import time
+from contextlib import closing
 from p2pgame.cli import main
 from p2pgame_protocol.messages import Reveal
 from p2pgame_protocol.replica import NextRound
@@ -258,3 +267,22 @@ def test_a_cheat_is_named_and_the_record_shows_the_proof(players, verify):
     for player in (host, ola):
         player.first("cheat", players=["Per"], offence="false-reveal")
         assert "Proof of cheating: Per" in verify(player, status=3)
+
+
+@pytest.mark.parametrize("how", ["quit", pytest.param("interrupt", marks=posix_only)])
+def test_an_autoplayer_that_is_stopped_has_printed_every_event_that_it_has_stored(players, how):
+    endless = ("--rules", "classic", "--set", "start-cash=1000000", "--autoplay", "buyer")
+    host = players.host("--open", "--seats", 2, *endless)
+    players.join(host, "Ola", "--autoplay", "buyer")
+    until(lambda: host.round > 20, lambda: f"twenty rounds from {host}")
+    time.sleep(TICK / 2)  # Events are printed at a tick, and the next ones have now begun to wait.
+    if how == "quit":
+        host.send("quit")
+    else:
+        host.process.send_signal(signal.SIGINT)
+    host.wait()
+    with closing(Save(save_of(host), writable=False)) as save:
+        history = History(Genesis(save.need("charter")).new_chain())
+        for steps in replay(history.chain, save.rounds()):
+            history.add_round(steps)
+    assert len(host.all("event")) == len(history.log)

@@ -10,6 +10,7 @@ from p2pgame.engine import Roll
 from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
 from p2pgame.record.automatic import bot_move
+from p2pgame.record.table_moves import Limit, LimitAsked
 from p2pgame_protocol.messages import Act, recall_round
 from tests.cluster.moments import events, in_turn_order
 from tests.cluster.world import TICK
@@ -60,6 +61,26 @@ def test_events_in_a_batch_wait_no_longer_than_a_tick(world):
     world.until(lambda: events(person, Rolled) and batched.chain.height == person.chain.height)
     world.run(TICK)
     assert batched.told(notices.Happened) == person.told(notices.Happened) != []
+
+
+def test_a_vote_is_shown_before_a_batching_autoplayer_has_agreed(world):
+    person, batched = in_turn_order(world.seat("AB"))
+    batched.set_options(autoplay="steady", batches_events=True)
+    person.play(Limit(600))
+    world.until(lambda: events(batched, LimitAsked))
+    assert batched.node.status.playing.seats_asked_to_vote
+
+
+def test_events_in_a_batch_are_shown_before_the_log_goes_back(world):
+    person, batched = in_turn_order(world.seat("AB"))
+    batched.set_options(autoplay="steady", batches_events=True)
+    height, heights_when_shown = batched.chain.height, []
+    batched.node.show = lambda _notices: heights_when_shown.append(batched.chain.height)
+    person.play(Roll())
+    world.until(lambda: batched.chain.height == height + 2)
+    assert heights_when_shown == []
+    batched.do(lambda playing: playing._switch(height, []))
+    assert heights_when_shown[0] == height + 2
 
 
 def counted_commit(disk, commit, commits):

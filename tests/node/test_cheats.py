@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from p2pgame import versions
 from p2pgame.engine import Leg, Mortgage, Offer, Resign, Roll
 from p2pgame.engine.events import Rolled
 from p2pgame.engine.trades import MAX_LEGS
@@ -292,3 +293,17 @@ def test_the_longest_offer_has_a_subject_that_fits_and_tells_each_mortgage_apart
         game.mortgaged[deed] = True
         subjects.add(game.subject(0, offer))
     assert len(subjects) == len(game.board.deeds) + 1 and max(subjects) < SUBJECTS
+
+
+def test_a_round_with_an_odd_encoding_can_be_read_again_after_a_restart():
+    world = World()
+    honest, cheat = world.seat("AB")
+    cheat.is_honest = False
+    height, move = honest.chain.height, Move(cheat.seat, b"")
+    content = pack(Act(*heading(cheat), (move,), (), (), False, versions.BOTS))
+    content = content.replace(pack(move), b"\xc7\x00" + bytes([cheat.seat]))  # This is an empty extension.
+    honest.node.received(cheat.key, [pack(MessageFrame(cheat.identity.sign("message", content) + content))])
+    honest.crash()
+    honest.restart()
+    assert honest.chain.height == height + 1
+    assert honest.chain.last[cheat.seat].body.moves == (move,)

@@ -4,14 +4,17 @@ import msgspec
 import pytest
 
 from p2pgame.bots import decide
-from p2pgame.engine import End, Phase, Roll
+from p2pgame.engine import End, Mortgage, Pay, Phase, Roll
+from p2pgame.engine.deeds import set_owner
 from p2pgame.engine.events import ClaimLapsed, Rolled, TurnStarted
 from p2pgame.node import notices
 from p2pgame.record.table_moves import Away
 from p2pgame_protocol.messages import Act, Move, Request, recall_round
 from tests.cluster import world as cluster
 from tests.cluster.cheats import always_roll_early
-from tests.cluster.moments import events, in_turn_order, play_until
+from tests.cluster.moments import events, in_turn_order, play_until, plays, roll
+
+LAST_STREET = 39
 
 
 def until_a_turn_may_end(world, table):
@@ -37,11 +40,11 @@ def test_an_autoplayer_rolls_early_only_where_it_would_have_rolled_next(world, b
     for number, raws in enumerate(log.journal.rounds()):
         adapter = log.history_at(number).adapter
         moves = [move for _, body in recall_round(raws) if isinstance(body, Act) for move in body.moves]
-        for roll in list(filter(adapter.is_for_next_turn, moves)):
+        for early_roll in list(filter(adapter.is_for_next_turn, moves)):
             for move in moves:
-                if move != roll:
+                if move != early_roll:
                     adapter.play(move, stand_in=False)
-            assert decide("steady", adapter.game, roll.seat) == Roll()
+            assert decide("steady", adapter.game, early_roll.seat) == Roll()
             early += 1
     assert early > 20
     assert not any(laptop.told(notices.MoveRefused) for laptop in table)
@@ -115,3 +118,46 @@ def test_an_autoplayer_does_not_roll_early_after_moves_that_it_cannot_foresee(wo
     [answer] = recall_round(autoplayer.disk.signed(height))
     assert answer.body.moves == ()
     assert autoplayer.chain.height > height + 2
+
+
+def a_prisoner_who_owes_bail(base, seed):
+    """Returns a table whose first player has missed a third time. They must borrow to pay, and then owe rent."""
+    world = cluster.World(seed)
+    prisoner, _following, owner = table = in_turn_order(world.seat("ABC", base=base))
+    for laptop in table:
+        game = laptop.game
+        for square in game.board.deeds:
+            set_owner(game, square, prisoner.seat if square == LAST_STREET else owner.seat)
+        player = game.players[prisoner.seat]
+        player.position, player.jailed, player.misses = game.board.jail, True, 2
+        player.cash = game.switches.bail - game.switches.smallest_note
+        laptop.chain._state = None
+    roll(world, prisoner)
+    game = owner.game
+    if game.phase is Phase.DEBT and game.board.jail + game.throw in game.board.deeds:
+        return world, table
+    return a_prisoner_who_owes_bail(base, seed + 1)
+
+
+@pytest.mark.parametrize("base", ["millionaer", "electrowind"])
+def test_an_early_roll_does_not_void_a_claim_that_opens_in_its_own_round(base):
+    world, (prisoner, following, owner) = a_prisoner_who_owes_bail(base, seed=0)
+    plays(world, prisoner, Mortgage(LAST_STREET))
+    always_roll_early(following)
+    adapter = prisoner.playing.log.history.adapter
+    prisoner.is_honest = False
+    prisoner.sign_action([adapter.move(prisoner.seat, Pay()), adapter.move(prisoner.seat, End())])
+    world.run(1)
+    assert owner.game.active == following.seat
+    assert owner.game.has_claim(owner.seat) and not events(owner, ClaimLapsed)
+
+
+def test_a_stored_early_roll_is_not_taken_for_a_typed_move_after_a_restart(world):
+    active, autoplayer, silent = until_a_turn_may_end(world, world.seat("ABC"))
+    autoplayer.set_options(autoplay="buyer")
+    world.block([silent], [active, autoplayer])
+    end_turn(world, active)
+    autoplayer.crash()
+    autoplayer.restart()
+    assert autoplayer.playing.log.replica.pool.answers[autoplayer.key].body.moves
+    assert not autoplayer.node.status.playing.queued_seats

@@ -47,6 +47,8 @@ class MoveQueue:
                     self.wants_away.discard(move.seat)
                 case TimeUp():
                     pass  # The clock asks for it again.
+                case _ if log.history.adapter.is_for_next_turn(move):
+                    pass  # Nobody typed it, so nobody is to be told if it does nothing.
                 case _:
                     self.queued[move.seat] = move
 
@@ -142,7 +144,7 @@ class MoveQueue:
         """Returns the roll of an autoplayer that does not pause, if the held messages make it that player's turn."""
         options, adapter = self._context.options, self._log.history.adapter
         game = adapter.game
-        if not options.autoplay or options.pace or game.phase is Phase.ROLL:
+        if not options.autoplay or options.pace or game.phase is Phase.ROLL or game.claims:
             return None
         seat = game.seats_after(game.active)[0]
         if seat not in self.seats or seat in self.wants_away or adapter.has_vote_to_finish():
