@@ -379,8 +379,8 @@ class Node:
         if not isinstance(self._stage, Playing) and self._stage.genesis:
             self._leave_lobby(self._stage, self._stage.genesis)
         outbox, notices = self._context.outbox, []
-        stays_on_fork = isinstance(self._stage, Playing) and not self._stage.rewinding.waits_for()
-        self._keeps_events = may_keep_events and stays_on_fork and outbox.has_only_events
+        is_steady = may_keep_events and isinstance(self._stage, Playing) and self._stage.is_steady()
+        self._keeps_events = is_steady and outbox.has_only_events
         if self._keeps_events:
             outbox.flush_frames(self.transport)
         else:

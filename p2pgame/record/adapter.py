@@ -174,8 +174,8 @@ class EngineAdapter:
         return move.seat != self.game.active and move == self.early_roll(move.seat)
 
     def allows_early_move(self) -> bool:
-        """A roll would void a claim, so its owner must first get a round in which to make it."""
-        return not self.game.claims
+        """A roll would void a claim, take back its player's vote to finish, and come before the answer to an offer."""
+        return not (self.game.claims or self.game.offers or self.has_vote_to_finish())
 
     def encode(self) -> bytes:
         return pack((*self.game.snapshot(), *self.votes.encoded()))

@@ -10,9 +10,10 @@ from p2pgame.engine import Roll
 from p2pgame.engine.events import Rolled
 from p2pgame.node import notices
 from p2pgame.record.automatic import bot_move
-from p2pgame.record.table_moves import Limit, LimitAsked
+from p2pgame.record.table_moves import Limit, LimitAsked, SeatsChanged
 from p2pgame_protocol.messages import Act, recall_round
-from tests.cluster.moments import events, in_turn_order
+from p2pgame_protocol.seating import Change
+from tests.cluster.moments import events, in_turn_order, sits_down
 from tests.cluster.world import TICK
 
 
@@ -81,6 +82,17 @@ def test_events_in_a_batch_are_shown_before_the_log_goes_back(world):
     assert heights_when_shown == []
     batched.do(lambda playing: playing._switch(height, []))
     assert heights_when_shown[0] == height + 2
+
+
+def test_a_bots_events_are_not_shown_under_the_name_of_the_newcomer_who_takes_its_seat(world):
+    batched, _other = world.seat("AB", bots=["buyer"], autoplay="buyer", batches_events=True)
+    history, shown = batched.playing.log.history, []
+    batched.node.show = lambda fresh: shown.extend((notice, history.names[2]) for notice in fresh)
+    sits_down(world, batched)
+    world.run(1)
+    [seated] = [each for each in history.log if each.event == SeatsChanged(Change.SEATED, (2,))]
+    earlier = {name for each, name in shown if isinstance(each, notices.Happened) and each.round < seated.round}
+    assert len(earlier) == 1 and history.names[2] not in earlier
 
 
 def counted_commit(disk, commit, commits):

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from p2pgame.bots import decide
-from p2pgame.engine import End, Mortgage, Pay, Phase, Roll
+from p2pgame.engine import End, Finish, Leg, Mortgage, Offer, Pay, Phase, Roll
 from p2pgame.engine.deeds import set_owner
 from p2pgame.engine.events import ClaimLapsed, Rolled, TurnStarted
 from p2pgame.node import notices
@@ -82,6 +82,15 @@ def test_an_early_roll_does_not_void_a_claim(world):
     always_roll_early(following)
     assert not end_turn(world, active)
     assert (game.active, game.claims, events(active, ClaimLapsed)) == (following.seat, claims, lapsed)
+
+
+@pytest.mark.parametrize("what", ["offer", "finish"])
+def test_an_early_roll_does_not_come_before_the_answer_to_what_is_asked_in_its_round(world, what):
+    active, following, other = until_a_turn_may_end(world, world.seat("ABC"))
+    always_roll_early(following)
+    other.play(Offer((Leg("cash", other.seat, following.seat, 10),)) if what == "offer" else Finish())
+    assert not end_turn(world, active)
+    assert active.game.active == following.seat
 
 
 def test_an_early_roll_does_not_keep_a_player_from_leaving(world):

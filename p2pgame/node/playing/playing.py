@@ -100,6 +100,10 @@ class Playing:
     def must_answer(self) -> bool:
         return self.review.is_asking_player and not self.rewinding.is_asking
 
+    def is_steady(self) -> bool:
+        """Says whether the next rounds will leave the fork and the players' names as they are."""
+        return not (self.rewinding.waits_for() or self.admission.has_requests() or self.log.seating.welcomes)
+
     def arrive(self, request: JoinRequest) -> None:
         """Enters a game that this node has joined. If it has no seat there, it is a guest."""
         me = self._context.me
