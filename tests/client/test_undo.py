@@ -147,7 +147,7 @@ def test_requests_are_limited_between_draws(table, monkeypatch):
 def test_a_bid_or_trade_that_is_far_out_of_line_is_confirmed_first(table):
     first, second = in_an_auction(table)
     price = first.game.board.price[first.game.auction.square]
-    first.type(f"bid {10 * price if price < 150 else 1400}")
+    first.type(f"bid {3 * price}")
     assert "list price" in first.session.question.text
     first.type("", f"bid {price}")
     assert first.game.auction.top == price and first.session.question is None

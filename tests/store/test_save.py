@@ -25,6 +25,13 @@ def trouble_reading(path):
     return caught.value.trouble
 
 
+def test_a_save_has_one_writer_at_a_time(save):
+    assert trouble_reading(save.path) is Trouble.IN_USE
+    save.close()
+    with closing(Save(save.path, writable=True)) as again:
+        assert list(again.rounds()) == ROUNDS
+
+
 def test_only_what_is_committed_is_kept(save):
     save.append(3, [b"half a step"])
     save.put_alone("finished", b"")

@@ -52,7 +52,7 @@ class Tuning:
     one_sided_margin: int = 2  # in addition, if only a rival gets a group
     follow_up_margin: int = 45  # or instead, if such a trade is judged together with a swap that it makes possible
     leader_margin: int = 11  # how much of its lead it must gain in addition, if a rival gets a group
-    fair_share: int = 70  # how much of the other side's gain an offer must gain it, for it to accept
+    fair_share: int = 50  # how much of the other side's gain an offer must gain it, for it to accept
 
     # Its own offers:
     eager_turns: int = 28  # in how many of its first turns it looks for a deal
@@ -87,6 +87,7 @@ SLOW_BUILDING = Tuning(
     margin=10,
     one_sided_margin=15,
     follow_up_margin=10,
+    fair_share=70,
     eager_turns=8,
 )
 
