@@ -66,6 +66,7 @@ class Laptop:
         self.fuse = None  # how many more writes and sends until it crashes
         self.on_tick = None
         self.linked_at = {}
+        self._woken = None  # The node that has asked for a tick.
 
     def __repr__(self):
         return self.name
@@ -199,7 +200,10 @@ class Laptop:
         self.world.hang_up(self, self.world.by_key[peer])
 
     def wake(self):
-        self.world.later(0.05, self._wake, self.node)
+        """Like the real mesh, it keeps one request at a time. Otherwise a lone node would go ever faster."""
+        if self._woken is not self.node:
+            self._woken = self.node
+            self.world.later(0.05, self._wake, self.node)
 
     def tick(self):
         if self.node:
@@ -210,6 +214,7 @@ class Laptop:
 
     def _wake(self, node):
         if node is self.node:
+            self._woken = None
             self.call(node.tick)
 
     def _show(self, notices):
