@@ -13,7 +13,7 @@ import msgpack
 
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.lock import lock
-from p2pgame_protocol.wire import pack
+from p2pgame_protocol.wire import pack, u32
 
 FORMAT = 4  # The earlier formats have the same tables. But their releases could not replay what is written now.
 
@@ -154,9 +154,11 @@ class Save:
         return StoreError(Trouble.DAMAGED if is_damage else Trouble.CANNOT_SAVE, self.path, error)
 
     def _unwrap(self, data: object) -> bytes:
-        if not isinstance(data, bytes) or _wrap(data[4:]) != data:
-            raise StoreError(Trouble.DAMAGED, self.path, "a checksum does not match")
-        return data[4:]
+        if isinstance(data, bytes):
+            value = data[4:]
+            if data[:4] == u32(zlib.crc32(value)):
+                return value
+        raise StoreError(Trouble.DAMAGED, self.path, "a checksum does not match")
 
 
 def _uri(path: Path, *, writable: bool) -> str:
@@ -171,4 +173,4 @@ def _uri(path: Path, *, writable: bool) -> str:
 
 
 def _wrap(value: bytes) -> bytes:
-    return zlib.crc32(value).to_bytes(4, "big") + value
+    return u32(zlib.crc32(value)) + value

@@ -190,10 +190,14 @@ class Chain(Generic[Step]):
         if len(moves) > 1:
             start, count = self.machine.active() + 1, len(self.seating.seats)
             moves.sort(key=lambda move: (move.seat - start) % count)
-        next_turn = list(filter(self.machine.is_for_next_turn, moves))
-        if next_turn:
-            moves = [move for move in moves if move not in next_turn]
-        return moves, next_turn
+        this_turn: list[Move] = []
+        next_turn: list[Move] = []
+        for move in moves:
+            if self.machine.is_for_next_turn(move):
+                next_turn.append(move)
+            else:
+                this_turn.append(move)
+        return this_turn, next_turn
 
     def _play(self, moves: list[Move]) -> list[Step | SeatChange]:
         machine, seating = self.machine, self.seating

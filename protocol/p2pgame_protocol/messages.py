@@ -76,15 +76,14 @@ def read_message(raw: bytes) -> Message:
 
 def recall_round(raws: Iterable[bytes]) -> Round:
     """Reads messages from the node's own store, whose form and signatures were checked on the way in."""
-    return tuple([Signed(raw, _recall_body(raw[SIGNATURE_SIZE:])) for raw in raws])
-
-
-def _recall_body(content: bytes) -> Act | Reveal | Drop:
-    """`_read_body` takes twice as long. But it alone reads every odd encoding that it has let in."""
-    try:
-        return _decode_body(content)
-    except DecodeError:
-        return _read_body(content)
+    messages = []
+    for raw in raws:
+        try:
+            body = _decode_body(raw[SIGNATURE_SIZE:])
+        except DecodeError:  # `_read_body` takes twice as long, but it alone reads every odd encoding that it lets in.
+            body = _read_body(raw[SIGNATURE_SIZE:])
+        messages.append(Signed(raw, body))
+    return tuple(messages)
 
 
 def read_request(raw: bytes) -> Signed[Request]:

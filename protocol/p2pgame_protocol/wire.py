@@ -43,10 +43,10 @@ def domain(tag: str) -> bytes:
 
 
 def digest(tag: str, *parts: bytes) -> bytes:
-    hashed = [domain(tag)]
+    hashed = domain(tag)
     for part in parts:
-        hashed += u32(len(part)), part
-    return sha256(b"".join(hashed)).digest()
+        hashed += u32(len(part)) + part
+    return sha256(hashed).digest()
 
 
 def reader(shape: object) -> Callable[[bytes], Any]:
