@@ -10,11 +10,15 @@ from p2pgame.store.files import writing
 if sys.platform == "win32":
     import msvcrt
 
+    _TAKEN = OSError  # Windows says that permission is denied, and Wine gives no reason.
+
     def _lock_or_raise(descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
 else:
     import fcntl
+
+    _TAKEN = BlockingIOError
 
     def _lock_or_raise(descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -28,7 +32,7 @@ def lock(save: Path) -> int:
         _lock_or_raise(descriptor)
     except OSError as error:
         os.close(descriptor)
-        if isinstance(error, BlockingIOError | PermissionError):  # The second is what Windows says.
+        if isinstance(error, _TAKEN):
             raise StoreError(Trouble.IN_USE, save) from None
         raise StoreError(Trouble.CANNOT_WRITE, save, error) from None
     return descriptor
