@@ -125,10 +125,7 @@ class EngineAdapter:
 
     def has_vote_to_finish(self) -> bool:
         """Says whether any person who signs has voted to finish."""
-        for seat, player in enumerate(self.game.players):
-            if player.votes_finish and not player.out and not self.seating.is_automatic(seat):
-                return True
-        return False
+        return any(self.game.players[seat].votes_finish for seat in self.people())
 
     def has_last_vote(self, seat: int) -> bool:
         """Says whether every other person who signs has voted to finish."""

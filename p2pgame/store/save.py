@@ -154,11 +154,9 @@ class Save:
         return StoreError(Trouble.DAMAGED if is_damage else Trouble.CANNOT_SAVE, self.path, error)
 
     def _unwrap(self, data: object) -> bytes:
-        if isinstance(data, bytes):
-            value = data[4:]
-            if data[:4] == u32(zlib.crc32(value)):
-                return value
-        raise StoreError(Trouble.DAMAGED, self.path, "a checksum does not match")
+        if not isinstance(data, bytes) or _wrap(data[4:]) != data:
+            raise StoreError(Trouble.DAMAGED, self.path, "a checksum does not match")
+        return data[4:]
 
 
 def _uri(path: Path, *, writable: bool) -> str:

@@ -28,7 +28,7 @@ class Pool:
         return signer in self.answers or signer in self.faulty
 
     def has_heard_from(self, signer: bytes) -> bool:
-        return signer in self.answers or signer in self.faulty or signer in self.drops
+        return self.has_answer_from(signer) or signer in self.drops
 
     def add(self, message: Message) -> bool:
         """Takes a message for the head, and says whether it was new."""
@@ -43,7 +43,7 @@ class Pool:
             drops[slot(body)] = message
             if len(drops) > MAX_DROPS:
                 self.raws.remove(drops.pop(next(iter(drops))).raw)
-        elif body.signer in self.answers or body.signer in self.faulty:
+        elif self.has_answer_from(body.signer):
             return False
         elif fault:
             self.faulty[body.signer] = message, fault

@@ -6,7 +6,7 @@ Run many with `python -m tests.cluster.storm FIRST_SEED COUNT [JOBS]`.
 import sys
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache, partial
+from functools import partial
 from itertools import combinations
 from multiprocessing import Pool
 from unittest.mock import patch
@@ -15,9 +15,7 @@ from p2pgame.engine import Refused
 from p2pgame.engine.events import Rolled
 from p2pgame.errors import TableError
 from p2pgame.node import SeatState, notices
-from p2pgame.node.lobby import joiner
 from p2pgame.node.notices import WaitReason
-from p2pgame.record import genesis
 from p2pgame.record.table_moves import Agree, Disagree, LastRound, Limit, LimitSet, Undo, Undone
 from p2pgame_protocol import keys
 from p2pgame_protocol.chain import Chain
@@ -38,7 +36,7 @@ def nothing():
 
 @contextmanager
 def shortcuts():
-    """Spares the laptops of one process from checking a signature that it made, or reading one rule set twice."""
+    """Spares the laptops of one process from checking a signature that it made."""
     made, sign, check = set(), keys.Identity.sign, keys.check_signature
 
     def signing(identity, tag, content):
@@ -48,12 +46,7 @@ def shortcuts():
     with ExitStack() as stack:
         stack.enter_context(patch.object(keys.Identity, "sign", signing))
         stack.enter_context(patch.object(keys, "check_signature", lambda *parts: parts in made or check(*parts)))
-        for module in (genesis, joiner):
-            stack.enter_context(patch.object(module, "read_setup", _read_setup))
         yield
-
-
-_read_setup = lru_cache(maxsize=64)(genesis.read_setup)
 
 
 class Storm:

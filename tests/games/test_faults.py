@@ -250,8 +250,6 @@ def test_a_finished_game_is_offered_while_another_is_resumed(players, verify):
 
 FALSE_REVEALER = """
 import sys
-import time
-from contextlib import closing
 from p2pgame.cli import main
 from p2pgame_protocol.messages import Reveal
 from p2pgame_protocol.replica import NextRound

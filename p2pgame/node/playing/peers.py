@@ -31,8 +31,7 @@ class Peers:
         return key in self._log.seating.owners or key in self.guests
 
     def linked(self) -> list[bytes]:
-        owners = self._log.seating.owners
-        return [key for key in self._context.links if key in owners or key in self.guests]
+        return list(filter(self.is_member, self._context.links))
 
     def is_reachable(self, key: bytes) -> bool:
         """Says whether the key is linked to this node, or to a member that is."""

@@ -293,7 +293,7 @@ class Rewinding:
         if note.number == 0:
             return True
         before = recall_round(next(self._log.journal.rounds(note.number - 1)))
-        return any(body.signer == note.signer for _, body in before)
+        return is_signed_by(before, note.signer)
 
     def _concerns_me(self, note: Rewind) -> bool:
         """Says whether the asker was absent from that head on, and this node signed the round after it."""
@@ -305,8 +305,8 @@ class Rewinding:
             return False
         # Someone who signed the round before was a signer there too, even if that round dropped them.
         rounds = log.journal.rounds(max(note.number - 1, 0))
-        nearby = [*recall_round(next(rounds, ())), *recall_round(next(rounds, ()))]
-        return any(body.signer == self._context.me for _, body in nearby)
+        nearby = (*recall_round(next(rounds, ())), *recall_round(next(rounds, ())))
+        return is_signed_by(nearby, self._context.me)
 
     def _send(self) -> None:
         self._sent_at = self._context.now
