@@ -8,7 +8,7 @@ from p2pgame.node import notices
 from p2pgame.record.table_moves import Limit
 from p2pgame_protocol.messages import Move
 from tests.cluster import cheats
-from tests.cluster.moments import in_turn_order, play_until, roll
+from tests.cluster.moments import all_continue, comes_back, in_turn_order, play_until, plays_on, roll
 
 
 def gets_out(world, victim, seconds=180):
@@ -76,3 +76,26 @@ def test_a_cheat_who_dials_again_and_again_cannot_trap_a_player_who_wants_their_
 
     dial()
     assert gets_out(world, victim), victim.status.waiting
+
+
+def test_two_who_give_way_to_each_other_at_once_come_together_again(world):
+    def each_goes_on_alone():
+        world.block([one], [other])
+        for laptop in one, other:
+            world.until(lambda laptop=laptop: laptop.status.waiting.missing or not laptop.is_signer)
+            world.run(5)
+            all_continue(world, [laptop])
+            plays_on(world, [laptop])
+        world.heal()
+
+    one, other = world.seat("AB")
+    each_goes_on_alone()
+    world.until(lambda: one.status.is_asked or other.status.is_asked)
+    (one if one.status.is_asked else other).go_on()
+    world.until(lambda: one.split and other.split)
+    one.rejoin()
+    other.rejoin()
+    each_goes_on_alone()
+
+    world.until(lambda: one.status.is_asked or other.status.is_asked)
+    assert comes_back(world, one if one.status.is_asked else other)

@@ -143,12 +143,13 @@ class Forks:
         ours = self._countable(ours, fork)
         if chain.is_over and not unconfirmed:
             return False
-        # If they signed the round after the fork on this side too, they have gone back on their own moves.
+        # A side that signed the second round of the other fork too has gone back on its own moves. If each has, as
+        # when both gave way at once, that decides nothing.
         after_fork = recall_round(next(self._log.journal.rounds(fork.number + 1), ()))
-        if theirs <= _signers(after_fork) and len(theirs) <= len(ours):
-            return False
-        if ours and ours <= fork.signed_after and len(ours) <= len(theirs):  # The same, seen from the other side.
-            return True
+        they_went_back = theirs <= _signers(after_fork) and len(theirs) <= len(ours)
+        we_went_back = bool(ours) and ours <= fork.signed_after and len(ours) <= len(theirs)
+        if we_went_back != they_went_back:
+            return we_went_back
 
         we_went_on = not theirs.isdisjoint(unconfirmed)
         they_went_on = any(not ours.isdisjoint(statuses[peer].unconfirmed) for peer in theirs)
