@@ -8,7 +8,7 @@ from p2pgame.node.notices import Split
 from p2pgame.text.wording.absence import summary_lines
 from p2pgame_protocol.messages import Act
 from tests.cluster import cheats
-from tests.cluster.moments import audited, is_asked, plays_on, record_of
+from tests.cluster.moments import all_continue, audited, is_asked, plays_on, record_of
 from tests.node.seats import all_agree, dies, goes_out, holder, moves_to, others_resign
 
 
@@ -100,6 +100,23 @@ def test_leaving_one_seat_there_takes_the_other_back_by_right(world):
     if old.status.is_asked:  # The stand-in has moved in the round that let it back.
         old.rejoin()
     assert old.status.own_seats == (0,) and plays_on(world, [old, other])
+
+
+def test_leaving_a_seat_there_lapses_when_that_would_cost_more_here(world):
+    old, friend, other = world.seat(["EA", "F", "K"])
+    world.block([old, friend], [other])
+    world.run(5)
+    moves_to(world, other, 0)
+    moves_to(world, other, 1)
+    all_continue(world, [old, friend])
+    world.heal()
+    is_asked(world, other)
+    other.go_on()
+    world.until(lambda: old.split)
+    old.node.give(0, old.split.id)
+    assert old.split.given == (0,)
+    plays_on(world, [old, friend])
+    assert [lost.seat for lost in old.split.seats_to_decide] == [0, 1]
 
 
 def test_rewind(world):

@@ -314,7 +314,7 @@ class Review:
         return tuple(dict.fromkeys(names))
 
     def _with_loss(self, split: Split, preview: Preview) -> Split:
-        """Fills in what the answers would cost on this node's own fork, as it is now."""
+        """Fills in what the answers would cost on this node's own fork, as it is now. A new cost needs new answers."""
         self._measured_at = self._log.chain.head
         loss = Loss.of(self._log, split.round)
         keeps_rounds = preview.premises.has_fork
@@ -322,7 +322,7 @@ class Review:
         may_be_news = loss.has_draw or not split.loss  # Once the split has been shown, only a new draw can add this.
         if may_be_news and not keeps_rounds and self._may_have_shown_draw(preview):
             suspicions = tuple(dict.fromkeys([*suspicions, Suspicion.SAW_DRAW]))
-        return replace(
+        measured = replace(
             split,
             suspicions=suspicions,
             events_lost=0 if keeps_rounds else loss.events,
@@ -331,6 +331,7 @@ class Review:
             revived_there=self._log.moves_given_up(split.summary.height, split.summary.head),
             loss=loss.id,
         )
+        return measured if measured.id == split.id else replace(measured, given=())
 
     def _tell(self, split: Split) -> None:
         self._told_id = split.id
