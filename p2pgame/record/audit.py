@@ -44,10 +44,9 @@ class Audit:
     def __init__(self, file: BinaryIO, adapter: type[EngineAdapter] = EngineAdapter) -> None:
         self._entries = read_entries(file)
         self.offset = 0  # Where in the file the latest entry begins.
-        self.cheats: list[Cheated] = []
         self.moves_check = Check.PASSED
         self.first_bad_move: int | None = None  # The round in which the check of the automatic moves first failed.
-        self._convicted: set[bytes] = set()
+        self._convicted: dict[bytes, tuple[Offence, int]] = {}  # What each key did, and in which round.
         offset = 0
         try:
             _, offset, raw = next(self._entries)
@@ -55,6 +54,12 @@ class Audit:
         except Malformed as error:
             raise BadRecord("the first record", getattr(error, "offset", offset), str(error)) from None
         self.history = History(self.genesis.new_chain(adapter))
+
+    @property
+    def cheats(self) -> list[Cheated]:
+        """The names depend on the acceptances, which come after the proofs. A key of another fork has no names."""
+        blamed = [Cheated(self.history.names_to_blame([key]), *offence) for key, offence in self._convicted.items()]
+        return [cheat for cheat in blamed if cheat.names]
 
     @property
     def is_confirmed(self) -> bool:
@@ -94,9 +99,7 @@ class Audit:
             raise BadRecord(where, entry.offset, str(error)) from None
         if key in self._convicted:
             raise BadRecord(where, entry.offset, "a second proof against one key")
-        self._convicted.add(key)
-        if names := self.history.names_to_blame([key]):  # A key of another fork says nothing about this one.
-            self.cheats.append(Cheated(names, proof.offence, number))
+        self._convicted[key] = proof.offence, number
 
     def _check_acceptance(self, entry: Entry) -> None:
         chain, standing = self.history.chain, self.history.standing

@@ -296,6 +296,17 @@ def test_a_proof_against_a_thiefs_key_does_not_name_the_victim_as_a_cheat(world)
     assert [each.names for each in audit.cheats] == [('"A"',)]
 
 
+def test_a_proof_names_a_player_plainly_once_the_former_holder_has_accepted(world):
+    old, other = world.seat("AB")
+    spare = spare_asks(world, other, "A")
+    all_agree(world, old, other)
+    plays_on(world, [spare, other])
+    spare.is_honest = False
+    cheats.shout(spare, cheats.with_another_commitment(next(b for _, b in spare.chain.last if b.signer == spare.key)))
+    world.run(3)
+    assert [each.names for each in audited(record_of(other)).cheats] == [other.status.cheats] == [("A",)]
+
+
 def test_a_stored_gift_of_ones_own_seat_is_not_called_sit(world):
     victim, cheat = world.seat("AB")
     cheat.node.sit(0)
