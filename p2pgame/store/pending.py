@@ -103,6 +103,15 @@ class PendingFile:
             _remove(self._save.path)
 
 
+def take_back_approvals(folder: Path, rematch_of: str) -> None:
+    """Forgets what earlier runs approved for a rematch of this save. It passes over a seat that is open."""
+    for path in _paths(folder):
+        with suppress(StoreError, Malformed), closing(Save(path, writable=False)) as save:
+            if save.get("approved") and _read(save.need("seat")).rematch_of == rematch_of:
+                with closing(Save(path, writable=True)) as writable:
+                    writable.put_alone("approved", b"")
+
+
 def seats_to_return_to(folder: Path, after: float = 0) -> list[PendingSeat]:
     """Returns the seats that were asked for after a time, the latest first. Those left on purpose do not count."""
     seats: list[tuple[float, PendingSeat]] = []

@@ -1,12 +1,13 @@
 """What is kept of a guest's seat before its game is saved."""
 
 import pytest
+from msgspec.structs import replace
 
 from p2pgame.data import load_rules
 from p2pgame.node.address import Address
 from p2pgame.record.setup import Extras, Setup
 from p2pgame.record.terms import Approval, Terms
-from p2pgame.store.pending import PendingFile, PendingSeat
+from p2pgame.store.pending import PendingFile, PendingSeat, take_back_approvals
 from p2pgame_protocol.charter import Seat
 
 KEY = bytes(range(32))
@@ -26,3 +27,21 @@ def test_an_approval_is_kept_unless_it_was_taken_back_or_the_guest_left(tmp_path
     found = PendingFile.find(tmp_path, SEAT.table)
     assert found.approval == (approval if is_given and not has_left else None)
     found.close()
+
+
+def test_a_new_run_of_a_rematch_takes_back_what_earlier_runs_approved_for_it(tmp_path):
+    approval = Approval(Terms.of([Seat("Kari", KEY, None)], Setup(load_rules("classic")), KEY), is_given=True)
+    seats = [replace(SEAT, table=bytes([number]) * 16, rematch_of=game) for number, game in enumerate("aab")]
+    crashed, resumed, of_another_game = files = [PendingFile.create(tmp_path, seat, KEY) for seat in seats]
+    for pending in files:
+        pending.update(pending.seat, approval)
+    crashed.close()
+    of_another_game.close()
+
+    take_back_approvals(tmp_path, "a")
+
+    resumed.close()
+    found = [PendingFile.find(tmp_path, seat.table) for seat in seats]
+    assert [pending.approval for pending in found] == [None, approval, approval]
+    for pending in found:
+        pending.close()

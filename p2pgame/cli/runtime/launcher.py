@@ -39,7 +39,7 @@ from p2pgame.record.rematch import Rematch
 from p2pgame.record.terms import Approval
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.home import SavedGame
-from p2pgame.store.pending import PendingFile, PendingSeat
+from p2pgame.store.pending import PendingFile, PendingSeat, take_back_approvals
 from p2pgame.store.save import Save, lock
 from p2pgame.text.i18n import _
 from p2pgame.text.invocation import command_line, has_terminal
@@ -144,6 +144,7 @@ class Launcher:
         node = resume_node(save, self._options)
         self._rematch_of, self._port = save.path.stem, int(save.get("port") or DEFAULT_PORT)
         save.close()
+        take_back_approvals(self.home.lobbies, self._rematch_of)  # Only what the player says from now on counts.
         try:
             return node.rematch(), [address for known in node.addresses().values() for address in known]
         except TableError as error:
