@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,10 +14,11 @@ from p2pgame.node import limits
 from p2pgame.node.context import Context, Link, NodeOptions
 from p2pgame.node.frames import Address, Fetch, Frame, JoinRequest, ProofFrame, TableInfo, read_frame
 from p2pgame.node.lobby.joiner import Contact, Joiner
-from p2pgame.node.lobby.meeting import Meeting, Sighting
+from p2pgame.node.lobby.kept_seats import KeepSeat, KeptSeat, KeptSeats
+from p2pgame.node.lobby.meeting import Meeting
 from p2pgame.node.lobby.opener import Opener
-from p2pgame.node.lobby.room import has_same_seats
 from p2pgame.node.lobby.seats import Seats, new_places
+from p2pgame.node.lobby.sighting import Sighting
 from p2pgame.node.notes import Notes
 from p2pgame.node.notices import DropPlan, LobbyChanged, Notice, RejectReason, TurnedAway
 from p2pgame.node.outbox import Transport
@@ -36,10 +36,6 @@ from p2pgame_protocol.wire import Malformed
 
 TICK = 0.1  # seconds between calls to `tick`
 
-# Stores a key that asks for seats in a lobby, with the table, the names, the opener's key and address, and the terms
-# that its player has approved.
-KeepSeat: TypeAlias = Callable[[Identity, bytes, Names, bytes, Address, Approval | None], None]
-
 logger = logging.getLogger(__name__)
 
 
@@ -50,14 +46,6 @@ class Environment(Struct):
     serial: int  # This must be larger at each start of the program.
     new_journal: Callable[[Identity, Genesis], Journal]
     keep_seat: KeepSeat = lambda *_: None
-
-
-class _KeptSeat(NamedTuple):
-    """What has been stored for a seat in a lobby."""
-
-    names: Names
-    contact: Contact
-    approval: Approval | None
 
 
 class Node:
@@ -80,7 +68,7 @@ class Node:
         self._notes = Notes(self._context, environment.serial)
         self._has_failed = False
         self._meeting: Meeting | None = None
-        self._kept: dict[bytes, _KeptSeat] = {}  # By table. A rematch may come back to one that it has left.
+        self._kept = KeptSeats(self._context, environment.keep_seat)
         self._last_lobby: LobbyStatus | None = None
         self._status: Status | None = None
 
@@ -121,14 +109,14 @@ class Node:
         request = JoinRequest(tuple(names), wants_seat, seat=seat)
         if rematch:
             request = replace(request, rematch_pass=rematch.sign_pass(self._context.me, self.table_id))
-        if approval:  # It may be on disk from an earlier run, and must then be taken back there too.
-            self._kept.setdefault(self.table_id, _KeptSeat(request.names, Contact(contact, at, None), approval))
+        if approval:
+            self._kept.remember(self.table_id, KeptSeat(request.names, contact, at, approval))
         self._stage = Joiner(
             self._context,
             self._notes,
             request,
             Contact(contact, at, game),
-            keep_seat=self._keep_seat,
+            kept=self._kept,
             rematch=rematch,
             approval=approval,
             came_for_lobby=is_back or game is None,
@@ -140,15 +128,12 @@ class Node:
 
         One that `is_revised` is an ordinary table that begins with that game's seats and terms.
         """
-        self._meeting = meeting = Meeting(self._context, rematch)
-        if is_revised:
-            meeting.move_to(meeting.new_table_id())
-        meeting.wants_same_terms = not is_revised
-        self._stage = self._rematch_table(rematch, self.table_id, is_revised=is_revised, is_approved=True)
+        self._meeting = self._new_meeting(rematch)
+        self._stage = self._meeting.open_first_table(is_revised=is_revised)
 
     def join_rematch(self, rematch: Rematch, revised: Sighting) -> None:
         """Goes straight to a table with changes that another player of the finished game has opened."""
-        self._meeting = Meeting(self._context, rematch)
+        self._meeting = self._new_meeting(rematch)
         self._go_to(self._meeting, revised)
 
     def resume(self, genesis: Genesis, journal: Journal) -> None:
@@ -206,7 +191,8 @@ class Node:
         """Takes back a guest's `ready`, the opener's `start`, or anyone's wish to play again."""
         with self._step():
             self._lobby().wait()
-            self._note_last_word(wants_same_terms=False, approves_here=False)
+            self._note_last_word(wants_same_terms=False)
+            self._kept.take_back(self.table_id)
 
     def start(self) -> None:
         """Starts the game as soon as all are ready."""
@@ -449,14 +435,12 @@ class Node:
             stage = self._stage
             if isinstance(stage, Playing) and not self._meeting:
                 with suppress(TableError):
-                    self._meeting = Meeting(self._context, self.rematch())
+                    self._meeting = self._new_meeting(self.rematch())
             if not (meeting := self._meeting):
                 return
             meeting.note(seen)
             if isinstance(stage, Playing):
                 return
-            if seen.setup is None and not self._has_approved(seen.table):
-                return  # No honest opener has started that game with a seat for this node.
             is_stranded = isinstance(stage, Joiner) and stage.opener_is_missing
             if meeting.should_move_to(seen, is_stranded=is_stranded, is_waiting=self._is_waiting_rematch()):
                 self._go_to(meeting, seen)
@@ -488,8 +472,7 @@ class Node:
 
     def _end_step(self) -> None:
         if isinstance(self._stage, Joiner) and self._stage.is_closed:
-            self._stage.is_closed = False
-            self._table_closed(has_started=self._stage.has_started)
+            self._table_closed(self._stage)
         self._stage.step()
         if not isinstance(self._stage, Playing) and self._stage.genesis:
             self._leave_lobby(self._stage, self._stage.genesis)
@@ -516,11 +499,7 @@ class Node:
                 with lobby.own_change() if isinstance(lobby, Opener) else nullcontext():
                     yield lobby
                 return
-            table = meeting.new_table_id()
-            come = [seat.name for seat in lobby.room.seats if seat.key in lobby.room.ready]
-            revised = self._rematch_table(meeting.rematch, table, is_revised=True, is_approved=True, expected=come)
-            if not has_same_seats(lobby.room, revised.room):  # A change names a seat by its place in what is shown.
-                raise TableError(TableCode.NOT_OPENER)
+            table, revised = meeting.revise(lobby.room)
             with revised.own_change():
                 yield revised  # If the change is refused, the node stays where it is.
             if isinstance(lobby, Opener):
@@ -529,66 +508,37 @@ class Node:
             self._stage = revised
             self._note_last_word(wants_same_terms=False)
 
-    def _note_last_word(self, *, wants_same_terms: bool, approves_here: bool = True) -> None:
-        """The player has chosen at this table. That takes back every other approval that they gave, on disk too."""
+    def _note_last_word(self, *, wants_same_terms: bool) -> None:
+        """The player has chosen at this table. That takes back the approvals that they gave at any other."""
         if self._meeting:
             self._meeting.wants_same_terms = wants_same_terms
-        for table, kept in self._kept.items():
-            if kept.approval and not (approves_here and table == self.table_id):
-                self._store_seat(table, kept._replace(approval=None))
+        self._kept.take_back_all(but=self.table_id)
 
-    def _has_approved(self, table: bytes) -> bool:
-        kept = self._kept.get(table)
-        return bool(kept and kept.approval and kept.approval.is_given)
+    def _new_meeting(self, rematch: Rematch) -> Meeting:
+        return Meeting(self._context, self._notes, self._kept, rematch)
 
     def _go_to(self, meeting: Meeting, seen: Sighting) -> None:
-        """Going to a table approves nothing. One that has started is judged by what was stored for it."""
-        rematch = meeting.rematch
-        is_revised = bool(seen.setup and seen.setup.is_revised)
-        names, approval = rematch.own_names, Approval(rematch.terms, meeting.wants_same_terms and not is_revised)
-        if seen.setup is None and (kept := self._kept.get(seen.table)):
-            names, approval = kept.names, kept.approval or approval
-        meeting.visit(seen.table)
+        names, approval = meeting.party_for(seen)
+        meeting.move_to(seen.table)
         self.join(
             names,
             seen.key,
             seen.address,
             seen.game,
             wants_seat=True,
-            rematch=rematch,
+            rematch=meeting.rematch,
             approval=approval,
             is_back=True,
-            is_plain_rematch=not is_revised,
+            is_plain_rematch=not seen.is_revised,
         )
         self._context.outbox.notify(LobbyChanged())
 
-    def _table_closed(self, *, has_started: bool) -> None:
-        """A player who is looking for a rematch opens their own table again, and is asked unless they want it."""
-        if meeting := self._meeting:
-            meeting.table_closed(has_started=has_started)
-            meeting.move_to(meeting.own_table)
-            self._stage = self._rematch_table(
-                meeting.rematch, self.table_id, is_revised=False, is_approved=meeting.wants_same_terms
-            )
+    def _table_closed(self, joiner: Joiner) -> None:
+        joiner.is_closed = False
+        if self._meeting:
+            self._stage = self._meeting.leave_closed_table(has_started=joiner.has_started)
         else:
             self._context.outbox.notify(TurnedAway(RejectReason.CLOSED))
-
-    def _rematch_table(
-        self, rematch: Rematch, table: bytes, *, is_revised: bool, is_approved: bool, expected: list[str] | None = None
-    ) -> Opener:
-        """`start` waits there for the `expected` players, or else for all."""
-        if expected is None:
-            expected = [seat.name for seat in rematch.seats]
-        seats = Seats.for_rematch(rematch, self._context.me, table, is_revised=is_revised)
-        return Opener(self._context, self._notes, seats, expected, Approval(rematch.terms, is_approved))
-
-    def _keep_seat(self, names: Names, contact: Contact, approval: Approval | None) -> None:
-        self._store_seat(self.table_id, _KeptSeat(names, contact, approval))
-
-    def _store_seat(self, table: bytes, seat: _KeptSeat) -> None:
-        self._kept[table] = seat
-        names, contact, approval = seat
-        self._environment.keep_seat(self.identity, table, names, contact.key, contact.address, approval)
 
     def _playing(self) -> Playing:
         if not isinstance(self._stage, Playing):

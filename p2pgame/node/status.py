@@ -8,7 +8,7 @@ from p2pgame.engine import Game
 from p2pgame.names import Names
 from p2pgame.node.context import NodeOptions
 from p2pgame.node.frames import Applicant
-from p2pgame.node.lobby.meeting import Invitation
+from p2pgame.node.lobby.sighting import Invitation
 from p2pgame.node.notices import Proposed, RewindAsked, SeatAsked, Split, Waiting
 from p2pgame.node.playing.seat import SeatState
 from p2pgame.record.automatic import Check

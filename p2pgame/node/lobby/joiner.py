@@ -1,6 +1,6 @@
 """A node that has come to someone else's table. It asks to come in, waits in the lobby, and is handed the charter."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from p2pgame.names import Names, distinct, is_same_party
 from p2pgame.node import frames, notices
 from p2pgame.node.context import Context
 from p2pgame.node.frames import Address, Applicant, Frame, JoinRequest, Room
+from p2pgame.node.lobby.kept_seats import KeptSeat, KeptSeats
 from p2pgame.node.lobby.room import lobby_status, names_in, with_clean_names
 from p2pgame.node.lobby.seats import most_players
 from p2pgame.node.notes import Notes
@@ -46,13 +47,12 @@ class Joiner:
         request: JoinRequest,
         contact: Contact,
         *,
-        keep_seat: Callable[[Names, Contact, Approval | None], None],
+        kept: KeptSeats,
         rematch: Rematch | None = None,
         approval: Approval | None = None,
         came_for_lobby: bool,
         is_plain_rematch: bool,
     ) -> None:
-        """`keep_seat` stores what this node needs in order to come back, should the game start without its link."""
         self.request = request
         self._nameplates: dict[bytes, Names] = {}  # The players at each computer that has answered this node's knock.
         self.approval = approval  # There is none until a room has been seen.
@@ -65,7 +65,7 @@ class Joiner:
         self._notes = notes
         self.is_closed = False  # The opener has given its table up.
         self._contact, self._address, self._game = contact
-        self._keep_seat = keep_seat
+        self._kept = kept
         self._rematch = rematch
         self._came_for_lobby = came_for_lobby  # Its player has not chosen to come into a game under way.
         self._is_plain_rematch = is_plain_rematch  # The table was listed as a rematch with no changes.
@@ -364,7 +364,8 @@ class Joiner:
 
     def _store(self) -> None:
         if self.request.wants_seat and self._game is None:
-            self._keep_seat(self.request.names, Contact(self._contact, self._address, None), self.approval)
+            seat = KeptSeat(self.request.names, self._contact, self._address, self.approval)
+            self._kept.store(self._context.table_id, seat)
 
 
 def _check_bots(seats: Iterable[Seat]) -> None:

@@ -4,43 +4,34 @@ Each node opens a table, and gives it up for one with a lower id. It goes to a t
 says so.
 """
 
-from msgspec import Struct
+from collections.abc import Collection
 
+from p2pgame.errors import TableCode, TableError
 from p2pgame.names import Names
 from p2pgame.node.context import Context
-from p2pgame.node.frames import Address
+from p2pgame.node.frames import Room
+from p2pgame.node.lobby.kept_seats import KeptSeats
+from p2pgame.node.lobby.opener import Opener
+from p2pgame.node.lobby.room import has_same_seats
+from p2pgame.node.lobby.seats import Seats
+from p2pgame.node.lobby.sighting import Invitation, Sighting
+from p2pgame.node.notes import Notes
 from p2pgame.node.notices import InvitationsChanged
 from p2pgame.record.rematch import Rematch
-from p2pgame.record.setup import Setup
+from p2pgame.record.terms import Approval
 from p2pgame_protocol.wire import digest
 
 LISTING_LAG = 3.0  # seconds by which the news of a table can be out of date
 
 
-class Sighting(Struct, frozen=True):
-    """A table that the network has found, with the node that answered for it."""
-
-    table: bytes
-    key: bytes
-    address: Address
-    setup: Setup | None  # Only a lobby has one.
-    game: bytes | None
-
-
-class Invitation(Struct, frozen=True):
-    """Players of the finished game have opened a table with changes."""
-
-    by: Names
-    table: Sighting
-
-
 class Meeting:
-    def __init__(self, context: Context, rematch: Rematch) -> None:
+    def __init__(self, context: Context, notes: Notes, kept: KeptSeats, rematch: Rematch) -> None:
         self.rematch = rematch
-        self.own_table = context.table_id
         self.wants_same_terms = False  # The player's last word was to play again with no changes.
         self._context = context
-        self._visited: set[bytes] = set()
+        self._notes = notes
+        self._kept = kept
+        self._own_table = context.table_id
         self._closed_at: dict[bytes, float] = {}
         self._invitations: dict[bytes, tuple[Sighting, float]] = {}  # By old key, with the time it was last seen.
         self._revised_table = context.table_id
@@ -56,7 +47,7 @@ class Meeting:
     def note(self, seen: Sighting) -> None:
         """Keeps one invitation from each player. Another from the same player waits until the first has lapsed."""
         opener = self._opener_of(seen)
-        if not (opener and seen.setup and seen.setup.is_revised) or opener == self.rematch.old_key:
+        if not (opener and seen.is_revised) or opener == self.rematch.old_key:
             return
         if opener not in self._invitations:
             self._context.outbox.notify(InvitationsChanged())
@@ -77,33 +68,65 @@ class Meeting:
         if seen.table == self._context.table_id:
             return False
         if seen.setup is None:  # A table that this node had given up may have started with a seat for it after all.
-            return seen.table in self._visited and (is_waiting or is_stranded)
-        if seen.setup.is_revised or not self._opener_of(seen):
+            return self._kept.approved_at(seen.table) is not None and (is_waiting or is_stranded)
+        if seen.is_revised or not self._opener_of(seen):
             return False
         # Nobody comes to the table of a proven cheat, so it goes to theirs whatever its id.
-        is_unwanted = self.rematch.is_convicted and self._context.table_id == self.own_table
+        is_unwanted = self.rematch.is_convicted and self._context.table_id == self._own_table
         return is_stranded or (is_waiting and (seen.table < self._context.table_id or is_unwanted))
 
-    def visit(self, table: bytes) -> None:
-        self._visited.add(table)
-        self.move_to(table)
+    def party_for(self, seen: Sighting) -> tuple[Names, Approval | None]:
+        """Returns who goes to a table from here, and what they have approved there. Going there approves nothing."""
+        if seen.setup is None and (seat := self._kept.approved_at(seen.table)):
+            return seat.names, seat.approval
+        return self.rematch.own_names, Approval(self.rematch.terms, self.wants_same_terms and not seen.is_revised)
 
-    def table_closed(self, *, has_started: bool) -> None:
-        """A lobby that has closed may yet turn out to have started. A game that has no seat here never will have."""
+    def open_first_table(self, *, is_revised: bool) -> Opener:
+        if is_revised:
+            self.move_to(self._new_table_id())
+        self.wants_same_terms = not is_revised
+        return self._open(self._context.table_id, is_revised=is_revised, is_approved=True)
+
+    def leave_closed_table(self, *, has_started: bool) -> Opener:
+        """Opens this node's own table again. Its player is asked there, unless they still want the same terms.
+
+        A lobby that has closed may yet turn out to have started. A game that has no seat here never will have.
+        """
         if has_started:
-            self._visited.discard(self._context.table_id)
+            self._kept.take_back(self._context.table_id)
         self._closed_at[self._context.table_id] = self._context.now
+        self.move_to(self._own_table)
+        return self._open(self._own_table, is_revised=False, is_approved=self.wants_same_terms)
 
-    def new_table_id(self) -> bytes:
-        """A table with changes gets an id of its own, so that nobody is at it without having chosen to go there."""
-        self._revised_table = digest("revised table", self._revised_table)[:16]
-        return self._revised_table
+    def revise(self, room: Room) -> tuple[bytes, Opener]:
+        """Makes a table for changes to the waiting rematch in `room`, and returns its id too. Nobody is there yet."""
+        table = self._new_table_id()
+        come = [seat.name for seat in room.seats if seat.key in room.ready]
+        revised = self._open(table, is_revised=True, is_approved=True, expected=come)
+        if not has_same_seats(room, revised.room):  # A change names a seat by its place in what is shown.
+            raise TableError(TableCode.NOT_OPENER)
+        return table, revised
 
     def move_to(self, table: bytes) -> None:
         """Hangs up on everyone, since a link belongs to one table."""
         for peer in self._context.links:
             self._context.outbox.disconnect(peer)
         self._context.table_id = table
+
+    def _open(
+        self, table: bytes, *, is_revised: bool, is_approved: bool, expected: Collection[str] | None = None
+    ) -> Opener:
+        """`start` waits there for the `expected` players, or else for all."""
+        rematch = self.rematch
+        if expected is None:
+            expected = [seat.name for seat in rematch.seats]
+        seats = Seats.for_rematch(rematch, self._context.me, table, is_revised=is_revised)
+        return Opener(self._context, self._notes, seats, expected, Approval(rematch.terms, is_approved))
+
+    def _new_table_id(self) -> bytes:
+        """A table with changes gets an id of its own, so that nobody is at it without having chosen to go there."""
+        self._revised_table = digest("revised table", self._revised_table)[:16]
+        return self._revised_table
 
     def _opener_of(self, seen: Sighting) -> bytes | None:
         """Returns the old key of a lobby's opener, if that is someone whom this node would play again with."""
