@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from os.path import exists
 from pathlib import Path
 
@@ -59,7 +59,8 @@ def standard(rules: Rules) -> Rules:
     return _built_in(rules.base if rules.base in BUILT_IN else DEFAULT)
 
 
-def differences(rules: Rules) -> list[Difference]:
+@lru_cache(maxsize=32)  # A list of games asks about the same few rule sets again and again.
+def differences(rules: Rules) -> Sequence[Difference]:
     """Lists every way in which the rules differ from their standard set. Their name and title are not trusted."""
     return compare(standard(rules), rules)
 
