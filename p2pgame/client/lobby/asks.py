@@ -79,13 +79,12 @@ def _waiting_rematch(lobby: LobbyStatus) -> Iterator[Ask]:
         answers = []
         if len(lobby.seats) - len(awaited) > 1:
             answers.append(Answer(_("play without {players}").format(players=players), Command("start")))
-        answers.append(Answer(_("wait, I am not ready"), Command("no"), ("no",), run=lambda call: call.node.wait()))
+        answers.append(_not_yet(_("wait, I am not ready")))
         yield _waiting([text], answers)
 
 
 def _guest_waits(lobby: LobbyStatus) -> Ask:
-    not_yet = Answer(_("wait, I am not ready"), Command("no"), ("no",), run=lambda call: call.node.wait())
-    return _waiting([_("You are ready."), *_awaited_lines(lobby)], [not_yet])
+    return _waiting([_("You are ready."), *_awaited_lines(lobby)], [_not_yet(_("wait, I am not ready"))])
 
 
 def _opener_waits(lobby: LobbyStatus) -> Ask:
@@ -94,7 +93,7 @@ def _opener_waits(lobby: LobbyStatus) -> Ask:
         for seat in (*lobby.reserved_seats, *lobby.unready_seats)
     ]
     if lobby.is_starting:
-        answers.append(Answer(_("never mind"), Command("no"), ("no",), run=lambda call: call.node.wait()))
+        answers.append(_not_yet(_("never mind")))
     return _waiting(_awaited_lines(lobby), answers)
 
 
@@ -109,6 +108,11 @@ def _waiting(sentences: list[str], answers: list[Answer]) -> Ask:
     text = " ".join(sentences)
     lines = [text] if text else []
     return Ask(kind=Kind.LOBBY_WAIT, about=text, urgency=Urgency.OPTIONAL, lines=lines, answers=answers, is_own=True)
+
+
+def _not_yet(label: str) -> Answer:
+    """Returns the answer that takes back a guest's `ready` or an opener's `start`."""
+    return Answer(label, Command("no"), ("no",), run=lambda call: call.node.wait())
 
 
 def _approve(number: int, call: Call) -> None:
