@@ -254,3 +254,20 @@ def test_someone_who_has_come_for_a_seat_is_not_listed_as_watching(table):
     table.world.run(2)
     ola.type("yes", "say welcome")
     assert [client.session.status.playing.spectators for client in (kari, ola, spare)] == [(), (), ()]
+
+
+def test_a_spare_is_never_said_to_be_watching_on_its_way_to_a_dead_laptops_seat(table):
+    kari, ola = table.start()
+    dies(table, kari)
+    spare = table.spare("Kari", ola)
+    table.world.run(2)
+    ola.session.take("yes")
+    watching = set()
+
+    def is_seated():
+        games = [game for client in (ola, spare) if (game := client.laptop.node.status.playing)]
+        watching.update(name for game in games for name in game.spectators)
+        return len(games) == 2 and games[1].own_seats
+
+    table.world.until(is_seated)
+    assert watching == set()

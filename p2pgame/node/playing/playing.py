@@ -143,6 +143,9 @@ class Playing:
     def status(self) -> GameStatus:
         history, seating, vote = self.log.history, self.log.seating, self.drop_vote.own
         people = {number: seat.key for number, seat in enumerate(seating.seats) if seat.key}
+        askers = self.hand_overs.askers()
+        if self.seat_moves.asking_for():  # It makes no request until it has caught up.
+            askers.add(self._context.me)
         return GameStatus(
             history=history,
             rewinds=self.log.rewinds,
@@ -170,7 +173,7 @@ class Playing:
             away_seats=frozenset(history.adapter.away.difference(self.moves.seats) | self.moves.wants_away),
             goes_away_at=self.idle.goes_away_at,
             countdowns=self.presence.countdowns(),
-            spectators=self.peers.spectators(self.hand_overs.askers()),
+            spectators=self.peers.spectators(askers),
             cheats=history.names_to_blame(self.log.replica.convictions),
             moves_check=self.log.moves_check if history.chain.is_over else Check.PASSED,
             time_left=self.clock.left,
