@@ -153,6 +153,7 @@ def test_the_doctor_tells_what_is_in_the_way(lan, players, tmp_path):
     assert f"OK: {host.name}'s table" in doctor(here)
     there.drop(INCOMING_CALLS)
     assert f"{host.address}, and does not answer" in doctor(here)
+    assert "sudo ufw allow 27182/tcp" in doctor(there)  # That is where the guest's doctor sends them.
     lonely = lan.alone()
     lonely.drop(MULTICAST)
     problems = doctor(lonely)

@@ -173,6 +173,4 @@ def _tables(finder: Finder, firewall: str) -> Iterator[Finding]:
             "a phone's hotspot does not. Where only multicast is stopped, join by the address on the opener's screen."
         )
         yield Finding(None, _("No table was found."), advice)
-        yield Finding(
-            None, _("Whether others can reach this machine cannot be seen from it. If they cannot:"), firewall
-        )
+    yield Finding(None, _("Whether others can reach this machine cannot be seen from it. If they cannot:"), firewall)
