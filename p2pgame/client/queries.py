@@ -1,6 +1,7 @@
 """What the commands that only show something say, as lines of text. Every view shows the same lines."""
 
 from p2pgame.client import result
+from p2pgame.client.editions.origin import based_on
 from p2pgame.client.handlers import Call
 from p2pgame.data import differences
 from p2pgame.engine import Code, Offer, Rules
@@ -107,7 +108,7 @@ def rules(call: Call) -> list[str]:
 
 def rules_lines(rules: Rules) -> list[str]:
     """Returns a line with the rule set's name and goal, and one for each way in which it is not the standard set."""
-    changes = difference_lines(rules, differences(rules))
+    changes = [*based_on(rules), *difference_lines(rules, differences(rules))]
     title = _("Rules: {title}.")
     if changes:
         title = _("Rules: {title}, with changes.")

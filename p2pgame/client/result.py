@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from p2pgame.client.editions.origin import based_on
 from p2pgame.data import differences
 from p2pgame.names import distinct
 from p2pgame.node import GameStatus
@@ -41,7 +42,7 @@ def circumstances(
     changes = [_("Changed rule. {change}").format(change=change) for change in changes]
     if len(changes) > MOST_CHANGES and not in_full:
         changes[MOST_CHANGES - 1 :] = [_("… and {count} more changes").format(count=len(changes) - MOST_CHANGES + 1)]
-    return [*lines, *changes]
+    return [*lines, *based_on(setup.rules), *changes]
 
 
 def facts(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from p2pgame.client.editions.origin import based_on
 from p2pgame.data import differences, standard
 from p2pgame.engine import LATEST_REVISION, Rules
 from p2pgame.engine.differences import compare
@@ -20,7 +21,7 @@ from p2pgame.text.wording.votes import span
 def unusual_rules(rules: Rules, *, with_familiar: bool) -> list[str]:
     """Lists how the rules differ from the standard ones. The form has rows of its own for the familiar house rules."""
     found = [each for each in differences(rules) if with_familiar or each.path[0] not in FAMILIAR]
-    lines = changes_in_brief(rules, found)
+    lines = [*based_on(rules), *changes_in_brief(rules, found)]
     if rules.revision != LATEST_REVISION:
         lines.append(_("These are the rules of an earlier release, without the later corrections."))
     return lines
