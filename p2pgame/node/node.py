@@ -217,7 +217,7 @@ class Node:
 
     def choose_look(self, seat: int, piece: int, colour: int) -> None:
         """Pieces and colours are numbered from 1, and 0 leaves one as it is."""
-        with self._changing() as lobby:
+        with self._changing(seat) as lobby:
             lobby.choose_look(seat, piece, colour)
 
     def change_rules(self, rules: Rules) -> None:
@@ -235,7 +235,7 @@ class Node:
             seats.setup = replace(seats.setup, time_limit=seconds)
 
     def change_handicap(self, seat: int, cash: int) -> None:
-        with self._changing() as lobby:
+        with self._changing(seat) as lobby:
             _opener(lobby).seats.change_handicap(seat, cash)
 
     def add_bot(self, level: str) -> None:
@@ -243,17 +243,17 @@ class Node:
             _opener(lobby).seats.add_bot(level)
 
     def change_bot(self, seat: int, level: str) -> None:
-        with self._changing() as lobby:
+        with self._changing(seat) as lobby:
             _opener(lobby).seats.change_bot(seat, level)
 
     def remove_bot(self, seat: int | None = None) -> None:
         """Removes the bot in a seat, or else the last one."""
-        with self._changing() as lobby:
+        with self._changing(seat) as lobby:
             _opener(lobby).seats.remove_bot(seat)
 
     def remove_guest(self, seat: int) -> None:
         """Plays without someone who has not come, or is not ready."""
-        with self._changing() as lobby:
+        with self._changing(seat) as lobby:
             _opener(lobby).remove(seat)
 
     # Commands in the game.
@@ -491,15 +491,15 @@ class Node:
         return lobby.seats.is_fixed if isinstance(lobby, Opener) else lobby.is_waiting_rematch
 
     @contextmanager
-    def _changing(self) -> Iterator[Opener | Joiner]:
-        """Wraps a step that changes the lobby. In a waiting rematch, it opens a table here for the change."""
+    def _changing(self, seat: int | None = None) -> Iterator[Opener | Joiner]:
+        """Wraps a step that changes the lobby or a `seat`. In a waiting rematch, it opens a table here for that."""
         with self._step():
             lobby, meeting = self._lobby(), self._meeting
             if not (meeting and lobby.room and self._is_waiting_rematch()):
                 with lobby.own_change() if isinstance(lobby, Opener) else nullcontext():
                     yield lobby
                 return
-            table, revised = meeting.revise(lobby.room)
+            table, revised = meeting.revise(lobby.room, names_a_seat=seat is not None)
             with revised.own_change():
                 yield revised  # If the change is refused, the node stays where it is.
             if isinstance(lobby, Opener):

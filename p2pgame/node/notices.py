@@ -60,6 +60,10 @@ class MissedStart(Struct, frozen=True):
     """The lobby's game has begun without a seat for this node. It watches until its player asks for one."""
 
 
+class TableFull(Struct, frozen=True):
+    """Someone else has taken the last seat in the lobby, so a player who was added at this keyboard has none."""
+
+
 class CodesChanged(Struct, frozen=True):
     """What the status says about check codes has changed."""
 
@@ -316,6 +320,7 @@ Notice: TypeAlias = (
     | JoinRequested
     | AwaitingAdmission
     | MissedStart
+    | TableFull
     | CodesChanged
     | TurnedAway
     | Started

@@ -147,6 +147,7 @@ def read_setup(raw: bytes) -> Setup:
     added = written.additions
     try:
         rules = read_rules(written.rules)
+        check_size(rules)
     except BadRules as error:
         printable = ascii(str(error))[1:-1]
         raise Malformed(f"the rules cannot be played: {printable[:300]}") from None

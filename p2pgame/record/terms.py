@@ -4,6 +4,7 @@ The terms are the rules, the table's options, the handicaps, the bots, and the k
 are not terms. Nor are people who come and go, except in a rematch.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
@@ -42,9 +43,9 @@ class Changes(Struct, frozen=True):
 
     def with_party(self, asked_for: Names, seated: Names) -> "Changes":
         """Adds how the players who are seated at one keyboard differ from those whom it asked seats for."""
-        come = [name for name in seated if name not in (*asked_for, *self.come)]
-        gone = [name for name in asked_for if name not in (*seated, *self.gone)]
-        return replace(self, come=(*self.come, *come), gone=(*self.gone, *gone))
+        come = Counter(self.come) | (Counter(seated) - Counter(asked_for))
+        gone = Counter(self.gone) | (Counter(asked_for) - Counter(seated))
+        return replace(self, come=tuple(come.elements()), gone=tuple(gone.elements()))
 
 
 class Terms(Struct, frozen=True):

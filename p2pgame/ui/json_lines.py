@@ -45,6 +45,7 @@ NOTICE_CODES = {
     n.TurnedAway: "turned-away",
     n.SeatRequestEnded: "seat-request-ended",
     n.MissedStart: "missed-start",
+    n.TableFull: "table-full",
 }
 
 # The node tells of these questions with notices, which have objects of their own. An offer has its event and a prompt.

@@ -75,8 +75,8 @@ class WatchedNode(Node):
             super().open_rematch(*arguments, **options)
 
     @contextmanager
-    def _changing(self):
-        with self._own_change(), super()._changing() as lobby:
+    def _changing(self, seat=None):
+        with self._own_change(), super()._changing(seat) as lobby:
             yield lobby
 
     def _own_change(self):

@@ -49,6 +49,7 @@ EXAMPLES = [
     n.Waiting((), False),
     n.Waiting((), False, is_reading=True),
     n.MissedStart(),
+    n.TableFull(),
     *map(n.TurnedAway, RejectReason),
     *(n.Cheated(("Per",), offence, 7) for offence in Offence),
     *(n.JoinRequested(Applicant(bytes(32), "Nils", "1234", wants_seat)) for wants_seat in (False, True)),

@@ -72,6 +72,7 @@ class Joiner:
         self._parties = [request.names]  # The one that the room shows, and the changes that are on their way.
         self._linked_at = context.now
         self._offered: Genesis | None = None  # A charter that waits for the player's approval.
+        self._fellows: set[bytes | None] = set()  # These keys have seats in the opener's latest room.
         self._sender = self._contact  # The room, or that charter, came from this key.
         self._terms: Terms | None = None  # These are the room's.
         self._question: TermsQuestion | None = None
@@ -156,14 +157,12 @@ class Joiner:
         self._outbox.send([self._contact], frames.Start())
 
     def change_party(self, names: Names) -> None:
-        room, setup = self._lobby()
-        others = sum(seat.key != self._context.me for seat in room.seats)
-        if others + len(names) > (room.start_at or most_players(setup.rules)):
+        if not self._has_room_for(names):
             raise TableError(TableCode.FULL)
         self.request = replace(self.request, names=names)
         self._store()
         self._parties.append(names)
-        self._outbox.send([self._contact], self.request)
+        self._knock([self._contact])
 
     def choose_look(self, seat: int, piece: int, colour: int) -> None:
         room, _ = self._lobby()
@@ -180,7 +179,7 @@ class Joiner:
         if key == self._contact or self._game is not None:
             return True
         # The game may have started meanwhile, and then any of its players can hand over the charter.
-        return self.opener_is_missing and self.room is not None and self.room.has_seat(key)
+        return self.opener_is_missing and key in self._fellows
 
     def is_seeking(self) -> bool:
         return self._game is not None or self._contact not in self._context.links
@@ -191,7 +190,7 @@ class Joiner:
     def connected(self, peer: bytes) -> None:
         if self.is_member(peer):
             self._count_links(peer)
-            self._outbox.send([peer], self.request)
+            self._knock([peer])
             if not self._rematch or self._rematch.is_convicted:
                 self._outbox.notify(notices.AwaitingAdmission(self._context.links[peer].code))
 
@@ -206,13 +205,17 @@ class Joiner:
         match frame:
             case Room() if self._game is None and peer == self._contact:
                 self._offered = None
+                self._fellows = {seat.key for seat in frame.seats}
                 self._take_room(frame, peer)
+                self._give_up_party_that_does_not_fit()
             case frames.Nameplate(names) if self._game and peer not in self._nameplates:
                 self._nameplates[peer] = tuple(distinct(names))
                 self._outbox.notify(notices.CodesChanged())
             case frames.Welcome(charter):
                 self._take_charter(Genesis(charter), peer)
             case frames.TurnAway(frames.RejectReason.CLOSED) if peer == self._contact:
+                self.is_closed = True
+            case frames.TurnAway() if self._is_back_for_charter:
                 self.is_closed = True
             case frames.TurnAway(why) if peer == self._contact or self._game:
                 self._outbox.notify(notices.TurnedAway(why))
@@ -223,11 +226,13 @@ class Joiner:
     def tick(self) -> None:
         """A joiner never gives up a lobby that it has been in, since the game may have started with its seat."""
         now = self._context.now
-        if self._contact in self._context.links or (self._game and self._context.links):
+        is_linked = self._contact in self._context.links or bool(self._game and self._context.links)
+        is_unanswered = self._rematch is not None and self._terms is None  # A link alone must not hold a rematch.
+        if is_linked and not is_unanswered:
             self._linked_at = now
         if self._game is None:
             self._set_opener_missing(now > self._linked_at + LINK_GAP)
-            if self._rematch and self._terms is None and now > self._linked_at + NO_ANSWER:
+            if is_unanswered and now > self._linked_at + NO_ANSWER:
                 self.is_closed = True  # Two players may each have left their table for the other's.
         elif now > self._linked_at + GIVE_UP_AFTER:
             self._linked_at = now
@@ -236,6 +241,15 @@ class Joiner:
     def step(self) -> None:
         """Does nothing, since the opener does the lobby's work."""
 
+    @property
+    def _is_back_for_charter(self) -> bool:
+        """Says whether this node has come to a rematch that has started, only to see if it has a seat there."""
+        return self._rematch is not None and self._game is not None
+
+    def _knock(self, peers: Iterable[bytes]) -> None:
+        wants_seat = self.request.wants_seat and not self._is_back_for_charter
+        self._outbox.send(peers, replace(self.request, wants_seat=wants_seat))
+
     def _count_links(self, changed: bytes) -> None:
         """Tells the others at a game under way when this node has come to have several links, or only one again."""
         if self._game is None:
@@ -243,7 +257,7 @@ class Joiner:
         links = self._context.links
         if self.request.has_several_links != (len(links) > 1):
             self.request = replace(self.request, has_several_links=len(links) > 1)
-            self._outbox.send([key for key in links if key != changed], self.request)
+            self._knock([key for key in links if key != changed])
         self._outbox.notify(notices.CodesChanged())
 
     def _set_opener_missing(self, is_missing: bool) -> None:
@@ -251,6 +265,8 @@ class Joiner:
             self.opener_is_missing = is_missing
             status = self.status()
             self._outbox.notify(notices.OpenerMissing(status.opener if status else "", is_missing))
+            # Those who linked while the opener was still here have not been asked for the charter.
+            self._knock([key for key in self._context.links if key != self._contact and self.is_member(key)])
 
     def _is_seated(self) -> bool:
         return self.room is not None and self.room.has_seat(self._context.me)
@@ -265,6 +281,18 @@ class Joiner:
         if not (self.room and self.setup and self._is_seated()):
             raise TableError(TableCode.NOT_SEATED)
         return self.room, self.setup
+
+    def _has_room_for(self, party: Names) -> bool:
+        room, setup = self._lobby()
+        others = sum(seat.key != self._context.me for seat in room.seats)
+        return others + len(party) <= (room.start_at or most_players(setup.rules))
+
+    def _give_up_party_that_does_not_fit(self) -> None:
+        """Someone else may take the last seat while a change of party is on its way. The opener then ignores it."""
+        shown, asked_for = self._parties[0], self._parties[-1]
+        if self._is_seated() and self._has_room_for(shown) and not self._has_room_for(asked_for):
+            self.change_party(shown)
+            self._outbox.notify(notices.TableFull())
 
     def _take_room(self, room: Room, sender: bytes) -> None:
         setup = read_setup(room.setup)

@@ -77,9 +77,12 @@ class Meeting:
 
     def party_for(self, seen: Sighting) -> tuple[Names, Approval | None]:
         """Returns who goes to a table from here, and what they have approved there. Going there approves nothing."""
-        if seen.setup is None and (seat := self._kept.approved_at(seen.table)):
-            return seat.names, seat.approval
-        return self.rematch.own_names, Approval(self.rematch.terms, self.wants_same_terms and not seen.is_revised)
+        terms, seat = self.rematch.terms, self._kept.approved_at(seen.table)
+        if seat and seat.approval:
+            if seen.setup is None:
+                return seat.names, seat.approval
+            terms = terms.with_people_of(seat.approval.terms)  # The names that were seen there keep their keys.
+        return self.rematch.own_names, Approval(terms, self.wants_same_terms and not seen.is_revised)
 
     def open_first_table(self, *, is_revised: bool) -> Opener:
         if is_revised:
@@ -98,12 +101,12 @@ class Meeting:
         self.move_to(self._own_table)
         return self._open(self._own_table, is_revised=False, is_approved=self.wants_same_terms)
 
-    def revise(self, room: Room) -> tuple[bytes, Opener]:
-        """Makes a table for changes to the waiting rematch in `room`, and returns its id too. Nobody is there yet."""
+    def revise(self, room: Room, *, names_a_seat: bool) -> tuple[bytes, Opener]:
+        """Makes a table for a change to the waiting rematch in `room`, and returns its id too. Nobody is there yet."""
         table = self._new_table_id()
         come = [seat.name for seat in room.seats if seat.key in room.ready]
         revised = self._open(table, is_revised=True, is_approved=True, expected=come)
-        if not has_same_seats(room, revised.room):  # A change names a seat by its place in what is shown.
+        if names_a_seat and not has_same_seats(room, revised.room):  # A seat is named by its place in what is shown.
             raise TableError(TableCode.NOT_OPENER)
         return table, revised
 

@@ -62,6 +62,9 @@ class Door:
             return
         if self._context.me not in log.seating.owners:
             return
+        if request.rematch_pass and not request.wants_seat:  # It asks only whether the charter has a seat for it.
+            self._queue.turn_away(peer, RejectReason.STARTED)
+            return
         self._note_links(peer, has_several=request.has_several_links)
         wishes = wishes_in(request, peer, log.history) if request.wants_seat else []
         bots_left = sum(1 for seat in log.history.game.in_game() if log.seating.seats[seat].bot)

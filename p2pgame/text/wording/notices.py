@@ -157,6 +157,8 @@ def tell_table(notice: Notice) -> str:
             return knock(applicant)
         case n.MissedStart():
             return _('The game has begun without you, so you are watching. Type "sit" to ask for a seat.')
+        case n.TableFull():
+            return table_error(TableCode.FULL)
         case n.TurnedAway(why):
             return _(REJECT_REASONS[why])
         case n.Said(name, text):
