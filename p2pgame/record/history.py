@@ -75,16 +75,24 @@ class History:
                 names += former
         return tuple(dict.fromkeys(names))
 
+    def names_after(self, number: int) -> list[str]:
+        """Returns the seats' names as they were after a round."""
+        names = list(self.names)
+        for transfer in reversed(self.transfers):
+            if transfer.round > number:
+                names[transfer.seat] = transfer.former_name
+        return names
+
     def names_to_blame(self, keys: Iterable[bytes]) -> Names:
         """Returns the names under which keys with a proof against them are reported.
 
-        A name that a key has claimed, or took while its holder was absent, may be its victim's. That is left out, or
-        put in quotes if there is no other.
+        A name may be a victim's, unless its holder has willingly passed it on with their seat. Such a name is left
+        out, or put in quotes if there is no other.
         """
         blamed: list[str] = []
         for key in keys:
             received = [each for each in self.transfers if each.receiver == key]
-            claimed = {each.name for each in received if self.is_claim(each) or self._was_taken_unseen(each)}
+            claimed = {each.name for each in received if self._may_be_anothers_name(each)}
             names = self.names_of([key])
             blamed += [name for name in names if name not in claimed] or [f'"{name}"' for name in names]
         return tuple(blamed)
@@ -108,8 +116,17 @@ class History:
         """Says whether the seat's holder, or an earlier key with the new name, has yet to accept its loss."""
         return any(map(self._is_unaccepted, self._with_namesakes(transfer)))
 
-    def _was_taken_unseen(self, transfer: Transfer) -> bool:
-        return any(each.former_name in each.absent for each in self._with_namesakes(transfer))
+    def _may_be_anothers_name(self, transfer: Transfer) -> bool:
+        was_taken_unseen = any(each.former_name in each.absent for each in self._with_namesakes(transfer))
+        same_name = [each for each in self.transfers if is_same_name(each.name, transfer.name)]
+        was_borrowed = any(self._borrows_name(each) for each in same_name if each.round <= transfer.round)
+        return self.is_claim(transfer) or was_taken_unseen or was_borrowed
+
+    def _borrows_name(self, transfer: Transfer) -> bool:
+        """Says whether the seat gets a new name, which another key has played under."""
+        earlier = self._with_namesakes(transfer)[1:]
+        is_renamed = not is_same_name(transfer.name, transfer.former_name)
+        return is_renamed and any(each.giver != transfer.receiver for each in earlier)
 
     def _with_namesakes(self, transfer: Transfer) -> list[Transfer]:
         """Returns the transfer, and the earlier ones in which a key lost the name that it gives."""

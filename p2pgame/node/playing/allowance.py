@@ -13,6 +13,8 @@ ALLOWANCE = 128 * 1024  # That is about a thousand moves with no throw between t
 ROUND_COST = 100
 EARNED_BY_A_DRAW = 2048
 
+HAND_OVER_GAP = 1.0  # seconds from an empty round until one that has only a hand-over is begun or answered
+
 
 class Allowance:
     """Decides whether a round that someone has begun deserves an answer.
@@ -20,6 +22,9 @@ class Allowance:
     An honest player begins a round only with something to do. So after one round in which nothing happened, the next
     must show its purpose. And a player who has added far more to the log than any game needs, as by going away and
     coming back without end, gets an answer only for rolling or for ending their turn.
+
+    A hand-over falls through if someone takes their yes back. Those who have signed that round can make no move until
+    it is complete, so it is always answered, but slowly.
     """
 
     def __init__(self) -> None:
@@ -49,15 +54,20 @@ class Allowance:
             if not (isinstance(step, Played) and step.refusal):
                 self._last_round_was_empty = False
 
-    def deserves_answer(self, answers: Mapping[bytes, Message], adapter: EngineAdapter) -> bool:
-        """Says whether any of the messages that are held for the next round does."""
-        return bool(answers) and any(self._deserves_answer(body, adapter) for _, body in answers.values())
+    def allows_hand_over(self, waited: float) -> bool:
+        return waited >= HAND_OVER_GAP or not self._last_round_was_empty
 
-    def _deserves_answer(self, body: object, adapter: EngineAdapter) -> bool:
+    def deserves_answer(self, answers: Mapping[bytes, Message], adapter: EngineAdapter, waited: float) -> bool:
+        """Says whether any message for the next round does, when the last round was `waited` seconds ago."""
+        return bool(answers) and any(self._deserves_answer(body, adapter, waited) for _, body in answers.values())
+
+    def _deserves_answer(self, body: object, adapter: EngineAdapter, waited: float) -> bool:
         if not isinstance(body, Act):
             return True
         if self._used.get(body.signer, 0) > ALLOWANCE:
             return _gets_on_with_game(body, adapter)
+        if body.hand_over and self.allows_hand_over(waited):
+            return True
         is_table_suspect = self._last_round_was_empty or max(self._used.values(), default=0) > ALLOWANCE
         return not is_table_suspect or _has_purpose(body, adapter)
 

@@ -153,7 +153,12 @@ class Log:
 
     def round_is_open(self) -> bool:
         """Says whether someone has begun a round that deserves an answer."""
-        return self._allowance.deserves_answer(self.replica.pool.answers, self.history.adapter)
+        waited = self._context.now - self.advanced_at
+        return self._allowance.deserves_answer(self.replica.pool.answers, self.history.adapter, waited)
+
+    def may_try_hand_over(self) -> bool:
+        """A signer who says yes and then does not carry it must not make the others fill the log."""
+        return self._allowance.allows_hand_over(self._context.now - self.advanced_at)
 
     def _check(self, messages: Round) -> Check:
         """This node has worked out the automatic moves of a round that it signed, but not whom others let in."""

@@ -303,6 +303,7 @@ class Playing:
         self._early.pop(peer, None)
         self.sync.forget(peer)
         self.forks.forget(peer)
+        self.seat_moves.knocks.waiting_at.discard(peer)
         if self.peers.statuses.pop(peer, None):
             self.peers.send_status()
 
@@ -320,6 +321,8 @@ class Playing:
                 self.review.take_rounds(peer, frame)
             case frames.JoinRequest():
                 self.door.take_join_request(peer, frame)
+            case frames.TurnAway(why):
+                self.seat_moves.take_turn_away(peer, why)
             case frames.Fetch() if is_member:
                 self.sync.serve(peer, frame)
             case frames.NoteFrame(raw) if is_member:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
 from p2pgame.node.frames import JoinRequest, ListedSeat, RejectReason, SeatUse
-from p2pgame.node.notices import SeatRequestsChanged, TurnedAway
+from p2pgame.node.notices import RequestEnd, SeatRequestsChanged, TurnedAway
 from p2pgame.node.playing.hand_overs import HandOvers
+from p2pgame.node.playing.knocks import Knocks
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.presence import Presence
@@ -29,6 +30,7 @@ class SeatMoves:
     ) -> None:
         """`leave_fork` gives up whatever the players had begun on this node's own fork."""
         self.arrival: JoinRequest | None = None  # What the players came for, until the node has caught up.
+        self.knocks = Knocks(context, log, peers, wishes)
         self._context = context
         self._log = log
         self._peers = peers
@@ -126,8 +128,19 @@ class SeatMoves:
                     self.sit(wish.seat, wish.name, None)
             except TableError:
                 self._context.outbox.notify(TurnedAway(RejectReason.STARTED))
+        self.knocks.update(self.arrival)
         self._hand_overs.update()
         self._announce_changes()
+
+    def take_turn_away(self, peer: bytes, why: RejectReason) -> None:
+        """Ends the asking if this answers a knock. A door that is only busy is tried again."""
+        if peer not in self.knocks.waiting_at or why is RejectReason.BUSY:
+            return
+        if self.arrival:
+            self._end_arrival()
+            self._context.outbox.notify(TurnedAway(why))
+        for wish in list(self._wishes.open):
+            self._wishes.end(wish, RequestEnd.REFUSED if why is RejectReason.DENIED else RequestEnd.TAKEN, by=peer)
 
     def _announce_changes(self) -> None:
         hand_overs = self._hand_overs

@@ -77,7 +77,8 @@ class Signer:
         if self._hand_overs.holds_table:  # Any other round could let a stand-in move before the seat has its player.
             has_business = bots_are_due = False
         bots_are_due = bots_are_due and not self._hand_overs.holds_stand_ins
-        begins_round = (has_business or bots_are_due or hand_over is not None) and not self._is_paused()
+        hand_over_is_due = hand_over is not None and log.may_try_hand_over()
+        begins_round = (has_business or bots_are_due or hand_over_is_due) and not self._is_paused()
         if not (begins_round or log.round_is_open()) or self._holds_for_claim():
             return None
         moves = urgent + [move for move in own_bots if move not in urgent]
