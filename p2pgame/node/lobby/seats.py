@@ -149,7 +149,7 @@ class Seats:
 
     def change_rules(self, rules: Rules) -> None:
         """Handicaps are given up with the rule set, since another one counts its money differently."""
-        rules.check_players(max(len(self.places), self.start_at, rules.min_players))
+        rules.check_players(self.start_at or max(len(self.places), rules.min_players))
         check_size(rules)
         is_another_game = rules.name != self.setup.rules.name
         self.setup = replace(self.setup, rules=rules)

@@ -633,3 +633,12 @@ def test_a_rematch_of_a_rematch_keeps_the_changed_terms(again, finished):
     table = [opens_at(again, terms[0], "A", 1), opens_at(again, terms[1], "B", 2)]
     again.until(lambda: all(map(seated, table)), 10)
     assert table[0].genesis.setup.extras_of(1).cash == 500 and table[0].genesis.setup.is_plain_rematch
+
+
+def test_rules_that_need_more_players_than_the_table_has_seats_are_refused():
+    _, opener = table_of(["Ada"], start_at=2)
+
+    with pytest.raises(BadRules, match=r"for 3 to \d players, not 2"):
+        opener.node.change_rules(rules("classic", "min-players=3"))
+
+    assert opener.node.status.setup.rules.min_players == 2
