@@ -639,6 +639,6 @@ def test_rules_that_need_more_players_than_the_table_has_seats_are_refused():
     _, opener = table_of(["Ada"], start_at=2)
 
     with pytest.raises(BadRules, match=r"for 3 to \d players, not 2"):
-        opener.node.change_rules(rules("classic", "min-players=3"))
+        opener.node.change_rules(rules("classic", ("min-players=3",)))
 
     assert opener.node.status.setup.rules.min_players == 2
