@@ -33,11 +33,12 @@ class Seen(Struct, frozen=True):
     unread: frozenset[Hashable] = frozenset()  # The ids of those that had not had room to be shown whole.
     rewinds: int = 0
     loans: frozenset[int] = frozenset()  # The deeds that were mortgaged or pledged.
+    left_out: frozenset[str] = frozenset()  # At a waiting rematch, `start` would play without these.
 
     @classmethod
     def of(cls, asks: Sequence[Ask], status: Status) -> "Seen":
         if status.playing is None:
-            return cls(asks)
+            return cls(asks, left_out=frozenset(status.lobby.left_out_by_start if status.lobby else ()))
         game = status.playing.game
         loans = frozenset(deed for deed in game.board.deeds if game.mortgaged[deed] or game.pledged[deed])
         return cls(asks, rewinds=status.playing.rewinds, loans=loans)

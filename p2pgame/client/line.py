@@ -62,6 +62,8 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue, guard: Guar
     command = _table_command(move)
     if (command is None or command.english in ("undo", "minutes")) and line.seen.rewinds != now.rewinds:
         raise _changed(_("The game went back while you were typing. Look at it first."))
+    if command and command.english == "start" and not now.left_out <= line.seen.left_out:
+        raise _question_has_changed()
     if (limit := _bid_limit(move, dialogue)) is not None:
         bidding.set_limit(dialogue, seat, limit)
         return

@@ -123,13 +123,14 @@ class Node:
             is_plain_rematch=is_plain_rematch,
         )
 
-    def open_rematch(self, rematch: Rematch, *, is_revised: bool = False) -> None:
+    def open_rematch(self, rematch: Rematch, *, is_revised: bool = False, is_approved: bool = True) -> None:
         """Opens a table for the players of a finished game. Tell it of the other tables with `see_table`.
 
-        One that `is_revised` is an ordinary table that begins with that game's seats and terms.
+        One that `is_revised` is an ordinary table that begins with that game's seats and terms. Unless it
+        `is_approved`, its player has not asked to play again, and is asked whether they are ready.
         """
         self._meeting = self._new_meeting(rematch)
-        self._stage = self._meeting.open_first_table(is_revised=is_revised)
+        self._stage = self._meeting.open_first_table(is_revised=is_revised, is_approved=is_approved)
 
     def join_rematch(self, rematch: Rematch, revised: Sighting) -> None:
         """Goes straight to a table with changes that another player of the finished game has opened."""
@@ -439,8 +440,8 @@ class Node:
             if not (meeting := self._meeting):
                 return
             meeting.note(seen)
-            if isinstance(stage, Playing):
-                return
+            if isinstance(stage, Playing) or (isinstance(stage, Joiner) and stage.has_started):
+                return  # A node that has gone back to a game for its seat stays until it has an answer.
             is_stranded = isinstance(stage, Joiner) and stage.opener_is_missing
             if meeting.should_move_to(seen, is_stranded=is_stranded, is_waiting=self._is_waiting_rematch()):
                 self._go_to(meeting, seen)
@@ -499,7 +500,8 @@ class Node:
                 with lobby.own_change() if isinstance(lobby, Opener) else nullcontext():
                     yield lobby
                 return
-            table, revised = meeting.revise(lobby.room, names_a_seat=seat is not None)
+            is_approved = lobby.question is None and meeting.wants_same_terms
+            table, revised = meeting.revise(lobby.room, names_a_seat=seat is not None, is_approved=is_approved)
             with revised.own_change():
                 yield revised  # If the change is refused, the node stays where it is.
             if isinstance(lobby, Opener):

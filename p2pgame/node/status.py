@@ -50,6 +50,14 @@ class LobbyStatus(Struct, frozen=True):
         return tuple(self.seats[number].name for number in self.reserved_seats)
 
     @property
+    def left_out_by_start(self) -> Names:
+        """Returns the players whom a waiting rematch waits for."""
+        if not self.is_waiting_rematch:
+            return ()
+        unready = [self.names[seat] for seat in self.unready_seats if seat not in self.own_seats]
+        return (*self.awaited, *unready)
+
+    @property
     def may_change(self) -> bool:
         return self.is_opener or (self.is_waiting_rematch and bool(self.own_seats))
 

@@ -50,7 +50,7 @@ class PendingFile:
     def create(cls, folder: Path, seat: PendingSeat, key: bytes) -> "PendingFile":
         for old in _paths(folder):
             with suppress(OSError):
-                if old.stat().st_mtime < time.time() - KEPT_FOR:
+                if _changed_at(old) < time.time() - KEPT_FOR:
                     _remove(old)
         path = folder / f"{seat.table.hex()}-{key.hex()[:8]}.db"
         with writing(path):
@@ -58,7 +58,7 @@ class PendingFile:
 
     @classmethod
     def find(cls, folder: Path, *tables: bytes) -> "PendingFile | None":
-        """Opens a seat that no other process holds, at the first of these tables that has one."""
+        """Opens the latest seat that no other process holds, at the first of these tables that has one."""
         for table in tables:
             for path in _paths(folder, table.hex()):
                 with suppress(StoreError, Malformed), ExitStack() as undo:
@@ -103,24 +103,23 @@ class PendingFile:
             _remove(self._save.path)
 
 
-def take_back_approvals(folder: Path, rematch_of: str) -> None:
-    """Forgets what earlier runs approved for a rematch of this save. It passes over a seat that is open."""
-    for path in _paths(folder):
-        with suppress(StoreError, Malformed), closing(Save(path, writable=False)) as save:
-            if save.get("approved") and _read(save.need("seat")).rematch_of == rematch_of:
+def take_back_approvals(folder: Path) -> None:
+    """Forgets what earlier runs have approved, and keeps their keys. It passes over a seat that is open."""
+    for path in reversed(_paths(folder)):  # This keeps their order.
+        with suppress(StoreError), closing(Save(path, writable=False)) as save:
+            if save.get("approved"):
                 with closing(Save(path, writable=True)) as writable:
                     writable.put_alone("approved", b"")
 
 
 def seats_to_return_to(folder: Path, after: float = 0) -> list[PendingSeat]:
     """Returns the seats that were asked for after a time, the latest first. Those left on purpose do not count."""
-    seats: list[tuple[float, PendingSeat]] = []
+    seats = []
     for path in _paths(folder):
-        with suppress(OSError, StoreError, Malformed), closing(Save(path, writable=False)) as save:
-            if not save.get("left"):
-                seats.append((path.stat().st_mtime, _read(save.need("seat"))))
-    seats.sort(key=lambda entry: entry[0], reverse=True)
-    return [seat for asked_at, seat in seats if asked_at > after]
+        with suppress(StoreError, Malformed), closing(Save(path, writable=False)) as save:
+            if _changed_at(path) > after and not save.get("left"):
+                seats.append(_read(save.need("seat")))
+    return seats
 
 
 def tables_with_pending_seats(folder: Path) -> set[str]:
@@ -129,7 +128,15 @@ def tables_with_pending_seats(folder: Path) -> set[str]:
 
 
 def _paths(folder: Path, table: str = "[!.]*") -> list[Path]:
-    return list(folder.glob(f"{table}-*.db"))
+    """Returns the latest first."""
+    return sorted(folder.glob(f"{table}-*.db"), key=_changed_at, reverse=True)
+
+
+def _changed_at(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:  # Another window has just removed it.
+        return 0
 
 
 def _remove(path: Path) -> None:

@@ -29,7 +29,7 @@ def test_an_approval_is_kept_unless_it_was_taken_back_or_the_guest_left(tmp_path
     found.close()
 
 
-def test_a_new_run_of_a_rematch_takes_back_what_earlier_runs_approved_for_it(tmp_path):
+def test_a_new_run_takes_back_what_earlier_runs_approved(tmp_path):
     approval = Approval(Terms.of([Seat("Kari", KEY, None)], Setup(load_rules("classic")), KEY), is_given=True)
     seats = [replace(SEAT, table=bytes([number]) * 16, rematch_of=game) for number, game in enumerate("aab")]
     crashed, resumed, of_another_game = files = [PendingFile.create(tmp_path, seat, KEY) for seat in seats]
@@ -38,10 +38,10 @@ def test_a_new_run_of_a_rematch_takes_back_what_earlier_runs_approved_for_it(tmp
     crashed.close()
     of_another_game.close()
 
-    take_back_approvals(tmp_path, "a")
+    take_back_approvals(tmp_path)
 
     resumed.close()
     found = [PendingFile.find(tmp_path, seat.table) for seat in seats]
-    assert [pending.approval for pending in found] == [None, approval, approval]
+    assert [pending.approval for pending in found] == [None, approval, None]
     for pending in found:
         pending.close()

@@ -149,7 +149,7 @@ class Menu:
         return [], False
 
     def _join_rematch(self, save: SavedGame, table: Listing) -> Choice:
-        visit = partial(join, self._launcher, table, watch=False)
+        visit = partial(join, self._launcher, table, watch=False, plays_again=True)
         if table.setup and table.setup.is_revised:
             note = _("{name} has opened a table with changes.").format(name=table.title)
             return Option(rematch_label(save), visit, [note, *main_changes(table)], table.table)

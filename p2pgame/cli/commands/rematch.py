@@ -23,11 +23,17 @@ def run(args: Namespace) -> int:
 
 
 async def rematch(
-    launcher: Launcher, seats: list[SavedGame], *, change: bool = False, invitation: Sighting | None = None
+    launcher: Launcher,
+    seats: list[SavedGame],
+    *,
+    change: bool = False,
+    invitation: Sighting | None = None,
+    asks_first: bool = False,
 ) -> None:
     """Opens a table, and shows its node the other tables until the game starts, so that all end up at one.
 
     With `change` it is a table with changes. With an `invitation` the player goes to someone else's instead.
+    It `asks_first` if the player has come by another command, and has not said that they want to play again.
     """
     terms, addresses = launcher.read_rematch(seats)
     saves = launcher.home.saved_games()
@@ -39,7 +45,7 @@ async def rematch(
         node.join_rematch(terms, invitation)
         addresses.append(invitation.address)
     else:
-        node.open_rematch(terms, is_revised=change)
+        node.open_rematch(terms, is_revised=change, is_approved=not asks_first)
 
     def must_join(listing: Listing) -> bool:
         if listing.game and not listing.is_over and listing.table.hex() in own_tables:
@@ -65,4 +71,5 @@ async def _rematch_named(launcher: Launcher, args: Namespace) -> None:
             "There is no finished game in {folder}. If the others have finished one without you, try {command}."
         )
         raise UserError(message.format(folder=home.path, command=command_line("join")))
-    await rematch(launcher, find_saves(home, game, unfinished=False), change=args.change, invitation=args.invitation)
+    seats = find_saves(home, game, unfinished=False)
+    await rematch(launcher, seats, change=args.change, invitation=args.invitation, asks_first=args.asks_first)

@@ -47,8 +47,10 @@ async def _resume_named(launcher: Launcher, wanted: str | None) -> None:
         await resume(launcher, find_saves(home, None, unfinished=True), seats_to_return_to(home.lobbies))
         return
     if pending.seat.rematch_of and not (listing and listing.game):  # That command also finds it if it has begun.
+        approval = pending.approval
         pending.close()
-        raise launcher.sequel("rematch", game=pending.seat.rematch_of)
+        wants_same_terms = approval is not None and approval.terms.is_rematch
+        raise launcher.sequel("rematch", game=pending.seat.rematch_of, asks_first=not wants_same_terms)
     node, seat = launcher.pending_node(pending, listing), pending.seat
     async with offering(home, launcher.interfaces, saves):
         await launcher.play(node, beside=partial(follow_opener, launcher, node, seat.address, seat.names, watch=False))

@@ -47,14 +47,19 @@ class _OwnTables:
         return table.is_over and (table.table in self._unfinished or self.missed_start(table))
 
 
-async def join(launcher: Launcher, listing: Listing, *, watch: bool) -> None:
-    """Comes to a table. A player who has been at its game before comes back with the same key."""
+async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again: bool = False) -> None:
+    """Comes to a table. A player who has been at its game before comes back with the same key.
+
+    If it is a rematch, a person is asked about its terms, unless they have chosen it as one and so `plays_again`.
+    """
     game = rematch_of(listing)
     seats = [save for save in launcher.home.saved_games() if save.game == game]
     is_revised = bool(listing.setup and listing.setup.is_revised)
     if not watch and seats and (not is_revised or any(seat.mine for seat in seats)):
         if all(seat.is_finished for seat in seats):
-            raise launcher.sequel("rematch", game=game, invitation=listing.sighting if is_revised else None)
+            invitation = listing.sighting if is_revised else None
+            asks_first = not (plays_again or launcher.is_program)
+            raise launcher.sequel("rematch", game=game, invitation=invitation, asks_first=asks_first)
         print(_("That table is a rematch. First you get the end of the last game."), file=sys.stderr)
         await launcher.play(launcher.saved_node(seats), then="rematch")
         return

@@ -84,6 +84,10 @@ class Launcher:
         preference = self.home.preferences().auto_claim
         return bool(preference) if self._args.autoplay else preference
 
+    @property
+    def is_program(self) -> bool:
+        return self._options.is_always_ready
+
     def names(self) -> list[str]:
         remembered = clean(self.home.preferences().name or _login_name(), MAX_NAME)
         names = self.party or list(map(read_name, self._args.name)) or [remembered or _("Player")]
@@ -98,6 +102,7 @@ class Launcher:
 
     def _lobby_node(self, seed: bytes, table_id: bytes, *, is_rematch: bool) -> Node:
         """A program that has asked for a rematch is ready by itself only for the same terms."""
+        take_back_approvals(self.home.lobbies)  # The player has chosen this table, and no longer wants any other.
         options = replace(self._options, is_always_ready=False) if is_rematch else self._options
         return Node(Identity(seed), table_id, options, environment(self._new_save, self._keep_seat))
 
@@ -144,7 +149,6 @@ class Launcher:
         node = resume_node(save, self._options)
         self._rematch_of, self._port = save.path.stem, int(save.get("port") or DEFAULT_PORT)
         save.close()
-        take_back_approvals(self.home.lobbies, self._rematch_of)  # Only what the player says from now on counts.
         try:
             return node.rematch(), [address for known in node.addresses().values() for address in known]
         except TableError as error:
@@ -217,7 +221,7 @@ class Launcher:
 
     def sequel(self, command: str, reason: str = "", **arguments: object) -> Sequel:
         """Returns the exception that leads on to another subcommand, with the same options."""
-        once = {"change": False, "invitation": None}  # These are for one rematch, and are not passed on.
+        once = {"change": False, "invitation": None, "asks_first": False}  # These hold for one rematch only.
         return Sequel(command, Namespace(**vars(self._args) | once | arguments), reason)
 
     def _open_first_free(self, seats: list[SavedGame], open_seat: Callable[[SavedGame], Save]) -> Save:

@@ -72,8 +72,7 @@ def _ready(dialogue: Dialogue, lobby: LobbyStatus, setup: Setup, question: Terms
 
 
 def _waiting_rematch(lobby: LobbyStatus) -> Iterator[Ask]:
-    others = [lobby.names[seat] for seat in lobby.unready_seats if seat not in lobby.own_seats]
-    if awaited := [*lobby.awaited, *others]:
+    if awaited := lobby.left_out_by_start:
         players = all_of(awaited)
         text = _("The rematch waits for {players} to choose to play again.").format(players=players)
         answers = []

@@ -75,7 +75,7 @@ class Joiner:
         self._fellows: set[bytes | None] = set()  # These keys have seats in the opener's latest room.
         self._sender = self._contact  # The room, or that charter, came from this key.
         self._terms: Terms | None = None  # These are the room's.
-        self._question: TermsQuestion | None = None
+        self.question: TermsQuestion | None = None
         if rematch and self.is_waiting_rematch:  # The last game's table is shown until the opener's room has come.
             seats = tuple(
                 replace(seat, key=context.me if seat.key == rematch.old_key else None) for seat in rematch.seats
@@ -90,7 +90,7 @@ class Joiner:
             return None
         status = lobby_status(self.room, self._context.me, self._contact)
         return replace(
-            status, requested=self.request.names, question=self._question, is_waiting_rematch=self.is_waiting_rematch
+            status, requested=self.request.names, question=self.question, is_waiting_rematch=self.is_waiting_rematch
         )
 
     @property
@@ -131,14 +131,14 @@ class Joiner:
         """Approves the terms that are shown. With a `number`, only if they are still those of that question."""
         if not (self._is_seated() and self.approval and self._terms):
             raise TableError(TableCode.NOT_SEATED)
-        if self._question is None:
+        if self.question is None:
             return
-        if number not in (None, self._question.number):
+        if number not in (None, self.question.number):
             raise TableError(TableCode.CHANGED)
         if self._offered and self.room:
             self.request = replace(self.request, names=names_in(self.room, self._context.me))
             self._parties = [self.request.names]
-        if self.is_waiting_rematch and not self._question.changes:
+        if self.is_waiting_rematch and not self.question.changes:
             self._set_approval(replace(self.approval, is_given=True))
         else:
             self._set_approval(self.approval.given_to(self._terms))
@@ -353,7 +353,7 @@ class Joiner:
     def _see_terms(self, terms: Terms) -> None:
         """A program approves what the opener sets. What anyone else sends must match what it has approved."""
         if self._terms and self._terms.changes_in(terms):
-            self._question = None  # It is put anew, so that an answer to the old one does not count.
+            self.question = None  # It is put anew, so that an answer to the old one does not count.
         self._terms = terms
         is_first = self.approval is None
         approval = (self.approval or Approval(terms)).after_seeing(terms)
@@ -366,7 +366,7 @@ class Joiner:
     def _act_on_terms(self) -> None:
         """Asks the player if the terms are not approved. Otherwise it takes the charter, or says that it is ready."""
         room, terms, approval, me = self.room, self._terms, self.approval, self._context.me
-        before, self._question = self._question, None
+        before, self.question = self.question, None
         self._outbox.notify(notices.LobbyChanged())
         if not (room and terms and approval and room.has_seat(me)):
             return
@@ -379,7 +379,7 @@ class Joiner:
                 changes = changes.with_party(self.request.names, names_in(room, me))
             if before is None or (before.changes, before.is_from_fellow_guest) != (changes, is_doubtful):
                 self._context.questions += 1
-            self._question = TermsQuestion(self._context.questions, changes, not approval.is_given, is_doubtful)
+            self.question = TermsQuestion(self._context.questions, changes, not approval.is_given, is_doubtful)
         if self._offered:
             self.genesis = self._offered if is_ready else None
         else:

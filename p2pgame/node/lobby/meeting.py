@@ -84,11 +84,11 @@ class Meeting:
             terms = terms.with_people_of(seat.approval.terms)  # The names that were seen there keep their keys.
         return self.rematch.own_names, Approval(terms, self.wants_same_terms and not seen.is_revised)
 
-    def open_first_table(self, *, is_revised: bool) -> Opener:
+    def open_first_table(self, *, is_revised: bool, is_approved: bool) -> Opener:
         if is_revised:
             self.move_to(self._new_table_id())
-        self.wants_same_terms = not is_revised
-        return self._open(self._context.table_id, is_revised=is_revised, is_approved=True)
+        self.wants_same_terms = is_approved and not is_revised
+        return self._open(self._context.table_id, is_revised=is_revised, is_approved=is_approved)
 
     def leave_closed_table(self, *, has_started: bool) -> Opener:
         """Opens this node's own table again. Its player is asked there, unless they still want the same terms.
@@ -101,11 +101,14 @@ class Meeting:
         self.move_to(self._own_table)
         return self._open(self._own_table, is_revised=False, is_approved=self.wants_same_terms)
 
-    def revise(self, room: Room, *, names_a_seat: bool) -> tuple[bytes, Opener]:
-        """Makes a table for a change to the waiting rematch in `room`, and returns its id too. Nobody is there yet."""
+    def revise(self, room: Room, *, names_a_seat: bool, is_approved: bool) -> tuple[bytes, Opener]:
+        """Makes a table for a change to the waiting rematch in `room`, and returns its id too. Nobody is there yet.
+
+        It has the finished game's terms, so its player is asked there unless they were ready for those.
+        """
         table = self._new_table_id()
         come = [seat.name for seat in room.seats if seat.key in room.ready]
-        revised = self._open(table, is_revised=True, is_approved=True, expected=come)
+        revised = self._open(table, is_revised=True, is_approved=is_approved, expected=come)
         if names_a_seat and not has_same_seats(room, revised.room):  # A seat is named by its place in what is shown.
             raise TableError(TableCode.NOT_OPENER)
         return table, revised

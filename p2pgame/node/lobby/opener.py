@@ -55,7 +55,7 @@ class Opener:
         self.setup = seats.arrange()[1]
         self._packed_setup = pack_setup(self.setup)
         self._approval = approval or Approval(Terms(self.setup, ()), is_given=True)
-        self._question: TermsQuestion | None = None
+        self.question: TermsQuestion | None = None
         if self._approval.is_given:
             self._approve(self._terms(self._arrange()))
         self.room = self._make_room()
@@ -66,7 +66,7 @@ class Opener:
 
     def status(self) -> LobbyStatus:
         status = lobby_status(self.room, self._context.me, self._context.me)
-        return replace(status, question=self._question, is_waiting_rematch=self.seats.is_fixed)
+        return replace(status, question=self.question, is_waiting_rematch=self.seats.is_fixed)
 
     def applicants(self) -> list[Applicant]:
         return list(self.room.applicants)
@@ -94,14 +94,14 @@ class Opener:
         room = self._arrange()
         terms, own_names = self._terms(room), names_in(room, self._context.me)
         replaced = self._approval.terms.changes_in(terms).replaced
-        if self._question is None and all(player.bot or player.name in own_names for player in replaced):
+        if self.question is None and all(player.bot or player.name in own_names for player in replaced):
             self._approve(terms)
 
     def ready(self, number: int | None) -> None:
         """Approves the terms that are shown. With a `number`, only if they are still those of that question."""
-        if self._question is None:
+        if self.question is None:
             return
-        if number not in (None, self._question.number):
+        if number not in (None, self.question.number):
             raise TableError(TableCode.CHANGED)
         self._approve(self._terms(self.room))
 
@@ -228,10 +228,10 @@ class Opener:
         """A guest can change the terms too, by taking a name or a reserved seat, or by giving up a handicap."""
         changes = self._approval.terms.changes_in(self._terms(self.room))
         if self._context.me in self.room.ready:
-            self._question = None
-        elif self._question is None or self._question.changes != changes:
+            self.question = None
+        elif self.question is None or self.question.changes != changes:
             self._context.questions += 1
-            self._question = TermsQuestion(self._context.questions, changes, not self._approval.is_given, False)
+            self.question = TermsQuestion(self._context.questions, changes, not self._approval.is_given, False)
 
     def _take_request(self, peer: bytes, request: JoinRequest) -> None:
         must_ask = not self.setup.is_open

@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from p2pgame.names import MAX_NAME
+from p2pgame.net.finder import Listing
 from p2pgame.node import Sighting
 from p2pgame.node.frames import Welcome
-from p2pgame.record.setup import pack_setup
+from p2pgame.record.setup import pack_setup, read_setup
 from p2pgame_protocol.charter import Charter
 from p2pgame_protocol.wire import pack
 from tests.cluster.world import NOWHERE
@@ -73,3 +74,9 @@ def shows(world, cheat, guest, seats):
 
 def without(laptop, seats):
     return [seat for seat in seats if seat.key != laptop.key]
+
+
+def listing_of(laptop):
+    info = laptop.node.table_info()
+    setup = read_setup(info.setup) if info.setup else None
+    return Listing(laptop.node.table_id, laptop.key, NOWHERE, info.title, info.players, info.free, setup, info.game)

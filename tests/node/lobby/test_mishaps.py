@@ -17,10 +17,20 @@ from p2pgame.record.setup import MAX_RULES, Extras, Setup, pack_setup
 from p2pgame.store.pending import PendingFile, PendingSeat
 from p2pgame_protocol.charter import MAX_SETUP, Charter, Seat
 from p2pgame_protocol.wire import pack
+from tests.client.harness import Client
 from tests.cluster import cheats
 from tests.cluster.lobby import Lobby, LobbyWorld
 from tests.cluster.world import NOWHERE, World, rules
-from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, lobby, opens_at, seated, shows, without
+from tests.node.lobby.tables import (
+    comes_from_the_end_screen,
+    hands_out,
+    listing_of,
+    lobby,
+    opens_at,
+    seated,
+    shows,
+    without,
+)
 
 
 @pytest.fixture(scope="module")
@@ -642,3 +652,90 @@ def test_rules_that_need_more_players_than_the_table_has_seats_are_refused():
         opener.node.change_rules(rules("classic", ("min-players=3",)))
 
     assert opener.node.status.setup.rules.min_players == 2
+
+
+def comes_and_gets_ready(world, terms, name, opener):
+    guest = comes_from_the_end_screen(world, terms, name, opener)
+    guest.node.ready()
+    world.run(2)
+    return guest
+
+
+def test_start_at_a_rematch_signs_no_other_terms_than_those_on_the_screen(again, finished, tmp_path):
+    """B has said no to A's old handicap. A shows the table without it, and B types `start`."""
+    for terms in finished:
+        terms.setup = terms.setup.with_extras([Extras(cash=1000), Extras(), Extras(), Extras()])
+    cheat, guest = opens_at(again, finished[0], "A", 1), opens_at(again, finished[1], "B", 2)
+    client = Client(guest, tmp_path)
+    again.run(5)
+    client.type("no")
+    assert lobby(guest).question
+    cheat.is_honest = False
+    cheat.do(lambda stage: stage.seats.change_handicap(0, 0))
+    cheat.node.ready()
+    again.run(5)
+    assert "A starts with no extra cash." in client.session.front.lines
+    client.session.take("start")
+    cheat.crash()
+    comes_and_gets_ready(again, finished[0], "A", guest)
+    assert not seated(guest)
+    assert lobby(guest).question
+
+
+def test_a_start_that_was_typed_at_a_table_that_closes_starts_no_other_game(again, finished, tmp_path):
+    """All are honest. B has only ever approved A's table, which has a time limit."""
+    opener = again.play_again(finished[0], "A", is_revised=True)
+    opener.node.change_time_limit(900)
+    guest = comes_and_gets_ready(again, finished[1], "B", opener)
+    client = Client(guest, tmp_path)
+    client.session.note_typing(True)
+    opener.node.quit()
+    again.until(lambda: lobby(guest).is_opener)
+    client.session.take("start")
+    assert not seated(guest), f"B plays {guest.history.names}, with a time limit of {guest.genesis.setup.time_limit}"
+
+
+def test_a_start_that_crosses_a_move_to_another_table_leaves_out_nobody_who_had_come(again, finished, tmp_path):
+    """All are honest. A and B wait for C, and A types `start` just as C's table is found."""
+    opener, _ = opens_at(again, finished[0], "A", 5), opens_at(again, finished[1], "B", 6)
+    client = Client(opener, tmp_path)
+    again.run(5)
+    assert lobby(opener).awaited == ("C",)
+    client.session.note_typing(True)
+    third = opens_at(again, finished[2], "C", 1)
+    opener.node.see_table(listing_of(third).sighting)
+    client.session.take("start")
+    assert lobby(opener).is_waiting_rematch
+
+
+@pytest.mark.parametrize("number", [1, 9], ids=["a lower table", "control"])
+def test_a_guest_gets_back_to_a_started_rematch_while_another_table_is_open(again, finished, number):
+    """All are honest. B misses the start. C restarts out of A's reach, and so opens a table again.
+
+    The command shows the node every listing ten times a second, as `find_table` does.
+    The lobby comes last here, as it does when C is the last of the known addresses to have answered.
+    """
+    opener, guest = opens_at(again, finished[0], "A", 5), opens_at(again, finished[1], "B", 6)
+    again.run(5)
+    again.block([guest], [opener])
+    third = opens_at(again, finished[2], "C", 7)
+    again.block([guest], [third])
+    third.node.see_table(listing_of(opener).sighting)
+    again.until(lambda: seated(opener))
+    third.crash()
+    third = opens_at(again, finished[2], "C", number)
+    again.block([third], [opener])
+    again.until(lambda: guest.node.table_id == third.node.table_id)
+    again._see = lambda *_: None  # From here on the listings come only as the command gives them.
+    again.run(6)
+    again.blocked.remove(frozenset((guest.key, opener.key)))
+    moves = 0
+    for _ in range(600):
+        for keeper in opener, third:
+            before = guest.node.table_id
+            guest.node.see_table(listing_of(keeper).sighting)
+            moves += guest.node.table_id != before
+        again.run(0.1)
+        if seated(guest):
+            break
+    assert seated(guest), f"B changed tables {moves} times in a minute"
