@@ -1,7 +1,7 @@
 """One fork of a game as players see it: the state, the names, and all that has happened."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import cast
 
 from msgspec import Struct
@@ -69,11 +69,14 @@ class History:
     def names_of(self, keys: Iterable[bytes]) -> Names:
         """Returns the names of the seats that these keys hold, in seat order. A key with none keeps its old names."""
         wanted = set(keys)
-        names = [name for name, seat in zip(self.names, self.seating.seats, strict=True) if seat.key in wanted]
+        names = self._names_of_seats(wanted)
         for key, former in self._former_names.items():
             if key in wanted and not self.seating.seats_of(key):
                 names += former
         return tuple(dict.fromkeys(names))
+
+    def _names_of_seats(self, keys: Container[bytes | None]) -> list[str]:
+        return [name for name, seat in zip(self.names, self.seating.seats, strict=True) if seat.key in keys]
 
     def names_after(self, number: int) -> list[str]:
         """Returns the seats' names as they were after a round."""
@@ -86,14 +89,14 @@ class History:
     def names_to_blame(self, keys: Iterable[bytes]) -> Names:
         """Returns the names under which keys with a proof against them are reported.
 
-        A name may be a victim's, unless its holder has willingly passed it on with their seat. Such a name is left
-        out, or put in quotes if there is no other.
+        A key cannot shed a name by handing its seat on. A name that it has received may be a victim's, unless its
+        holder has willingly passed it on with their seat. Such a name is left out, or in quotes if there is no other.
         """
         blamed: list[str] = []
         for key in keys:
             received = [each for each in self.transfers if each.receiver == key]
             claimed = {each.name for each in received if self._may_be_anothers_name(each)}
-            names = self.names_of([key])
+            names = dict.fromkeys([*self.names_of([key]), *self._former_names.get(key, ())])
             blamed += [name for name in names if name not in claimed] or [f'"{name}"' for name in names]
         return tuple(blamed)
 
@@ -224,7 +227,7 @@ class History:
             if giver in signers:
                 self._out_at[giver] = self.chain.height
             else:
-                absent = tuple(dict.fromkeys([former_name, *self.names_of({giver, *self.absent})]))
+                absent = tuple(dict.fromkeys([former_name, *self._names_of_seats({giver, *self.absent})]))
         others = tuple(self.names[other] for other in keyboard)
         names, people = (self.names[seat], former_name), (self.people[seat], former_person)
         self.transfers.append(Transfer(number, seat, *names, giver, step.key, others, absent, *people))

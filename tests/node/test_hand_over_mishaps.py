@@ -5,13 +5,14 @@ from msgspec.structs import replace
 
 from p2pgame.cli.commands.verify import _report
 from p2pgame.client.result import facts
+from p2pgame.client.seat_asks import lost_seat_answers
 from p2pgame.engine import Resign, Roll
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.frames import StatusFrame
-from p2pgame.node.notices import RequestEnd, SeatRequestEnded
+from p2pgame.node.notices import RequestEnd, SeatRequestEnded, TurnedAway
 from p2pgame.node.playing.seat_wishes import LAPSE
 from p2pgame_protocol.messages import Act
-from p2pgame_protocol.notes import SeatWanted
+from p2pgame_protocol.notes import Meaning, SeatWanted
 from tests.cluster import cheats
 from tests.cluster.moments import all_continue, audited, comes_back, is_asked, plays_on, record_of, roll
 from tests.cluster.recovery import describe
@@ -652,3 +653,157 @@ def test_a_knock_from_a_spare_that_the_survivor_has_never_heard_of_can_end(world
     world.run(10)
     assert not (survivor.status.seat_questions or survivor.status.seats_agreed or spare.status.asking_for)
     assert holder(survivor, 0) == dead.key
+
+
+def test_one_says_continue_and_the_other_answers_that_the_player_plays_here(world):
+    """Rule 22: a request is put to each signer. "A plays here" is one of the answers to B's proposal."""
+    dead, second, third = world.seat("ABC")
+    dies(world, dead)
+    second.go_on()
+    world.run(25)
+    assert third.status.proposal
+    third.node.sit(0)
+    world.run(3)
+    assert second.status.seat_questions, describe(second)
+    assert gets(world, third, 0, second)
+
+
+def test_a_no_to_continue_and_a_later_request_for_the_seat(world):
+    """C has said "no, wait". Half a minute later A gives up on the laptop, and wants C's keyboard."""
+    dead, second, third = world.seat("ABC")
+    dies(world, dead)
+    second.go_on()
+    world.run(2)
+    third.node.refuse(Meaning.NO_DROP)
+    world.run(30)
+    third.node.sit(0)
+    world.run(3)
+    assert second.status.seat_questions, describe(second)
+    assert gets(world, third, 0, second)
+
+
+@pytest.mark.parametrize("place", ["spare", "keyboard"])
+def test_a_second_laptop_dies_while_a_vote_about_the_first_is_open(world, place):
+    """Rule 22: where the holder is missing, a yes also votes to drop everyone who is."""
+    later, survivor, first = world.seat("ABC")
+    dies(world, first)
+    survivor.go_on()
+    world.run(1)
+    dies(world, later)
+    receiver = survivor
+    if place == "spare":
+        receiver = spare_asks(world, survivor, "A")
+    else:
+        survivor.node.sit(0)
+    assert gets(world, receiver, 0, survivor, seconds=70)
+
+
+def test_a_second_survivor_dies_after_both_have_said_yes(world):
+    """B's first yes has voted to drop A. C dies before it signs, and B says yes to the new question."""
+    dead, second, third = world.seat("ABC")
+    dies(world, dead)
+    spare = spare_asks(world, second, "A")
+    says_yes(third)
+    world.run(1.5)
+    third.crash(quietly=True)
+    says_yes(second)
+    assert gets(world, spare, 0, second, seconds=70)
+
+
+def test_an_old_laptop_does_not_turn_away_a_spare_under_a_name_that_it_has_never_heard(world):
+    """Ida took A's seat at a laptop that then died. A's laptop is on, at its summary. Nobody says no."""
+    old, other = world.seat("AB")
+    dies(world, old)
+    ida = spare_asks(world, other, "Ida", seat=0)
+    gets(world, ida, 0, other)
+    dies(world, ida)
+    old.restart()
+    is_asked(world, old)
+    spare = spare_asks(world, other, "Ida")
+    world.run(3)
+    assert not spare.told(TurnedAway)  # The client ends its session on this.
+    assert gets(world, spare, 0, other)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_spectator_of_a_dead_side_is_a_spare_for_the_side_that_is_left(seed):
+    """Both sides went on. A's laptop then dies, and A moves to the laptop that was watching it."""
+    world = World(seed)
+    dead, survivor = world.seat("AB")
+    watcher = watches(world, dead)
+    world.block([dead, watcher], [survivor])
+    all_continue(world, [dead])
+    all_continue(world, [survivor])
+    plays_on(world, [dead], rounds=3)
+    dies(world, dead)
+    world.heal()
+    world.run(10)
+    watcher.node.sit(0)
+    assert gets(world, watcher, 0, survivor, seconds=70)
+
+
+def test_two_old_laptops_are_on_and_the_keeper_takes_a_while_to_answer(world):
+    """Rule 22: a request ends on a no, after a minute, or when something happens to the seat."""
+    first, second, keeper = world.seat("ABC")
+    first.crash()
+    dies(world, second)
+    moves_to(world, keeper, 0)
+    moves_to(world, keeper, 1)
+    for old in first, second:
+        old.restart()
+    for old in first, second:
+        is_asked(world, old)
+    first.node.sit(0, None, first.split.id)
+    world.run(15)
+    assert gets(world, first, 0, keeper)
+
+
+def test_an_old_laptop_asks_while_another_absent_player_reads_their_summary(world):
+    """Only A's seat has moved. C was absent too, and reads before saying `rejoin`."""
+    old, keeper, absent = world.seat("ABC")
+    absent.crash()
+    dies(world, old)
+    moves_to(world, keeper, 0)
+    for laptop in old, absent:
+        laptop.restart()
+    for laptop in old, absent:
+        is_asked(world, laptop)
+    old.node.sit(0, None, old.split.id)
+    world.run(15)
+    absent.rejoin()
+    assert gets(world, old, 0, keeper, absent)
+
+
+def test_an_old_laptop_that_picks_its_seat_in_the_menu_is_offered_it(world):
+    """`join` with a chosen seat resumes the save, and calls `sit_when_caught_up`. Rule 25: `give` or `sit`."""
+    old, other = world.seat("AB")
+    dies(world, old)
+    moves_to(world, other, 0)
+    old.restart()
+    old.node.sit_when_caught_up(["A"], 0)
+    is_asked(world, old)
+    world.run(30)
+    assert other.history.claims()
+    assert [answer.words for answer in lost_seat_answers(old.status)] == [("sit",), ("give",)]
+
+
+def test_a_child_who_moved_earlier_is_not_called_absent_for_the_other_childs_hand_over(world):
+    """E moved to a spare by `give`, and signs the round in which A's seat leaves the dead laptop."""
+    old, other = world.seat(["EA", "K"])
+    spare = spare_asks(world, old, "E")
+    gets(world, spare, 0, old, other)
+    dies(world, old)
+    moves_to(world, other, 1, spare)
+    assert "E" not in other.history.transfers[-1].absent, verify(other)
+
+
+def test_a_cheat_does_not_shed_its_name_and_leave_the_proof_on_a_guest_at_its_keyboard(world):
+    """B signs twice, and keeps it back. A later moves to B's keyboard, and B moves on to a second key."""
+    guest, cheat, third = world.seat("ABC")
+    as_b = last_message(cheat)
+    moves_to(world, cheat, 0, guest, third)
+    twin = spare_asks(world, cheat, "B")
+    gets(world, twin, 1, cheat, third)
+    signs_twice(world, cheat, as_b)
+    [proof] = audited(record_of(third)).cheats
+    assert "B" in proof.names, verify(third)

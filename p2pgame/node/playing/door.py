@@ -72,7 +72,8 @@ class Door:
         if wishes and not log.seating.has_hand_overs:
             self._queue.turn_away(peer, RejectReason.OLD_GAME)
         elif not has_room or any(wish.seat_in(log.history) is None for wish in wishes):
-            self._queue.turn_away(peer, RejectReason.STARTED)
+            if not self._peers.is_reading:  # The seat may well be there on the fork that this node is about to join.
+                self._queue.turn_away(peer, RejectReason.STARTED)
         elif applicant := self._queue.add(peer, request, log.history.names):
             self._outbox.send([peer], Nameplate(self._peers.names_of(self._context.me)[:MAX_SEATS]))
             if wishes:

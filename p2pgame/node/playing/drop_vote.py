@@ -76,10 +76,17 @@ class DropVote:
         return self._plan_for_idle()
 
     def plan_without(self, key: bytes | None) -> DropPlan | None:
-        """Returns the drop that has to come before this key's seat can be handed over, if one does."""
-        if self.are_all_gone() or (key is not None and self._presence.is_gone(key) and key in self._gone()):
-            return self._plan(self._gone())
+        """Returns the drop that has to come before this key's seat can be handed over, if one does.
+
+        Someone who has only not agreed to an earlier `continue` is still here, and has a say.
+        """
+        gone = self._gone() - self._holdouts()
+        if self.are_all_gone() or (key is not None and self._presence.is_gone(key) and key in gone):
+            return self._plan(gone)
         return None
+
+    def has_voted_for(self, plan: DropPlan) -> bool:
+        return self.own is not None and plan.keys <= self.own.without
 
     def are_all_gone(self) -> bool:
         return all(map(self._presence.is_gone, self._log.seating.signers))
@@ -92,7 +99,7 @@ class DropVote:
             return
         if (plan.idle or plan.withholding) and plan.awaited != self._awaited():
             raise TableError(TableCode.CHANGED)
-        holdouts = {key for key, why in self._presence.missing.items() if why is WaitReason.DISAGREES}
+        holdouts = self._holdouts()
         if self.own:
             holdouts |= self.own.holdouts
         idle_at = plan.awaited if plan.idle or any(map(self._has_had_time, plan.keys)) else None
@@ -259,6 +266,9 @@ class DropVote:
         if self._admission.is_kept_out():
             return set(self._log.seating.signers)
         return self._presence.missing.keys() & self._log.seating.signers
+
+    def _holdouts(self) -> set[bytes]:
+        return {key for key, why in self._presence.missing.items() if why is WaitReason.DISAGREES}
 
     def _droppable(self, vote: OwnVote) -> set[bytes]:
         keys = self._gone()

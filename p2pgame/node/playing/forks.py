@@ -143,6 +143,9 @@ class Forks:
         ours = self._countable(ours, fork)
         if chain.is_over and not unconfirmed:
             return False
+        is_spectator = self._context.me not in chain.seating.owners
+        if is_spectator and not chain.is_over and statuses.keys().isdisjoint(set(chain.seating.signers) - theirs):
+            return True  # There is nobody left to watch here, or to ask for a seat.
         # A side that signed the second round of the other fork too has gone back on its own moves. If each has, as
         # when both gave way at once, that decides nothing.
         after_fork = recall_round(next(self._log.journal.rounds(fork.number + 1), ()))

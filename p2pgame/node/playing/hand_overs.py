@@ -186,7 +186,8 @@ class HandOvers:
             if signed.body.signer == note.signer:
                 wishes[Wish(note.signer, None if each.is_any_bots else signed.body.seat, signed.body.name)] = signed
         for wish in wishes.keys() - self._requests.keys() - self._ended.keys():
-            if note.signer != self._context.me and not self._allowances[note.signer].spend(self._context.now):
+            is_new_request = note.signer != self._context.me and wish.seat_in(self._log.history) is not None
+            if is_new_request and not self._allowances[note.signer].spend(self._context.now):
                 self._ended[wish] = Ending(RequestEnd.LAPSED, self._context.now, is_news=True)
         self._replace_wishes(note.signer, wishes)
 
@@ -292,7 +293,7 @@ class HandOvers:
         if request.signed and not request.is_by_hand and request.holds_until is None:
             now = self._context.now
             request.holds_until = now + SEATING_TIME if self._unasked_holds.spend(now) else now
-        if question.plan and not self._drop_vote.own:
+        if question.plan and not self._drop_vote.has_voted_for(question.plan):
             self._drop_vote.vote(question.plan)
             request.vote = self._drop_vote.own
 

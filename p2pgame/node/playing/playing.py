@@ -450,9 +450,7 @@ class Playing:
         if isinstance(body, Hold) and body.number >= height:
             self.presence.hold(body.signer, body.seconds)
         elif isinstance(body, SeatAnswers) and body.signer != self._context.me:
-            self.hand_overs.take_answers(body)
-            if self.hand_overs.has_say(body.signer) or body.signer in self.review.place_to_sit()[0].seating.signers:
-                self.wishes.take_answers(body)
+            self.seat_moves.take_answers(body)
         elif is_guest or body.signer == self._context.me:
             return
         elif isinstance(body, Rewind):

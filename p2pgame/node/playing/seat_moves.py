@@ -13,6 +13,7 @@ from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.presence import Presence
 from p2pgame.node.playing.review import Review
 from p2pgame.node.playing.seat_wishes import SeatWishes, wishes_in
+from p2pgame_protocol.notes import SeatAnswers
 
 
 class SeatMoves:
@@ -119,6 +120,9 @@ class SeatMoves:
         self._hand_overs.follow_log()
 
     def update(self, *, is_behind: bool) -> None:
+        split = self._review.split
+        if split and split.advised and split.summary.seats_lost:  # The answers to that summary say what is wanted.
+            self._end_arrival()
         is_caught_up = not is_behind and any(map(self._peers.is_on_my_fork, self._log.seating.owners))
         if self.arrival and is_caught_up and not self._review.is_reading:
             request = self.arrival
@@ -131,6 +135,15 @@ class SeatMoves:
         self.knocks.update(self.arrival)
         self._hand_overs.update()
         self._announce_changes()
+
+    def take_answers(self, answers: SeatAnswers) -> None:
+        """Only someone who has a say on the fork where the players here are asking can end their requests."""
+        self._hand_overs.take_answers(answers)
+        history, other_fork = self._review.place_to_sit()
+        key = answers.signer
+        has_say = key in history.seating.signers if other_fork else self._hand_overs.has_say(key)
+        if has_say:
+            self._wishes.take_answers(answers)
 
     def take_turn_away(self, peer: bytes, why: RejectReason) -> None:
         """Ends the asking if this answers a knock. A door that is only busy is tried again."""
