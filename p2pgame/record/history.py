@@ -39,6 +39,9 @@ class Transfer(Struct, frozen=True):
     person: str  # This is `name` without the number that tells a second seat of theirs from the first.
     former_person: str
 
+    def takes_name_lost_in(self, earlier: "Transfer") -> bool:
+        return is_same_name(self.name, earlier.former_name) or is_same_name(self.person, earlier.former_person)
+
 
 class History:
     """Follows a chain round by round. Only whoever applies the rounds calls `add_round`, and everyone else reads."""
@@ -50,6 +53,7 @@ class History:
         self.game = self.adapter.game
         self.names = distinct(seat.name for seat in self.seating.seats)
         self.people = list(self.names)  # Who plays each seat. One who went out and took another is in it twice.
+        self._first_players = [(name, seat.key) for name, seat in zip(self.names, self.seating.seats, strict=True)]
         self.transfers: list[Transfer] = []
         self.log: list[Happened] = []
         self.fortunes: list[tuple[int, ...]] = []  # Everyone's fortune as each turn began.
@@ -95,9 +99,10 @@ class History:
         blamed: list[str] = []
         for key in keys:
             received = [each for each in self.transfers if each.receiver == key]
-            claimed = {each.name for each in received if self._may_be_anothers_name(each)}
+            own = {name for name, first_key in self._first_players if first_key == key}
+            own |= {each.name for each in received if not self._may_be_anothers_name(each)}
             names = dict.fromkeys([*self.names_of([key]), *self._former_names.get(key, ())])
-            blamed += [name for name in names if name not in claimed] or [f'"{name}"' for name in names]
+            blamed += [name for name in names if name in own] or [f'"{name}"' for name in names]
         return tuple(blamed)
 
     def seat_of(self, name: str) -> int | None:
@@ -121,20 +126,21 @@ class History:
 
     def _may_be_anothers_name(self, transfer: Transfer) -> bool:
         was_taken_unseen = any(each.former_name in each.absent for each in self._with_namesakes(transfer))
-        same_name = [each for each in self.transfers if is_same_name(each.name, transfer.name)]
+        same_name = [each for each in self.transfers if is_same_name(each.person, transfer.person)]
         was_borrowed = any(self._borrows_name(each) for each in same_name if each.round <= transfer.round)
         return self.is_claim(transfer) or was_taken_unseen or was_borrowed
 
     def _borrows_name(self, transfer: Transfer) -> bool:
         """Says whether the seat gets a new name, which another key has played under."""
-        earlier = self._with_namesakes(transfer)[1:]
-        is_renamed = not is_same_name(transfer.name, transfer.former_name)
-        return is_renamed and any(each.giver != transfer.receiver for each in earlier)
+        earlier = [(each.person, each.receiver) for each in self.transfers if each.round < transfer.round]
+        keys = {key for person, key in self._first_players + earlier if is_same_name(person, transfer.person)}
+        is_renamed = not is_same_name(transfer.person, transfer.former_person)
+        return is_renamed and bool(keys - {transfer.receiver, None})
 
     def _with_namesakes(self, transfer: Transfer) -> list[Transfer]:
         """Returns the transfer, and the earlier ones in which a key lost the name that it gives."""
         earlier = [each for each in self.transfers if each.round < transfer.round]
-        return [transfer, *(each for each in earlier if is_same_name(each.former_name, transfer.name))]
+        return [transfer, *(each for each in earlier if transfer.takes_name_lost_in(each))]
 
     def _is_unaccepted(self, transfer: Transfer) -> bool:
         if transfer.giver is None:

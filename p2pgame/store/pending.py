@@ -92,7 +92,7 @@ class PendingFile:
             self._save.put_alone("approved", packed)
 
     def close(self, *, has_left: bool = False) -> None:
-        """Keeps the key even if the player has left, since the game may have started in that very moment."""
+        """Keeps the key even if the player has left or been turned away, since a game may have a seat for it."""
         with closing(self._save), suppress(StoreError):
             if has_left:
                 self._save.put_alone("left", b"yes")

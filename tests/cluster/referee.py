@@ -53,9 +53,8 @@ class Referee:
             self.consent.votes[laptop] |= laptop.playing.presence.missing.keys()
             if laptop.split and laptop.split.summary.seats_lost:
                 self._accepted(laptop, laptop.split)
-                is_awaited = laptop.key in laptop.playing.review.preview.history.seating.signers
-                if is_awaited or len(laptop.split.summary.seats_lost) > 1:  # It joins before this seat has come.
-                    self.seats.gave(laptop, seat)
+                if laptop.split.joins_first or len(laptop.split.summary.seats_lost) > 1:
+                    self.seats.gave(laptop, seat)  # The player was told that it joins before this seat has come.
 
     def gave(self, laptop, seat):
         self.seats.gave(laptop, seat)

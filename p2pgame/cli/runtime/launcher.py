@@ -245,12 +245,10 @@ class Launcher:
 
     def _put_away(self, node: Node, session: Session) -> None:
         status = session.status
+        has_quit = session.dialogue.wants_to_quit and not status.opener_is_missing
+        is_turned_away = isinstance(session.error, CheckFailed)
         for table, pending in self._pending.items():
-            if table == node.table_id and isinstance(session.error, CheckFailed):  # It has turned this key away.
-                pending.remove()
-            else:
-                has_left = session.dialogue.wants_to_quit and not status.opener_is_missing
-                pending.close(has_left=has_left or table != node.table_id)
+            pending.close(has_left=has_quit or is_turned_away or table != node.table_id)
         if not (self._save and status.playing):
             return
         put_away(self._save, node, is_finished=bool(session.record))

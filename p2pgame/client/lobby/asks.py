@@ -125,8 +125,8 @@ def _accept(invitation: Invitation, call: Call) -> None:
         play_again(call)
         dialogue.invitation = invitation.table
         return
-    dialogue.put_off.update((Kind.INVITATION, other.table.table) for other in dialogue.status.invitations)
-    call.node.accept_invitation(invitation.table.table)
+    dialogue.put_off.update((Kind.INVITATION, other.table.lobby) for other in dialogue.status.invitations)
+    call.node.accept_invitation(invitation.table.lobby)
 
 
 def _decline(table: bytes, call: Call) -> None:

@@ -25,7 +25,7 @@ from p2pgame_protocol.notes import read_note
 from p2pgame_protocol.wire import Malformed
 
 LINK_GAP = 2.0  # seconds without a link before the player is told that the opener is missing
-NO_ANSWER = 5.0  # seconds after which a rematch gives up a table that it has never heard from
+NO_ANSWER = 5.0  # seconds after which a rematch gives up a table that has sent it neither a room nor its seat
 GIVE_UP_AFTER = 30.0  # seconds without a link before a game under way, which this node has no part in, counts as closed
 
 
@@ -55,6 +55,7 @@ class Joiner:
     ) -> None:
         self.request = request
         self._nameplates: dict[bytes, Names] = {}  # The players at each computer that has answered this node's knock.
+        self._referred_to: dict[bytes, list[Address]] = {}  # The players whom its contact has sent it on to.
         self.approval = approval  # There is none until a room has been seen.
         self.room: Room | None = None
         self.setup: Setup | None = None
@@ -63,7 +64,8 @@ class Joiner:
         self._context = context
         self._outbox = context.outbox
         self._notes = notes
-        self.is_closed = False  # The opener has given its table up.
+        self.is_closed = False  # There is nothing more to wait for at this table.
+        self.is_refused = False  # This node came back for a seat, and the node that it asked gave it none.
         self._contact, self._address, self._game = contact
         self._kept = kept
         self._rematch = rematch
@@ -72,7 +74,8 @@ class Joiner:
         self._parties = [request.names]  # The one that the room shows, and the changes that are on their way.
         self._linked_at = context.now
         self._offered: Genesis | None = None  # A charter that waits for the player's approval.
-        self._fellows: set[bytes | None] = set()  # These keys have seats in the opener's latest room.
+        # These keys have seats in the opener's latest room. Until a room has come, they are those seen here earlier.
+        self._fellows = {player.key for player in approval.terms.people} if approval else set()
         self._sender = self._contact  # The room, or that charter, came from this key.
         self._terms: Terms | None = None  # These are the room's.
         self.question: TermsQuestion | None = None
@@ -176,19 +179,21 @@ class Joiner:
         return None
 
     def is_member(self, key: bytes) -> bool:
-        if key == self._contact or self._game is not None:
-            return True
         # The game may have started meanwhile, and then any of its players can hand over the charter.
-        return self.opener_is_missing and key in self._fellows
+        return key == self._contact or (self.opener_is_missing and key in self._fellows)
+
+    def listens_to(self, key: bytes) -> bool:
+        """At a game under way no key is known yet. At a rematch, the last to come may have been in no room."""
+        return self.is_member(key) or self.has_started or (self.opener_is_missing and self._rematch is not None)
 
     def is_seeking(self) -> bool:
         return self._game is not None or self._contact not in self._context.links
 
     def addresses(self) -> dict[bytes, list[Address]]:
-        return {self._contact: [self._address]}
+        return self._referred_to | {self._contact: [self._address]}
 
     def connected(self, peer: bytes) -> None:
-        if self.is_member(peer):
+        if self.listens_to(peer):
             self._count_links(peer)
             self._knock([peer])
             if not self._rematch or self._rematch.is_convicted:
@@ -200,7 +205,7 @@ class Joiner:
         self._count_links(peer)
 
     def received(self, peer: bytes, frame: Frame) -> None:
-        if not self.is_member(peer):
+        if not self.listens_to(peer):
             return
         match frame:
             case Room() if self._game is None and peer == self._contact:
@@ -211,11 +216,14 @@ class Joiner:
             case frames.Nameplate(names) if self._game and peer not in self._nameplates:
                 self._nameplates[peer] = tuple(distinct(names))
                 self._outbox.notify(notices.CodesChanged())
+            case frames.Directory(addresses) if self._game and peer == self._contact and not self._referred_to:
+                self._referred_to = {key: [address] for key, address in addresses}
             case frames.Welcome(charter):
                 self._take_charter(Genesis(charter), peer)
-            case frames.TurnAway(frames.RejectReason.CLOSED) if peer == self._contact:
-                self.is_closed = True
             case frames.TurnAway() if self._is_back_for_charter:
+                if peer == self._contact:
+                    self.is_refused = self.is_closed = True
+            case frames.TurnAway(frames.RejectReason.CLOSED) if peer == self._contact:
                 self.is_closed = True
             case frames.TurnAway(why) if peer == self._contact or self._game:
                 self._outbox.notify(notices.TurnedAway(why))
@@ -232,11 +240,11 @@ class Joiner:
             self._linked_at = now
         if self._game is None:
             self._set_opener_missing(now > self._linked_at + LINK_GAP)
-            if is_unanswered and now > self._linked_at + NO_ANSWER:
-                self.is_closed = True  # Two players may each have left their table for the other's.
-        elif now > self._linked_at + GIVE_UP_AFTER:
+        # In a rematch, two players may each have left their table for the other's.
+        patience = NO_ANSWER if is_unanswered else GIVE_UP_AFTER
+        if (is_unanswered or self.has_started) and now > self._linked_at + patience:
             self._linked_at = now
-            self._outbox.notify(notices.TurnedAway(frames.RejectReason.CLOSED))
+            self.is_closed = True
 
     def step(self) -> None:
         """Does nothing, since the opener does the lobby's work."""
@@ -266,7 +274,7 @@ class Joiner:
             status = self.status()
             self._outbox.notify(notices.OpenerMissing(status.opener if status else "", is_missing))
             # Those who linked while the opener was still here have not been asked for the charter.
-            self._knock([key for key in self._context.links if key != self._contact and self.is_member(key)])
+            self._knock([key for key in self._context.links if key != self._contact and self.listens_to(key)])
 
     def _is_seated(self) -> bool:
         return self.room is not None and self.room.has_seat(self._context.me)
@@ -327,13 +335,16 @@ class Joiner:
         has_seat = any(seat.key == self._context.me for seat in charter.seats)
         if not is_this_table or (has_seat and not self.request.wants_seat):
             raise Malformed("the charter is not what the lobby showed")
-        if has_seat:
+        guests = self.room.guests if self.room else ()
+        keys = tuple({seat.key: None for seat in charter.seats if seat.key})
+        room = Room(charter.setup, charter.seats, guests, (), 0, keys, is_starting=True)
+        if self._is_back_for_charter and not (has_seat and self._is_awaited(room, genesis.setup, sender)):
+            self.is_refused |= sender == self._contact  # Another player of that game may still send the right one.
+        elif not (self.has_started or sender == self._contact or self._is_fellow(sender, genesis.setup)):
+            return
+        elif has_seat:
             self._offered = genesis
-            guests = self.room.guests if self.room else ()
-            keys = tuple({seat.key: None for seat in charter.seats if seat.key})
-            self._take_room(Room(charter.setup, charter.seats, guests, (), 0, keys, is_starting=True), sender)
-        elif self.is_waiting_rematch and self._game:
-            self.is_closed = True  # It came back for a seat, and there is none.
+            self._take_room(room, sender)
         elif self.is_waiting_rematch:
             raise Malformed("the charter has no seat for this node")
         elif self._game or sender == self._contact:  # Only the opener can say that its lobby is over.
@@ -341,6 +352,17 @@ class Joiner:
                 self.request = replace(self.request, wants_seat=False)
                 self._outbox.notify(notices.MissedStart())
             self.genesis = genesis
+
+    def _is_awaited(self, room: Room, setup: Setup, sender: bytes) -> bool:
+        """Anyone can list a table as started. So where an approval stands, only a fellow's matching charter counts."""
+        if not (self.approval and self.approval.is_given):
+            return True
+        return self._is_fellow(sender, setup) and self.approval.covers(self._terms_of(room, setup))
+
+    def _is_fellow(self, key: bytes, setup: Setup) -> bool:
+        """Says whether a key has been seen in a seat at this table, or has a pass for it in a charter's `setup`."""
+        with_passes = self._rematch.old_keys(setup.passes, self._context.table_id) if self._rematch else {}
+        return key in self._fellows or key in with_passes
 
     def _terms_of(self, room: Room, setup: Setup) -> Terms:
         old_keys = {}

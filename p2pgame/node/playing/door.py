@@ -1,12 +1,14 @@
 """Those who come to a game under way. Any one player can let them in to watch. `hand_overs.py` decides on seats."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from p2pgame.errors import TableCode, TableError
 from p2pgame.names import MAX_NAME, clean
 from p2pgame.node.applicants import Applicants
 from p2pgame.node.context import Context
-from p2pgame.node.frames import Applicant, JoinRequest, Nameplate, RejectReason, Welcome
+from p2pgame.node.frames import Applicant, Directory, JoinRequest, Nameplate, RejectReason, Welcome
 from p2pgame.node.notices import CodesChanged, JoinRequested, RequestEnd
 from p2pgame.node.playing.hand_overs import HandOvers
 from p2pgame.node.playing.log import Log
@@ -25,6 +27,7 @@ class Door:
         self._hand_overs = hand_overs
         self._queue = Applicants(context)
         self._with_several_links: set[bytes] = set()  # These say that they wait at other players' computers too.
+        self._referred: set[bytes] = set()  # These wait for a seat, and have been told where the signers are.
 
     def applicants(self) -> list[Applicant]:
         """Returns those who want to watch, and those who want a bot's seat. `admit` answers both."""
@@ -61,6 +64,7 @@ class Door:
             self._outbox.send([peer], Welcome(log.genesis.raw))
             return
         if self._context.me not in log.seating.owners:
+            self._refer_to_signers([peer])
             return
         if request.rematch_pass and not request.wants_seat:  # It asks only whether the charter has a seat for it.
             self._queue.turn_away(peer, RejectReason.STARTED)
@@ -114,6 +118,17 @@ class Door:
 
     def update(self) -> None:
         self._queue.disconnect_strangers(self._peers.linked())
+        sitters = {key for key, applicant in self._queue.waiting.items() if applicant.wants_seat}
+        self._referred &= sitters
+        if sitters - self._referred and not self._hand_overs.has_say(self._context.me):
+            self._refer_to_signers(sitters - self._referred)
+            self._referred = sitters
+
+    def _refer_to_signers(self, visitors: Iterable[bytes]) -> None:
+        """Nobody here can answer these visitors, and without multicast they know no other address."""
+        links = self._context.links
+        addresses = tuple((key, links[key].address) for key in self._log.seating.signers if key in links)
+        self._outbox.send(visitors, Directory(addresses, ()))
 
     def _note_links(self, peer: bytes, *, has_several: bool) -> None:
         if peer in self._queue.waiting and has_several != (peer in self._with_several_links):

@@ -372,6 +372,7 @@ class Playing:
             if not messages:
                 break
             self._advance(messages)
+            self.hand_overs.step()  # A node that has just become a signer may have a second request to wait for.
         else:
             self._context.outbox.request_tick()
         if not self.log.replica.is_signer:

@@ -22,6 +22,7 @@ from tests.node.lobby.tables import (
     comes_to_the_door,
     gets_in_and_starts,
     hands_out,
+    listing_of,
     lobby,
     opens_at,
     seated,
@@ -87,7 +88,7 @@ def test_a_table_that_the_player_has_left_is_not_approved(again, finished):
     again.until(lambda: any(each.by == ("C",) for each in guest.node.status.invitations))
     room = cheat.room
     assert guest.approvals[cheat.node.table_id]
-    guest.node.accept_invitation(other.node.table_id)
+    guest.node.accept_invitation(listing_of(other).sighting.lobby)
     assert not guest.approvals[cheat.node.table_id]
     again.run(3)
     cheat.is_honest = False
@@ -436,11 +437,9 @@ def test_ready_does_not_approve_other_terms_on_a_second_visit_to_one_table(again
     again.until(lambda: lobby(guest).question)
     table, shown, shown_at = guest.node.table_id, lobby(guest).question, again.now
     assert not shown.changes.handicaps
-    seats = tuple(seat for seat in cheat.room.seats if seat.key or seat.bot)
-    setup = cheat.node.status.setup.with_extras([Extras(cash=500 * (seat.key == cheat.key)) for seat in seats])
-    genesis = Genesis(pack(Charter(table, pack_setup(setup), seats)))
     again.carry(cheat, guest, pack(TurnAway(RejectReason.CLOSED)))
-    cheat.do(lambda stage: setattr(stage, "genesis", genesis))
+    again.until(lambda: guest.node.table_id != table)
+    cheat.do(lambda stage: stage.seats.change_handicap(2, 500))
     again.until(lambda: lobby(guest).question and lobby(guest).question.changes.handicaps)
     assert guest.node.table_id == table
     answers(guest, shown)
@@ -520,7 +519,7 @@ def test_a_player_who_only_looked_at_a_changed_rematch_is_not_stuck_at_its_door(
     assert set(tables) == {third.node.table_id}
 
 
-def test_coming_back_to_a_changed_rematch_asks_about_a_seat_on_other_terms(again, finished):
+def test_coming_back_to_a_changed_rematch_takes_no_seat_on_other_terms(again, finished):
     """S1: as above, but the charter has B's seat."""
     cheat = again.play_again(finished[0], "A", is_revised=True)
     cheat.node.remove_guest(2)
@@ -531,10 +530,11 @@ def test_coming_back_to_a_changed_rematch_asks_about_a_seat_on_other_terms(again
     again.run(1)
     genesis = Genesis(hands_out(again, cheat, seats, setup))
     cheat.do(lambda stage: setattr(stage, "genesis", genesis))
-    again.run(10)
-    assert not seated(guest) and lobby(guest).question.changes.earlier_setup
-    guest.node.ready(lobby(guest).question.number)
-    assert seated(guest)
+    again.until(lambda: guest.node.table_id == cheat.node.table_id)
+    again.run(6)
+    for _ in range(20):
+        again.run(1)
+        assert not seated(guest) and lobby(guest).is_opener
 
 
 def test_a_rematch_is_played_after_a_newcomer_kept_a_bots_name(world, again):
