@@ -39,10 +39,11 @@ class Listing(Struct, frozen=True):
     game: bytes | None = None  # A table has a game id once it has started.
     is_over: bool = False  # Its node is only offering the end to a player who has missed it.
     seats: tuple[ListedSeat, ...] = ()  # Those that could be asked for, at a game under way.
+    first_keys: tuple[bytes, ...] = ()  # Those that had seats when it started.
 
     @property
     def sighting(self) -> Sighting:
-        return Sighting(self.table, self.key, self.address, self.setup, self.game)
+        return Sighting(self.table, self.key, self.address, self.setup, self.game, self.first_keys)
 
     @property
     def code(self) -> str:
@@ -73,6 +74,7 @@ async def fetch_listing(interfaces: Interfaces, addresses: Iterable[Address], ke
         table_info.game,
         table_info.is_over,
         tuple(replace(seat, name=clean(seat.name, MAX_NAME)) for seat in table_info.seats),
+        table_info.first_keys,
     )
 
 

@@ -48,6 +48,7 @@ class TableInfo(Packed, frozen=True):
     game: Hash | None  # once it has started
     is_over: bool = False  # The game is only being offered to a player who has not seen its end.
     seats: Annotated[tuple[ListedSeat, ...], Meta(max_length=MAX_SEATS)] = ()  # Those that could be asked for.
+    first_keys: Annotated[tuple[Key, ...], Meta(max_length=MAX_SEATS)] = ()  # Those that the charter gives seats.
 
 
 class Guest(Packed, frozen=True):

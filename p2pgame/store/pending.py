@@ -5,6 +5,7 @@ this key, and the guest can still come back to it. The terms that its player has
 """
 
 import time
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from p2pgame.record.terms import Approval, Player, Terms
 from p2pgame.store.errors import StoreError
 from p2pgame.store.files import writing
 from p2pgame.store.save import Save
+from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import Key, Malformed, Name, Packed, TableId, pack, reader
 
 KEPT_FOR = 30 * 24 * 3600  # seconds
@@ -26,6 +28,10 @@ class PendingSeat(Packed, frozen=True):
     opener: Key
     address: Address
     rematch_of: str = ""  # The name of the finished game's save, if the table is a rematch.
+
+    def is_in_game(self, table: bytes, keys: Collection[bytes]) -> bool:
+        """Says whether this key is among those that a table has started with."""
+        return table == self.table and Identity(self.seed).key in keys
 
 
 class _ApprovedTerms(Packed, frozen=True):
@@ -52,19 +58,28 @@ class PendingFile:
             with suppress(OSError):
                 if _changed_at(old) < time.time() - KEPT_FOR:
                     _remove(old)
-        path = folder / f"{seat.table.hex()}-{key.hex()[:8]}.db"
+        path = folder / _file_name(seat.table, key)
         with writing(path):
             return cls(Save.create(path, seat=pack(seat)))
 
     @classmethod
     def find(cls, folder: Path, *tables: bytes) -> "PendingFile | None":
         """Opens the latest seat that no other process holds, at the first of these tables that has one."""
-        for table in tables:
-            for path in _paths(folder, table.hex()):
-                with suppress(StoreError, Malformed), ExitStack() as undo:
-                    pending = cls(undo.enter_context(closing(Save(path, writable=True))))
-                    undo.pop_all()
-                    return pending
+        return cls._open_first(path for table in tables for path in _paths(folder, table.hex()))
+
+    @classmethod
+    def find_in_game(cls, folder: Path, table: bytes, keys: Collection[bytes]) -> "PendingFile | None":
+        """Opens a seat that no other process holds, and whose key is among those that a table has started with."""
+        names = {_file_name(table, key) for key in keys}
+        return cls._open_first(path for path in _paths(folder, table.hex()) if path.name in names)
+
+    @classmethod
+    def _open_first(cls, paths: Iterable[Path]) -> "PendingFile | None":
+        for path in paths:
+            with suppress(StoreError, Malformed), ExitStack() as undo:
+                pending = cls(undo.enter_context(closing(Save(path, writable=True))))
+                undo.pop_all()
+                return pending
         return None
 
     @property
@@ -112,12 +127,12 @@ def take_back_approvals(folder: Path) -> None:
                     writable.put_alone("approved", b"")
 
 
-def seats_to_return_to(folder: Path, after: float = 0) -> list[PendingSeat]:
-    """Returns the seats that were asked for after a time, the latest first. Those left on purpose do not count."""
+def seats_to_return_to(folder: Path, after: float = 0, *, even_if_left: bool = False) -> list[PendingSeat]:
+    """Returns the seats that were asked for after a time, the latest first, without those left on purpose."""
     seats = []
     for path in _paths(folder):
         with suppress(StoreError, Malformed), closing(Save(path, writable=False)) as save:
-            if _changed_at(path) > after and not save.get("left"):
+            if _changed_at(path) > after and (even_if_left or not save.get("left")):
                 seats.append(_read(save.need("seat")))
     return seats
 
@@ -125,6 +140,10 @@ def seats_to_return_to(folder: Path, after: float = 0) -> list[PendingSeat]:
 def tables_with_pending_seats(folder: Path) -> set[str]:
     """Returns the ids of those tables, in hex."""
     return {path.name.partition("-")[0] for path in _paths(folder)}
+
+
+def _file_name(table: bytes, key: bytes) -> str:
+    return f"{table.hex()}-{key.hex()[:8]}.db"
 
 
 def _paths(folder: Path, table: str = "[!.]*") -> list[Path]:

@@ -48,7 +48,7 @@ class RematchWorld(LobbyWorld):
             for other in self.laptops:
                 if one is not other and self.can_reach(one, other) and (info := other.node.table_info()):
                     setup = read_setup(info.setup) if info.setup else None
-                    seen = Sighting(other.node.table_id, other.key, NOWHERE, setup, info.game)
+                    seen = Sighting(other.node.table_id, other.key, NOWHERE, setup, info.game, info.first_keys)
                     self.later(self.rng.expovariate(2), self._see, one, one.node, seen)
         self.later(1, self._look)
 

@@ -13,7 +13,7 @@ from p2pgame.errors import UserError
 from p2pgame.net.finder import Listing
 from p2pgame.node import Sighting
 from p2pgame.store.home import SavedGame
-from p2pgame.store.pending import tables_with_pending_seats
+from p2pgame.store.pending import seats_to_return_to
 from p2pgame.text.i18n import _
 from p2pgame.text.invocation import command_line
 
@@ -38,7 +38,10 @@ async def rematch(
     terms, addresses = launcher.read_rematch(seats)
     saves = launcher.home.saved_games()
     later = [save for save in saves if not save.is_finished and save.played_at > seats[0].played_at]
-    own_tables = {save.table.hex() for save in later} | tables_with_pending_seats(launcher.home.lobbies)
+    own_tables = {save.table for save in later}
+    own_saves = {seat.path.stem for seat in seats}
+    stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
+    earlier_keys = [seat for seat in stored if seat.rematch_of in own_saves]
     later_games = {save.game for save in later} - {seats[0].game}
     node = launcher.new_node(os.urandom(16), is_rematch=invitation is None)
     if invitation:
@@ -48,7 +51,8 @@ async def rematch(
         node.open_rematch(terms, is_revised=change, is_approved=not asks_first)
 
     def must_join(listing: Listing) -> bool:
-        if listing.game and not listing.is_over and listing.table.hex() in own_tables:
+        has_seat = any(seat.is_in_game(listing.table, listing.first_keys) for seat in earlier_keys)
+        if listing.game and not listing.is_over and (has_seat or listing.table in own_tables):
             return True  # This rematch began before the program was last stopped.
         if rematch_of(listing) in later_games:
             return True  # The others are playing a later game again, whose end this player has missed.

@@ -71,6 +71,8 @@ async def _lobby_to_return_to(launcher: Launcher, saves: list[SavedGame]) -> tup
     found = await find_table(
         launcher.interfaces, addresses, lambda seen: seen.table in tables, lambda: monotonic() < deadline
     )
+    if found and found.game:
+        return PendingFile.find_in_game(folder, found.table, found.first_keys), found
     return (PendingFile.find(folder, found.table) if found else None), found
 
 
@@ -84,7 +86,8 @@ async def _look_for_missed_start(launcher: Launcher, node: Node, pending: Sequen
     def is_missed_game(listing: Listing) -> bool:
         playing = node.status.playing
         is_alone = bool(playing and (playing.waiting.has_met_nobody or len(playing.history.seating.owners) == 1))
-        return is_alone and listing.table in tables and bool(listing.game) and not listing.is_over
+        has_seat = any(seat.is_in_game(listing.table, listing.first_keys) for seat in pending)
+        return is_alone and listing.table in tables and has_seat and not listing.is_over
 
     def stands_still() -> bool:
         return bool(tables) and resumed.history.chain.height == height

@@ -66,7 +66,7 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
     node = _saved_node(launcher, listing, watch=watch)
     if node:
         node.discovered(listing.key, listing.address)
-    elif not (listing.setup or watch) and (pending := PendingFile.find(launcher.home.lobbies, listing.table)):
+    elif not watch and (pending := PendingFile.find_in_game(launcher.home.lobbies, listing.table, listing.first_keys)):
         node = launcher.pending_node(pending, listing)
     else:
         node = launcher.joining_node(listing, wants_seat=not watch)

@@ -65,7 +65,7 @@ class Joiner:
         self._outbox = context.outbox
         self._notes = notes
         self.is_closed = False  # There is nothing more to wait for at this table.
-        self.is_refused = False  # This node came back for a seat, and the node that it asked gave it none.
+        self.is_refused = False  # This node came here by itself for a seat, and its contact gave it none.
         self._contact, self._address, self._game = contact
         self._kept = kept
         self._rematch = rematch
@@ -74,8 +74,7 @@ class Joiner:
         self._parties = [request.names]  # The one that the room shows, and the changes that are on their way.
         self._linked_at = context.now
         self._offered: Genesis | None = None  # A charter that waits for the player's approval.
-        # These keys have seats in the opener's latest room. Until a room has come, they are those seen here earlier.
-        self._fellows = {player.key for player in approval.terms.people} if approval else set()
+        self._in_last_room: set[bytes | None] = set()  # These keys have seats in the opener's latest room.
         self._sender = self._contact  # The room, or that charter, came from this key.
         self._terms: Terms | None = None  # These are the room's.
         self.question: TermsQuestion | None = None
@@ -180,7 +179,7 @@ class Joiner:
 
     def is_member(self, key: bytes) -> bool:
         # The game may have started meanwhile, and then any of its players can hand over the charter.
-        return key == self._contact or (self.opener_is_missing and key in self._fellows)
+        return key == self._contact or (self.opener_is_missing and self._was_seen(key))
 
     def listens_to(self, key: bytes) -> bool:
         """At a game under way no key is known yet. At a rematch, the last to come may have been in no room."""
@@ -210,7 +209,7 @@ class Joiner:
         match frame:
             case Room() if self._game is None and peer == self._contact:
                 self._offered = None
-                self._fellows = {seat.key for seat in frame.seats}
+                self._in_last_room = {seat.key for seat in frame.seats}
                 self._take_room(frame, peer)
                 self._give_up_party_that_does_not_fit()
             case frames.Nameplate(names) if self._game and peer not in self._nameplates:
@@ -225,6 +224,8 @@ class Joiner:
                     self.is_refused = self.is_closed = True
             case frames.TurnAway(frames.RejectReason.CLOSED) if peer == self._contact:
                 self.is_closed = True
+            case frames.TurnAway(why) if peer == self._contact and self._is_owed_a_seat:
+                self.is_closed, self.is_refused = True, why is not frames.RejectReason.BUSY
             case frames.TurnAway(why) if peer == self._contact or self._game:
                 self._outbox.notify(notices.TurnedAway(why))
             case frames.NoteFrame(raw) if self.room:
@@ -235,7 +236,9 @@ class Joiner:
         """A joiner never gives up a lobby that it has been in, since the game may have started with its seat."""
         now = self._context.now
         is_linked = self._contact in self._context.links or bool(self._game and self._context.links)
-        is_unanswered = self._rematch is not None and self._terms is None  # A link alone must not hold a rematch.
+        is_left_out = self._is_owed_a_seat and self._terms is not None and not self._is_seated()
+        is_silent = self._rematch is not None and self._terms is None  # A link alone must not hold a rematch.
+        is_unanswered = is_silent or is_left_out
         if is_linked and not is_unanswered:
             self._linked_at = now
         if self._game is None:
@@ -245,6 +248,7 @@ class Joiner:
         if (is_unanswered or self.has_started) and now > self._linked_at + patience:
             self._linked_at = now
             self.is_closed = True
+            self.is_refused |= is_left_out
 
     def step(self) -> None:
         """Does nothing, since the opener does the lobby's work."""
@@ -253,6 +257,11 @@ class Joiner:
     def _is_back_for_charter(self) -> bool:
         """Says whether this node has come to a rematch that has started, only to see if it has a seat there."""
         return self._rematch is not None and self._game is not None
+
+    @property
+    def _is_owed_a_seat(self) -> bool:
+        """Says whether this node has come by itself to a rematch with no changes, where its pass is enough."""
+        return self._is_plain_rematch and self._rematch is not None and not self._rematch.is_convicted
 
     def _knock(self, peers: Iterable[bytes]) -> None:
         wants_seat = self.request.wants_seat and not self._is_back_for_charter
@@ -362,7 +371,11 @@ class Joiner:
     def _is_fellow(self, key: bytes, setup: Setup) -> bool:
         """Says whether a key has been seen in a seat at this table, or has a pass for it in a charter's `setup`."""
         with_passes = self._rematch.old_keys(setup.passes, self._context.table_id) if self._rematch else {}
-        return key in self._fellows or key in with_passes
+        return self._was_seen(key) or key in with_passes
+
+    def _was_seen(self, key: bytes) -> bool:
+        people = self.approval.terms.people if self.approval else []
+        return key in self._in_last_room or any(player.key == key for player in people)
 
     def _terms_of(self, room: Room, setup: Setup) -> Terms:
         old_keys = {}

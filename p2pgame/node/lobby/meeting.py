@@ -23,7 +23,7 @@ from p2pgame.record.terms import Approval
 from p2pgame_protocol.wire import digest
 
 LISTING_LAG = 3.0  # seconds by which the news of a table can be out of date
-MAX_REFUSALS = 64  # This many keys that had no seat to give are remembered.
+MAX_REFUSALS = 64  # This many tables that had no seat to give are remembered.
 
 
 class Meeting:
@@ -68,13 +68,15 @@ class Meeting:
 
     def should_move_to(self, seen: Sighting, *, is_stranded: bool, is_waiting: bool) -> bool:
         """`is_stranded` says that this table's opener cannot be reached, and `is_waiting` that it has no changes."""
-        if seen.lobby == self._here or seen.lobby in self._closed_at:
+        if seen.lobby == self._here or seen.lobby in self._closed_at or seen.lobby in self._refusals:
             return False
+        approved = self._kept.approved_at(seen.table)
         if seen.setup is None:  # A table that this node had given up may have started with a seat for it after all.
-            is_untried = seen.table != self._here.table and seen.lobby not in self._refusals
-            return is_untried and self._kept.approved_at(seen.table) is not None and (is_waiting or is_stranded)
+            return bool(approved) and self._context.me in seen.first_keys and (is_waiting or is_stranded)
         if seen.is_revised or not self._opener_of(seen):
             return False
+        if approved and approved.approval and not approved.approval.terms.is_rematch and approved.opener != seen.key:
+            return False  # It has copied the id of a table with changes, whose approval a visit would replace.
         # Nobody comes to the table of a proven cheat, so it goes to theirs whatever its id.
         is_unwanted = self.rematch.is_convicted and self._here == self._own
         return is_stranded or (is_waiting and (seen.lobby < self._here or is_unwanted))

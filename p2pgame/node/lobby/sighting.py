@@ -24,6 +24,7 @@ class Sighting(Struct, frozen=True):
     address: Address
     setup: Setup | None  # Only a lobby has one.
     game: bytes | None
+    first_keys: tuple[bytes, ...] = ()  # Those that had seats when its game started.
 
     @property
     def lobby(self) -> Lobby:

@@ -280,7 +280,8 @@ class Playing:
         history = self.log.history
         free = sum(1 for seat in history.game.in_game() if history.seating.seats[seat].bot)
         chain, seats = history.chain, self.seat_moves.listed()
-        return TableInfo(history.names[0], len(history.names), free, None, chain.game, chain.is_over, seats)
+        keys = tuple(seat.key for seat in self.log.genesis.charter.seats if seat.key)
+        return TableInfo(history.names[0], len(history.names), free, None, chain.game, chain.is_over, seats, keys)
 
     def is_member(self, key: bytes) -> bool:
         return self.peers.is_member(key)

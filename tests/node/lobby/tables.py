@@ -79,4 +79,5 @@ def without(laptop, seats):
 def listing_of(laptop):
     info = laptop.node.table_info()
     setup = read_setup(info.setup) if info.setup else None
-    return Listing(laptop.node.table_id, laptop.key, NOWHERE, info.title, info.players, info.free, setup, info.game)
+    listing = Listing(laptop.node.table_id, laptop.key, NOWHERE, info.title, info.players, info.free, setup, info.game)
+    return replace(listing, first_keys=info.first_keys)

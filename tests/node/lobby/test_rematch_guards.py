@@ -191,7 +191,7 @@ def waits_on_the_way_to_a_started_table(world, finished):
     table = opener.node.table_id
     guest.node.quit()
     guest.node.see_table(Sighting(bytes(15) + b"\x09", third.key, NOWHERE, other_table(finished[2], third, 9), None))
-    guest.node.see_table(Sighting(table, opener.key, NOWHERE, None, opener.chain.game))
+    guest.node.see_table(listing_of(opener).sighting)
     assert guest.node.table_id == table
     guest.node.wait()
     return opener, guest, third

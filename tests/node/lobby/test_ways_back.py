@@ -113,7 +113,7 @@ def lists_a_game(world, table, charter=None):
     mock.is_honest, mock.tamper = False, lambda *_: []
     mock.boot(table).open(["Z"], Setup(rules("classic")))
     game = Genesis(charter(mock)).id if charter else bytes(32)
-    return mock, Sighting(table, mock.key, NOWHERE, None, game)
+    return mock, Sighting(table, mock.key, NOWHERE, None, game, tuple(world.by_key))
 
 
 def test_a_strangers_silence_does_not_end_a_rematch(world, finished, tmp_path):
