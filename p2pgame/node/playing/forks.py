@@ -1,5 +1,6 @@
 """The other forks of the game: which rounds a node may take unasked, and which side of a split should give way."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from p2pgame.node.context import Context
@@ -56,8 +57,26 @@ class Forks:
         if hand_over and hand_over.signer == self._context.me:  # Someone may have kept it until it was unwanted.
             return self._wishes.wants(hand_over)
         first = messages[0].body
-        is_by_cheats = isinstance(first, Drop) and self._log.replica.convictions.keys() >= set(first.roster)
-        return not is_by_cheats and not self.closed_without_proof(self._log.history, messages)
+        if not isinstance(first, Drop):
+            return True
+        is_by_cheats = self._log.replica.convictions.keys() >= set(first.roster)
+        is_by_smaller_side = self._outnumbers(set(first.roster), self._log.chain.height)
+        return not (is_by_cheats or is_by_smaller_side or self.closed_without_proof(self._log.history, messages))
+
+    def height_of_larger_side(self) -> int | None:
+        """Returns where more players have stayed than sign on this fork, if a spectator has followed their drop.
+
+        They have made no round of their own there, so there is no other fork to find.
+        """
+        log = self._log
+        if self._context.me in log.seating.owners or log.chain.is_over:
+            return None
+        stayed: Counter[int] = Counter()
+        for key, stretch in log.history.standing.unconfirmed.items():
+            status = self._peers.statuses.get(key)
+            if status and status.height == stretch.first and key in status.signers and self._has_stayed(key):
+                stayed[status.height] += key not in log.replica.convictions
+        return min((height for height, count in stayed.items() if count > len(log.seating.signers)), default=None)
 
     def closed_without_proof(self, history: History, messages: Round) -> set[bytes]:
         """Returns the keys whose seats the history's next round closes for no cheating that this node knows of."""
@@ -112,23 +131,25 @@ class Forks:
         players = {peer for peer in peers if peer in self._peers.statuses[peer].signers}
         if fork.number == self._log.chain.height:
             # Their fork only goes on from this one. A spectator can hand it over as well as a player can.
-            theirs = self._countable(players, fork) or _signers(fork.messages) - self._log.replica.convictions.keys()
-            should_give_way = not self._outnumbers(theirs, fork)
+            theirs = (
+                self._countable(players, fork.number) or _signers(fork.messages) - self._log.replica.convictions.keys()
+            )
+            should_give_way = not self._outnumbers(theirs, fork.number)
         else:
-            theirs = self._countable(players, fork)
+            theirs = self._countable(players, fork.number)
             should_give_way = bool(theirs) and self._should_give_up_rounds(theirs, fork)
         if not theirs:
             return None
         return Rival(fork, frozenset(peers), should_give_way)
 
-    def _countable(self, players: set[bytes], fork: Fork) -> set[bytes]:
+    def _countable(self, players: set[bytes], parted_at: int) -> set[bytes]:
         """Keys that were owners where the forks part count one each. Later ones count as one, if there is no other.
 
         Both sides must count alike, and neither can check the keys that the other has seated since.
         """
         log = self._log
         known = {seat.key for seat in log.genesis.charter.seats}
-        known |= {each.receiver for each in log.history.transfers if each.round < fork.number}
+        known |= {each.receiver for each in log.history.transfers if each.round < parted_at}
         return (players & known) or set(sorted(players)[:1])
 
     def _should_give_up_rounds(self, theirs: set[bytes], fork: Fork) -> bool:
@@ -140,7 +161,7 @@ class Forks:
         chain, statuses = self._log.chain, self._peers.statuses
         unconfirmed = self._log.history.standing.unconfirmed.keys() - self._log.replica.convictions.keys()
         ours = set(chain.seating.signers) - theirs - unconfirmed - self._log.replica.cheats_at_table()
-        ours = self._countable(ours, fork)
+        ours = self._countable(ours, fork.number)
         if chain.is_over and not unconfirmed:
             return False
         is_spectator = self._context.me not in chain.seating.owners
@@ -157,24 +178,28 @@ class Forks:
         we_went_on = not theirs.isdisjoint(unconfirmed)
         they_went_on = any(not ours.isdisjoint(statuses[peer].unconfirmed) for peer in theirs)
         if they_went_on and not we_went_on:
-            return not self._outnumbers(theirs, fork)
+            return not self._outnumbers(theirs, fork.number)
         if we_went_on and not they_went_on:  # This is the same case, seen from the other side.
             return len(ours) < len(theirs) and not any(statuses[peer].is_reading for peer in theirs)
         # Both went on, or neither did. The smaller side gives way, and between equals the hashes decide.
         return (len(ours), chain.heads[fork.number + 1]) < (len(theirs), fork.hash)
 
-    def _outnumbers(self, theirs: set[bytes], fork: Fork) -> bool:
+    def _outnumbers(self, theirs: set[bytes], parted_at: int) -> bool:
         """Says whether more signers have stayed together on this fork than went off on theirs."""
         together = {key for key in self._log.seating.signers if key not in theirs and self._has_stayed(key)}
-        return len(self._countable(together, fork)) > len(theirs)
+        return len(self._countable(together, parted_at)) > len(theirs)
 
     def _has_stayed(self, key: bytes) -> bool:
-        """Two who open their lids again at the same time have not stayed. Their link is newer than their last round."""
+        """Two who open their lids again at the same time have not stayed. Their link is newer than their last round.
+
+        A spectator's links tell nothing of that, so it goes by what the players say.
+        """
         if key == self._context.me:
             return True
         if not self._peers.is_on_my_fork(key) or self._peers.statuses[key].is_reading:
             return False
-        return self._context.links[key].since <= self._log.advanced_at
+        is_spectator = self._context.me not in self._log.seating.owners
+        return is_spectator or self._context.links[key].since <= self._log.advanced_at
 
 
 def _signers(messages: Round) -> set[bytes]:

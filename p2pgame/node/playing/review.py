@@ -34,6 +34,7 @@ from p2pgame_protocol.messages import Reveal, Round, recall_round
 
 SEAT_TIMEOUT = 10.0  # seconds to wait for the seat, before the player is asked anyway
 TELL_AFTER = 2.0  # seconds before the side that plays on is told of a split, which the other side may be mending
+STAYED_AFTER = 4.0  # seconds before a spectator believes that players who were dropped do not give way
 RESTART_GAP = 2.0  # seconds between previews, since each costs a replay
 UNASKED_RETURNS = 100  # The protocol allows ten times as many, so nobody can use them up behind a player's back.
 
@@ -73,6 +74,7 @@ class Review:
         self._ticket: bytes | None = None
         self._caught_up_at: float | None = None
         self._next_start_at = 0.0
+        self._with_larger_side_at = context.awake  # When it was last seen that no larger side had stayed behind.
         self._measured_at = b""  # This node's head when the split's loss was worked out.
         self._told_id = b""  # The id of the split when the player was last told of it.
         self._review_own_log()
@@ -100,6 +102,7 @@ class Review:
             self.preview.take(peer, answer)
 
     def update(self) -> None:
+        self._return_to_larger_side()
         if self._log.stands_behind:
             self._follow_rival(self._forks.best())
         if self.preview and self.preview.is_caught_up:
@@ -149,6 +152,16 @@ class Review:
         self._others = frozenset()
         self._gives_way = False
         self._publish_reading()
+
+    def _return_to_larger_side(self) -> None:
+        """Players who have only just come back get the time to say that they give way."""
+        height = self._forks.height_of_larger_side()
+        if height is None:
+            self._with_larger_side_at = self._context.awake
+        elif self._context.awake > self._with_larger_side_at + STAYED_AFTER:
+            self._with_larger_side_at = self._context.awake
+            self.close()
+            self._switch(height, [])
 
     def _review_own_log(self) -> None:
         """Release 0.1.0 followed others unasked, so its saves can hold rounds that their player never accepted."""

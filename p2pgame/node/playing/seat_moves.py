@@ -146,8 +146,14 @@ class SeatMoves:
             self._wishes.take_answers(answers)
 
     def take_turn_away(self, peer: bytes, why: RejectReason) -> None:
-        """Ends the asking if this answers a knock. A door that is only busy is tried again."""
+        """Ends the asking if this answers a knock. A door that is only busy is tried again.
+
+        While a signer has let this node in, only those who have a say are heeded.
+        """
         if peer not in self.knocks.waiting_at or why is RejectReason.BUSY:
+            return
+        is_inside = not self._peers.statuses.keys().isdisjoint(self._log.seating.signers)
+        if is_inside and not self._hand_overs.has_say(peer):
             return
         if self.arrival:
             self._end_arrival()
