@@ -1,4 +1,4 @@
-"""A review of S2 to S4: spares with a past, computers that have no say, and hand-overs amid other things."""
+"""Spare computers with a past, computers that have no say, and hand-overs amid other things (S2 to S4)."""
 
 from contextlib import suppress
 

@@ -75,7 +75,7 @@ class Forks:
         for key, stretch in log.history.standing.unconfirmed.items():
             status = self._peers.statuses.get(key)
             if status and status.height == stretch.first and key in status.signers and self._has_stayed(key):
-                stayed[status.height] += key not in log.replica.convictions
+                stayed[status.height] += 1
         return min((height for height, count in stayed.items() if count > len(log.seating.signers)), default=None)
 
     def closed_without_proof(self, history: History, messages: Round) -> set[bytes]:
@@ -131,9 +131,8 @@ class Forks:
         players = {peer for peer in peers if peer in self._peers.statuses[peer].signers}
         if fork.number == self._log.chain.height:
             # Their fork only goes on from this one. A spectator can hand it over as well as a player can.
-            theirs = (
-                self._countable(players, fork.number) or _signers(fork.messages) - self._log.replica.convictions.keys()
-            )
+            first_signers = _signers(fork.messages) - self._log.replica.convictions.keys()
+            theirs = self._countable(players, fork.number) or first_signers
             should_give_way = not self._outnumbers(theirs, fork.number)
         else:
             theirs = self._countable(players, fork.number)
@@ -196,7 +195,9 @@ class Forks:
         """
         if key == self._context.me:
             return True
-        if not self._peers.is_on_my_fork(key) or self._peers.statuses[key].is_reading:
+        if key in self._log.replica.convictions or not self._peers.is_on_my_fork(key):
+            return False
+        if self._peers.statuses[key].is_reading:
             return False
         is_spectator = self._context.me not in self._log.seating.owners
         return is_spectator or self._context.links[key].since <= self._log.advanced_at
