@@ -6,7 +6,7 @@ docs/architecture.md has a map of the rest.
 
 from p2pgame.node.context import NodeOptions
 from p2pgame.node.lobby.kept_seats import KeepSeat
-from p2pgame.node.lobby.sighting import Invitation, Lobby, Sighting
+from p2pgame.node.lobby.sighting import Invitation, Sighting
 from p2pgame.node.node import TICK, Environment, Node
 from p2pgame.node.playing.seat import SeatState
 from p2pgame.node.status import GameStatus, LinkCode, LobbyStatus, Status, TermsQuestion
@@ -18,7 +18,6 @@ __all__ = [
     "Invitation",
     "KeepSeat",
     "LinkCode",
-    "Lobby",
     "LobbyStatus",
     "Node",
     "NodeOptions",

@@ -18,7 +18,7 @@ from p2pgame.node.lobby.kept_seats import KeepSeat, KeptSeat, KeptSeats
 from p2pgame.node.lobby.meeting import Meeting
 from p2pgame.node.lobby.opener import Opener
 from p2pgame.node.lobby.seats import Seats, new_places
-from p2pgame.node.lobby.sighting import Lobby, Sighting
+from p2pgame.node.lobby.sighting import Sighting
 from p2pgame.node.notes import Notes
 from p2pgame.node.notices import DropPlan, LobbyChanged, Notice, RejectReason, TurnedAway
 from p2pgame.node.outbox import Transport
@@ -200,10 +200,10 @@ class Node:
         with self._changing() as lobby:
             lobby.start()
 
-    def accept_invitation(self, to: Lobby) -> None:
+    def accept_invitation(self, table: bytes) -> None:
         with self._step():
             lobby, meeting = self._lobby(), self._meeting
-            invited = [each.table for each in meeting.invitations if each.table.lobby == to] if meeting else []
+            invited = [each.table for each in meeting.invitations if each.table.table == table] if meeting else []
             if not (meeting and invited):
                 raise TableError(TableCode.NOTHING_TO_ANSWER)
             if isinstance(lobby, Opener):
@@ -501,12 +501,12 @@ class Node:
                     yield lobby
                 return
             is_approved = lobby.question is None and meeting.wants_same_terms
-            new_lobby, revised = meeting.revise(lobby.room, names_a_seat=seat is not None, is_approved=is_approved)
+            table, revised = meeting.revise(lobby.room, names_a_seat=seat is not None, is_approved=is_approved)
             with revised.own_change():
                 yield revised  # If the change is refused, the node stays where it is.
             if isinstance(lobby, Opener):
                 lobby.close()
-            meeting.move_to(new_lobby)
+            meeting.move_to(table)
             self._stage = revised
             self._note_last_word(wants_same_terms=False)
 
@@ -521,7 +521,7 @@ class Node:
 
     def _go_to(self, meeting: Meeting, seen: Sighting) -> None:
         names, approval = meeting.party_for(seen)
-        meeting.move_to(seen.lobby)
+        meeting.move_to(seen.table)
         self.join(
             names,
             seen.key,
@@ -538,7 +538,7 @@ class Node:
     def _table_closed(self, joiner: Joiner) -> None:
         joiner.is_closed = False
         if self._meeting:
-            self._stage = self._meeting.leave_closed_table(is_refused=joiner.is_refused)
+            self._stage = self._meeting.leave_closed_table(refused_by=joiner.refused_by)
         else:
             self._context.outbox.notify(TurnedAway(RejectReason.CLOSED))
 

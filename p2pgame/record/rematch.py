@@ -39,6 +39,15 @@ def read_pass(raw: bytes) -> RematchPass | None:
     return found
 
 
+def table_of(opener: bytes, random: bytes) -> bytes:
+    """Returns an id for a rematch's table that no other key can open a table under."""
+    return random[:8] + digest("table", opener, random[:8])[:8]
+
+
+def is_table_of(opener: bytes, table: bytes) -> bool:
+    return table == table_of(opener, table)
+
+
 class Rematch:
     """What one player's node knows of the finished game. `seats` have the keys that held them at the end."""
 

@@ -148,7 +148,7 @@ def _change_or_answer(world, laptop):
     lobby, invitations = node.status.lobby, node.status.invitations
     with suppress(TableError):
         if invitations and rng.random() < 0.7:
-            laptop.call(node.accept_invitation, rng.choice(invitations).table.lobby)
+            laptop.call(node.accept_invitation, rng.choice(invitations).table.table)
         elif lobby and lobby.question:
             laptop.call(node.ready)
         elif lobby and lobby.own_seats and rng.random() < 0.2:
@@ -163,10 +163,10 @@ def _go_along(laptop, table):
     lobby, setup = node.status.lobby, node.status.setup
     if laptop.playing:
         return
-    lowest = min((invitation.table.lobby for invitation in node.status.invitations), default=None)
+    lowest = min((invitation.table.table for invitation in node.status.invitations), default=None)
     with suppress(TableError):
         is_settled = lobby and not (lobby.is_waiting_rematch or node.status.opener_is_missing)
-        if lowest and (lowest.table < node.table_id or not is_settled):
+        if lowest and (lowest < node.table_id or not is_settled):
             node.accept_invitation(lowest)
         elif lobby and lobby.question:
             node.ready()

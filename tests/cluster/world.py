@@ -84,8 +84,8 @@ class WatchedNode(Node):
         is_asked = bool(lobby and lobby.question and not lobby.is_waiting_rematch)
         return self.transport.world.referee.terms.own_change(self.transport, is_asked=is_asked)
 
-    def accept_invitation(self, to):
-        super().accept_invitation(to)
+    def accept_invitation(self, table):
+        super().accept_invitation(table)
         self.transport.world.referee.terms.took_it_back(self.transport)
 
     def wait(self):

@@ -34,7 +34,7 @@ def finished():
 def goes_along(world, laptop):
     """The player says yes to a table with changes, and is ready there."""
     world.until(lambda: laptop.node.status.invitations)
-    laptop.node.accept_invitation(laptop.node.status.invitations[0].table.lobby)
+    laptop.node.accept_invitation(laptop.node.status.invitations[0].table.table)
     world.until(lambda: laptop.node.status.lobby and laptop.node.status.lobby.question)
     laptop.node.ready()
 
@@ -178,7 +178,7 @@ def test_two_who_each_leave_their_changed_table_for_the_others_meet_again(finish
     table = [world.play_again(terms, name, is_revised=True) for terms, name in zip(finished, "AB", strict=False)]
     world.until(lambda: all(laptop.node.status.invitations for laptop in table))
     for laptop in table:
-        laptop.node.accept_invitation(laptop.node.status.invitations[0].table.lobby)
+        laptop.node.accept_invitation(laptop.node.status.invitations[0].table.table)
     world.run(15)
     assert [laptop.node.status.lobby.awaited for laptop in table] == [("C",)] * 2
 

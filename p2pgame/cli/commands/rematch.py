@@ -41,7 +41,7 @@ async def rematch(
     own_tables = {save.table for save in later}
     own_saves = {seat.path.stem for seat in seats}
     stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
-    earlier_keys = [seat for seat in stored if seat.rematch_of in own_saves]
+    earlier_keys = [seat for seat in stored if seat.rematch_of in own_saves and not change]
     later_games = {save.game for save in later} - {seats[0].game}
     node = launcher.new_node(os.urandom(16), is_rematch=invitation is None)
     if invitation:

@@ -7,7 +7,7 @@ from p2pgame.client.answers import Answer, Ask, Kind, Urgency
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.handlers import Call, play_again
 from p2pgame.client.lobby.changes import change_lines, unusual_terms
-from p2pgame.node import Invitation, Lobby, LobbyStatus, TermsQuestion
+from p2pgame.node import Invitation, LobbyStatus, TermsQuestion
 from p2pgame.record.setup import Setup
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.reading.parser import Command
@@ -16,7 +16,7 @@ from p2pgame.text.reading.parser import Command
 def invitation_asks(dialogue: Dialogue) -> Iterator[Ask]:
     """One that has had a no stays on offer, but no longer asks. Enter is often held down as a game ends."""
     for invitation in dialogue.status.invitations:
-        table, players = invitation.table.lobby, all_of(invitation.by)
+        table, players = invitation.table.table, all_of(invitation.by)
         go = Answer(_("yes, go there"), Command("yes"), ("yes",), run=partial(_accept, invitation))
         stay = Answer(_("no"), Command("no"), ("no",), run=partial(_decline, table))
         is_declined = (Kind.INVITATION, table) in dialogue.put_off
@@ -125,9 +125,9 @@ def _accept(invitation: Invitation, call: Call) -> None:
         play_again(call)
         dialogue.invitation = invitation.table
         return
-    dialogue.put_off.update((Kind.INVITATION, other.table.lobby) for other in dialogue.status.invitations)
-    call.node.accept_invitation(invitation.table.lobby)
+    dialogue.put_off.update((Kind.INVITATION, other.table.table) for other in dialogue.status.invitations)
+    call.node.accept_invitation(invitation.table.table)
 
 
-def _decline(table: Lobby, call: Call) -> None:
+def _decline(table: bytes, call: Call) -> None:
     call.dialogue.put_off.add((Kind.INVITATION, table))

@@ -17,7 +17,7 @@ from p2pgame.node.lobby.seats import most_players
 from p2pgame.node.notes import Notes
 from p2pgame.node.status import LinkCode, LobbyStatus, TermsQuestion
 from p2pgame.record.genesis import Genesis
-from p2pgame.record.rematch import Rematch
+from p2pgame.record.rematch import Rematch, is_table_of
 from p2pgame.record.setup import Setup, pack_setup, read_setup
 from p2pgame.record.terms import Approval, Terms
 from p2pgame_protocol.charter import Seat
@@ -65,7 +65,7 @@ class Joiner:
         self._outbox = context.outbox
         self._notes = notes
         self.is_closed = False  # There is nothing more to wait for at this table.
-        self.is_refused = False  # This node came here by itself for a seat, and its contact gave it none.
+        self.refused_by: bytes | None = None  # This is its contact, if it came here by itself and was given no seat.
         self._contact, self._address, self._game = contact
         self._kept = kept
         self._rematch = rematch
@@ -207,6 +207,8 @@ class Joiner:
         if not self.listens_to(peer):
             return
         match frame:
+            case Room() if peer == self._contact and self._is_owed_a_seat and not frame.has_seat(self._context.me):
+                self.is_closed, self.refused_by = True, peer
             case Room() if self._game is None and peer == self._contact:
                 self._offered = None
                 self._in_last_room = {seat.key for seat in frame.seats}
@@ -221,11 +223,12 @@ class Joiner:
                 self._take_charter(Genesis(charter), peer)
             case frames.TurnAway() if self._is_back_for_charter:
                 if peer == self._contact:
-                    self.is_refused = self.is_closed = True
+                    self.is_closed, self.refused_by = True, peer
             case frames.TurnAway(frames.RejectReason.CLOSED) if peer == self._contact:
                 self.is_closed = True
             case frames.TurnAway(why) if peer == self._contact and self._is_owed_a_seat:
-                self.is_closed, self.is_refused = True, why is not frames.RejectReason.BUSY
+                self.is_closed = True
+                self.refused_by = None if why is frames.RejectReason.BUSY else peer
             case frames.TurnAway(why) if peer == self._contact or self._game:
                 self._outbox.notify(notices.TurnedAway(why))
             case frames.NoteFrame(raw) if self.room:
@@ -236,9 +239,7 @@ class Joiner:
         """A joiner never gives up a lobby that it has been in, since the game may have started with its seat."""
         now = self._context.now
         is_linked = self._contact in self._context.links or bool(self._game and self._context.links)
-        is_left_out = self._is_owed_a_seat and self._terms is not None and not self._is_seated()
-        is_silent = self._rematch is not None and self._terms is None  # A link alone must not hold a rematch.
-        is_unanswered = is_silent or is_left_out
+        is_unanswered = self._rematch is not None and self._terms is None  # A link alone must not hold a rematch.
         if is_linked and not is_unanswered:
             self._linked_at = now
         if self._game is None:
@@ -248,7 +249,6 @@ class Joiner:
         if (is_unanswered or self.has_started) and now > self._linked_at + patience:
             self._linked_at = now
             self.is_closed = True
-            self.is_refused |= is_left_out
 
     def step(self) -> None:
         """Does nothing, since the opener does the lobby's work."""
@@ -314,6 +314,8 @@ class Joiner:
     def _take_room(self, room: Room, sender: bytes) -> None:
         setup = read_setup(room.setup)
         _check_bots(room.seats)
+        if max(len(room.seats), room.start_at) > most_players(setup.rules):
+            raise Malformed("a room with more seats than its rules allow")
         known = {applicant.key for applicant in self.applicants()}
         self.room, self.setup, self._sender = with_clean_names(room), setup, sender
         for applicant in self.applicants():
@@ -348,12 +350,14 @@ class Joiner:
         keys = tuple({seat.key: None for seat in charter.seats if seat.key})
         room = Room(charter.setup, charter.seats, guests, (), 0, keys, is_starting=True)
         if self._is_back_for_charter and not (has_seat and self._is_awaited(room, genesis.setup, sender)):
-            self.is_refused |= sender == self._contact  # Another player of that game may still send the right one.
+            if sender == self._contact:
+                self.refused_by = sender  # It stays, since another player of that game may send the right charter.
         elif not (self.has_started or sender == self._contact or self._is_fellow(sender, genesis.setup)):
             return
         elif has_seat:
-            self._offered = genesis
-            self._take_room(room, sender)
+            if sender == self._contact or self._may_replace_offer(room, genesis.setup):
+                self._offered = genesis
+                self._take_room(room, sender)
         elif self.is_waiting_rematch:
             raise Malformed("the charter has no seat for this node")
         elif self._game or sender == self._contact:  # Only the opener can say that its lobby is over.
@@ -363,10 +367,21 @@ class Joiner:
             self.genesis = genesis
 
     def _is_awaited(self, room: Room, setup: Setup, sender: bytes) -> bool:
-        """Anyone can list a table as started. So where an approval stands, only a fellow's matching charter counts."""
+        """Anyone can list a table as started. So where an approval stands, only a fellow's matching charter counts.
+
+        The opener of a table with changes may have started on terms that this node had not yet heard of.
+        """
         if not (self.approval and self.approval.is_given):
             return True
+        if is_table_of(sender, self._context.table_id) and not self.approval.terms.is_rematch:
+            return True
         return self._is_fellow(sender, setup) and self.approval.covers(self._terms_of(room, setup))
+
+    def _may_replace_offer(self, room: Room, setup: Setup) -> bool:
+        """A fellow guest's charter pushes out neither the opener's, nor any other unless it has the terms unchanged."""
+        if self._offered is None or self.approval is None:
+            return True
+        return self._sender != self._contact and not self.approval.terms.changes_in(self._terms_of(room, setup))
 
     def _is_fellow(self, key: bytes, setup: Setup) -> bool:
         """Says whether a key has been seen in a seat at this table, or has a pass for it in a charter's `setup`."""

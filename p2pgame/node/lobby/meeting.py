@@ -15,10 +15,10 @@ from p2pgame.node.lobby.kept_seats import KeptSeats
 from p2pgame.node.lobby.opener import Opener
 from p2pgame.node.lobby.room import has_same_seats
 from p2pgame.node.lobby.seats import Seats
-from p2pgame.node.lobby.sighting import Invitation, Lobby, Sighting
+from p2pgame.node.lobby.sighting import Invitation, Sighting
 from p2pgame.node.notes import Notes
 from p2pgame.node.notices import InvitationsChanged
-from p2pgame.record.rematch import Rematch
+from p2pgame.record.rematch import Rematch, is_table_of, table_of
 from p2pgame.record.terms import Approval
 from p2pgame_protocol.wire import digest
 
@@ -33,9 +33,9 @@ class Meeting:
         self._context = context
         self._notes = notes
         self._kept = kept
-        self._own = self._here = Lobby(context.table_id, context.me)
-        self._closed_at: dict[Lobby, float] = {}
-        self._refusals: deque[Lobby] = deque(maxlen=MAX_REFUSALS)
+        self._own_table = table_of(context.me, context.table_id)
+        self._closed_at: dict[bytes, float] = {}
+        self._refusals: deque[tuple[bytes, bytes]] = deque(maxlen=MAX_REFUSALS)  # Each is a table and a key there.
         self._invitations: dict[bytes, tuple[Sighting, float]] = {}  # By old key, with the time it was last seen.
         self._revised_table = context.table_id
 
@@ -44,7 +44,7 @@ class Meeting:
         return tuple(
             Invitation(self.rematch.names_of(opener), seen)
             for opener, (seen, _time) in self._invitations.items()
-            if seen.lobby != self._here
+            if seen.table != self._context.table_id
         )
 
     def note(self, seen: Sighting) -> None:
@@ -54,32 +54,30 @@ class Meeting:
             return
         if opener not in self._invitations:
             self._context.outbox.notify(InvitationsChanged())
-        elif self._invitations[opener][0].lobby != seen.lobby:
+        elif self._invitations[opener][0].table != seen.table:
             return
         self._invitations[opener] = seen, self._context.now
 
     def tick(self) -> None:
         since = self._context.now - LISTING_LAG
-        self._closed_at = {lobby: time for lobby, time in self._closed_at.items() if time > since}
+        self._closed_at = {table: time for table, time in self._closed_at.items() if time > since}
         for opener, (seen, time) in list(self._invitations.items()):
-            if time < since or seen.lobby in self._closed_at:
+            if time < since or seen.table in self._closed_at:
                 del self._invitations[opener]
                 self._context.outbox.notify(InvitationsChanged())
 
     def should_move_to(self, seen: Sighting, *, is_stranded: bool, is_waiting: bool) -> bool:
         """`is_stranded` says that this table's opener cannot be reached, and `is_waiting` that it has no changes."""
-        if seen.lobby == self._here or seen.lobby in self._closed_at or seen.lobby in self._refusals:
+        if seen.table in (self._context.table_id, *self._closed_at) or (seen.table, seen.key) in self._refusals:
             return False
-        approved = self._kept.approved_at(seen.table)
         if seen.setup is None:  # A table that this node had given up may have started with a seat for it after all.
-            return bool(approved) and self._context.me in seen.first_keys and (is_waiting or is_stranded)
+            has_seat = self._context.me in seen.first_keys and self._kept.approved_at(seen.table) is not None
+            return has_seat and (is_waiting or is_stranded)
         if seen.is_revised or not self._opener_of(seen):
             return False
-        if approved and approved.approval and not approved.approval.terms.is_rematch and approved.opener != seen.key:
-            return False  # It has copied the id of a table with changes, whose approval a visit would replace.
         # Nobody comes to the table of a proven cheat, so it goes to theirs whatever its id.
-        is_unwanted = self.rematch.is_convicted and self._here == self._own
-        return is_stranded or (is_waiting and (seen.lobby < self._here or is_unwanted))
+        is_unwanted = self.rematch.is_convicted and self._context.table_id == self._own_table
+        return is_stranded or (is_waiting and (seen.table < self._context.table_id or is_unwanted))
 
     def party_for(self, seen: Sighting) -> tuple[Names, Approval | None]:
         """Returns who goes to a table from here, and what they have approved there. Going there approves nothing."""
@@ -91,25 +89,24 @@ class Meeting:
         return self.rematch.own_names, Approval(terms, self.wants_same_terms and not seen.is_revised)
 
     def open_first_table(self, *, is_revised: bool, is_approved: bool) -> Opener:
-        if is_revised:
-            self.move_to(Lobby(self._new_table_id(), self._context.me))
+        self.move_to(self._new_table_id() if is_revised else self._own_table)
         self.wants_same_terms = is_approved and not is_revised
         return self._open(self._context.table_id, is_revised=is_revised, is_approved=is_approved)
 
-    def leave_closed_table(self, *, is_refused: bool) -> Opener:
+    def leave_closed_table(self, *, refused_by: bytes | None) -> Opener:
         """Opens this node's own table again. Its player is asked there, unless they still want the same terms.
 
-        The approval stays, since that table may yet turn out to have started. But if this node `is_refused` a seat
-        there, it does not ask the same key again.
+        The approval stays, since that table may yet turn out to have started. But a key that has refused this node a
+        seat there is not asked again.
         """
-        if is_refused:
-            self._refusals.append(self._here)
-        self._closed_at[self._here] = self._context.now
-        self.move_to(self._own)
-        return self._open(self._own.table, is_revised=False, is_approved=self.wants_same_terms)
+        if refused_by:
+            self._refusals.append((self._context.table_id, refused_by))
+        self._closed_at[self._context.table_id] = self._context.now
+        self.move_to(self._own_table)
+        return self._open(self._own_table, is_revised=False, is_approved=self.wants_same_terms)
 
-    def revise(self, room: Room, *, names_a_seat: bool, is_approved: bool) -> tuple[Lobby, Opener]:
-        """Makes a table for a change to the waiting rematch in `room`, and says where it is. Nobody is there yet.
+    def revise(self, room: Room, *, names_a_seat: bool, is_approved: bool) -> tuple[bytes, Opener]:
+        """Makes a table for a change to the waiting rematch in `room`, and returns its id too. Nobody is there yet.
 
         It has the finished game's terms, so its player is asked there unless they were ready for those.
         """
@@ -118,13 +115,13 @@ class Meeting:
         revised = self._open(table, is_revised=True, is_approved=is_approved, expected=come)
         if names_a_seat and not has_same_seats(room, revised.room):  # A seat is named by its place in what is shown.
             raise TableError(TableCode.NOT_OPENER)
-        return Lobby(table, self._context.me), revised
+        return table, revised
 
-    def move_to(self, lobby: Lobby) -> None:
+    def move_to(self, table: bytes) -> None:
         """Hangs up on everyone, since a link belongs to one table."""
         for peer in self._context.links:
             self._context.outbox.disconnect(peer)
-        self._context.table_id, self._here = lobby.table, lobby
+        self._context.table_id = table
 
     def _open(
         self, table: bytes, *, is_revised: bool, is_approved: bool, expected: Collection[str] | None = None
@@ -138,12 +135,12 @@ class Meeting:
 
     def _new_table_id(self) -> bytes:
         """A table with changes gets an id of its own, so that nobody is at it without having chosen to go there."""
-        self._revised_table = digest("revised table", self._revised_table)[:16]
+        self._revised_table = table_of(self._context.me, digest("revised table", self._revised_table))
         return self._revised_table
 
     def _opener_of(self, seen: Sighting) -> bytes | None:
         """Returns the old key of a lobby's opener, if that is someone whom this node would play again with."""
-        if seen.setup is None or seen.lobby in self._closed_at:
+        if seen.setup is None or seen.table in self._closed_at or not is_table_of(seen.key, seen.table):
             return None
         opener = self.rematch.old_keys(seen.setup.passes, seen.table).get(seen.key)
         return None if opener in self.rematch.convicted else opener

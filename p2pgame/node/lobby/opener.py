@@ -122,9 +122,12 @@ class Opener:
             self._approval = replace(self._approval, is_given=False)
 
     def remove(self, seat: int) -> None:
-        """Gives up a reserved seat, or sends away a guest who is not ready, with the others at their keyboard."""
+        """Gives up a reserved seat, or sends away a guest who is not ready, with the others at their keyboard.
+
+        While this node's player is asked about a change, the guest who made it may go too.
+        """
         place = self.seats.places[seat]
-        if place.level or place.key in (self._context.me, *self.room.ready):
+        if place.level or place.key == self._context.me or (place.key in self.room.ready and not self.question):
             raise TableError(TableCode.IS_READY)
         self.seats.remove([each for each in self.seats.places if each.key == place.key] if place.key else [place])
 
@@ -179,7 +182,8 @@ class Opener:
             case JoinRequest() if peer not in self._joiners:
                 self._take_request(peer, frame)
             case JoinRequest(wants_seat=True) if may_choose and self._fits(peer, frame):
-                self.seats.seat(peer, frame)
+                if frame.rematch_pass in (None, self._joiners[peer].rematch_pass):  # A pass is judged at the door.
+                    self.seats.seat(peer, frame)
             case frames.LookChosen(seat, piece, colour) if may_choose and self._holds(peer, seat):
                 self.seats.choose_look(seat, piece, colour)
             case frames.Verdict(key, admit) if is_seated and key in self._applicants.waiting:
@@ -187,7 +191,8 @@ class Opener:
             case frames.Ready(None):
                 self._approved.pop(peer, None)
             case frames.Ready(terms_id) if is_seated and terms_id == self.room.terms_id:
-                self._approved[peer] = self._terms(self.room)
+                # The guest may remember the keys behind names that have left, as this node does.
+                self._approved[peer] = self._approval.terms.replaced_by(self._terms(self.room))
             case frames.Start() if may_choose:
                 self._start_on = self._terms(self.room)
             case frames.NoteFrame(raw) if peer in self._joiners:

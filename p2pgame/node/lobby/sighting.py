@@ -1,19 +1,10 @@
 """What a node learns of other tables while it looks for a rematch."""
 
-from typing import NamedTuple
-
 from msgspec import Struct
 
 from p2pgame.names import Names
 from p2pgame.node.address import Address
 from p2pgame.record.setup import Setup
-
-
-class Lobby(NamedTuple):
-    """Anyone can copy a table's id, so a lobby is known by its id and its opener's key together."""
-
-    table: bytes
-    opener: bytes
 
 
 class Sighting(Struct, frozen=True):
@@ -25,10 +16,6 @@ class Sighting(Struct, frozen=True):
     setup: Setup | None  # Only a lobby has one.
     game: bytes | None
     first_keys: tuple[bytes, ...] = ()  # Those that had seats when its game started.
-
-    @property
-    def lobby(self) -> Lobby:
-        return Lobby(self.table, self.key)
 
     @property
     def is_revised(self) -> bool:

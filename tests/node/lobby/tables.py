@@ -25,7 +25,7 @@ def seated(laptop):
 def opens_at(world, terms, name, number):
     laptop = world.add(name)
     laptop.terms = terms
-    laptop.boot(bytes(15) + bytes([number])).open_rematch(terms)
+    laptop.boot(bytes([number]) * 16).open_rematch(terms)
     return laptop
 
 

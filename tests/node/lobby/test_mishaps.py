@@ -476,7 +476,7 @@ def test_two_who_say_start_at_once_can_still_play_together(again, finished):
     one, other = two_wait(again, finished)
     one.node.start(), other.node.start()
     again.until(lambda: other.node.status.invitations)
-    other.node.accept_invitation(listing_of(one).sighting.lobby)
+    other.node.accept_invitation(one.node.table_id)
     again.until(lambda: lobby(other) and lobby(other).question)
     assert lobby(other).question.changes.gone == ("C",)
     other.node.ready()
@@ -492,7 +492,7 @@ def test_two_guests_play_on_when_the_rematchs_keeper_has_died(again, finished):
     again.run(10)
     one.node.start()
     again.until(lambda: other.node.status.invitations)
-    other.node.accept_invitation(listing_of(one).sighting.lobby)
+    other.node.accept_invitation(one.node.table_id)
     again.get_ready([other])
     again.until(lambda: seated(one) and seated(other), 10)
 
@@ -544,7 +544,7 @@ def test_a_table_listed_as_changed_is_asked_about_even_if_it_is_the_same(again, 
     cheat = again.play_again(finished[2], "C", is_revised=True)
     again.until(lambda: guest.node.status.invitations)
     cheats.rewrite(cheat, lambda frame: [] if isinstance(frame, Room) else [frame])
-    guest.node.accept_invitation(listing_of(cheat).sighting.lobby)
+    guest.node.accept_invitation(cheat.node.table_id)
     again.until(lambda: cheat.room.has_seat(guest.key))
     setup, first = cheat.node.status.setup, again.laptops[0]
     passes = (*setup.passes, finished[0].sign_pass(first.key, cheat.node.table_id))
@@ -598,7 +598,7 @@ def test_a_name_keeps_its_key_on_a_second_visit_to_a_changed_rematch(again, fini
     opener.node.change_party(["A", "D"])
     again.heal()
     again.until(lambda: guest.node.status.invitations)
-    guest.node.accept_invitation(listing_of(opener).sighting.lobby)
+    guest.node.accept_invitation(opener.node.table_id)
     again.until(lambda: lobby(guest) and lobby(guest).question)
     assert [player.name for player in lobby(guest).question.changes.replaced] == ["D"]
 
@@ -626,7 +626,7 @@ def test_a_guest_who_was_removed_must_ask_again_under_a_new_key(again, finished)
     guest.crash()
     newer = again.play_again(finished[1], "B")
     again.until(lambda: newer.node.status.invitations)
-    newer.node.accept_invitation(listing_of(opener).sighting.lobby)
+    newer.node.accept_invitation(opener.node.table_id)
     again.run(3)
     assert opener.node.status.applicants and not opener.room.has_seat(newer.key)
 

@@ -10,6 +10,7 @@ from p2pgame.errors import TableError
 from p2pgame.node import Sighting, notices
 from p2pgame.node.frames import JoinRequest, RejectReason, Room, TurnAway
 from p2pgame.record.genesis import Genesis
+from p2pgame.record.rematch import table_of
 from p2pgame.record.setup import Extras, pack_setup
 from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.keys import Identity
@@ -88,7 +89,7 @@ def test_a_table_that_the_player_has_left_is_not_approved(again, finished):
     again.until(lambda: any(each.by == ("C",) for each in guest.node.status.invitations))
     room = cheat.room
     assert guest.approvals[cheat.node.table_id]
-    guest.node.accept_invitation(listing_of(other).sighting.lobby)
+    guest.node.accept_invitation(other.node.table_id)
     assert not guest.approvals[cheat.node.table_id]
     again.run(3)
     cheat.is_honest = False
@@ -190,7 +191,7 @@ def waits_on_the_way_to_a_started_table(world, finished):
     world.until(lambda: guest.node.status.opener_is_missing)
     table = opener.node.table_id
     guest.node.quit()
-    guest.node.see_table(Sighting(bytes(15) + b"\x09", third.key, NOWHERE, other_table(finished[2], third, 9), None))
+    guest.node.see_table(other_table(finished[2], third, 9))
     guest.node.see_table(listing_of(opener).sighting)
     assert guest.node.table_id == table
     guest.node.wait()
@@ -198,7 +199,10 @@ def waits_on_the_way_to_a_started_table(world, finished):
 
 
 def other_table(terms, laptop, number):
-    return replace(terms.setup, passes=(terms.sign_pass(laptop.key, bytes(15) + bytes([number])),))
+    table = table_of(laptop.key, bytes([number]) * 8)
+    return Sighting(
+        table, laptop.key, NOWHERE, replace(terms.setup, passes=(terms.sign_pass(laptop.key, table),)), None
+    )
 
 
 def test_wait_on_the_way_to_a_started_rematch_outlasts_a_crash(again, finished):
@@ -214,7 +218,7 @@ def test_wait_on_the_way_to_a_started_rematch_outlasts_a_crash(again, finished):
 def test_wait_on_the_way_to_a_started_rematch_outlasts_a_change_of_table(again, finished):
     """S1: a node signs only on terms that its player still wants."""
     _opener, guest, third = waits_on_the_way_to_a_started_table(again, finished)
-    guest.node.see_table(Sighting(bytes(15) + b"\x01", third.key, NOWHERE, other_table(finished[2], third, 1), None))
+    guest.node.see_table(other_table(finished[2], third, 1))
     again.heal()
     again.run(8)
     assert not seated(guest)
@@ -519,7 +523,7 @@ def test_a_player_who_only_looked_at_a_changed_rematch_is_not_stuck_at_its_door(
     assert set(tables) == {third.node.table_id}
 
 
-def test_coming_back_to_a_changed_rematch_takes_no_seat_on_other_terms(again, finished):
+def test_coming_back_to_a_changed_rematch_asks_about_a_seat_on_other_terms(again, finished):
     """S1: as above, but the charter has B's seat."""
     cheat = again.play_again(finished[0], "A", is_revised=True)
     cheat.node.remove_guest(2)
@@ -530,11 +534,10 @@ def test_coming_back_to_a_changed_rematch_takes_no_seat_on_other_terms(again, fi
     again.run(1)
     genesis = Genesis(hands_out(again, cheat, seats, setup))
     cheat.do(lambda stage: setattr(stage, "genesis", genesis))
-    again.until(lambda: guest.node.table_id == cheat.node.table_id)
-    again.run(6)
-    for _ in range(20):
-        again.run(1)
-        assert not seated(guest) and lobby(guest).is_opener
+    again.run(10)
+    assert not seated(guest) and lobby(guest).question.changes.earlier_setup
+    guest.node.ready(lobby(guest).question.number)
+    assert seated(guest)
 
 
 def test_a_rematch_is_played_after_a_newcomer_kept_a_bots_name(world, again):

@@ -246,7 +246,7 @@ def test_a_keeper_that_always_closes_does_not_keep_the_others_apart(world, finis
     world.run(8)
     one.node.start()
     world.until(lambda: other.node.status.invitations)
-    other.node.accept_invitation(listing_of(one).sighting.lobby)
+    other.node.accept_invitation(one.node.table_id)
     world.until(lambda: one.playing or one.room.has_seat(other.key), 5)
 
 
@@ -268,35 +268,6 @@ def test_a_silent_listing_of_a_table_that_was_left_does_not_stop_the_rematch(wor
 
 
 # The way back.
-
-
-@pytest.mark.parametrize("is_same_id", [False, True], ids=["control", "the same id"])
-@pytest.mark.parametrize("is_changed", [False, True], ids=["plain", "changed"])
-def test_a_lobby_with_a_copied_id_does_not_close_the_way_back(world, finished, is_changed, is_same_id):
-    """SPEC: a lobby is known by its id and key together, and a node goes back to one that starts with its approval."""
-    if is_changed:
-        opener = changed_table(world, finished[0])
-        opener.node.remove_guest(2)
-        guest = comes_from_the_end_screen(world, finished[1], "B", opener)
-        guest.node.ready()
-        others = [opener]
-    else:
-        opener, guest = asks_again(world, finished[0], "A", 5), asks_again(world, finished[1], "B", 6)
-        opener.node.wait()
-        others = [opener, asks_again(world, finished[2], "C", 7)]
-    world.run(5)
-    world.block([guest], others)
-    opener.node.start() if is_changed else opener.node.ready()
-    assert guest.key in opener.chain.seating.owners
-    mock = world.add("Z")
-    mock.terms, mock.is_honest = finished[2], False
-    mock.boot(opener.node.table_id if is_same_id else bytes(16)).open_rematch(finished[2])
-    world.block([mock], others)
-    world.run(10)
-    assert mock.room.has_seat(guest.key) != (is_changed and is_same_id)
-    world.heal()
-    world.run(40)
-    assert seated(guest), f"B waits for {lobby(guest).awaited}, whose game has a seat for B"
 
 
 @pytest.mark.parametrize("has_blinked", [False, True], ids=["control", "C's link broke once"])
@@ -350,7 +321,7 @@ def test_yes_to_an_invitation_whose_table_has_just_started_asks_before_sitting(w
     third = asks_again(world, finished[2], "C", 1)
     world.until(lambda: guest.node.table_id == third.node.table_id)
     guest.node.see_table(stale)
-    guest.node.accept_invitation(stale.lobby)
+    guest.node.accept_invitation(stale.table)
     world.heal()
     world.run(3)
     assert not seated(guest)

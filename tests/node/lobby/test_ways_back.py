@@ -5,16 +5,15 @@ from copy import copy
 import pytest
 from msgspec.structs import replace
 
-from p2pgame.client.answers import Kind
-from p2pgame.client.lobby.asks import invitation_asks
 from p2pgame.errors import TableError
 from p2pgame.node import Sighting, notices
 from p2pgame.node.frames import JoinRequest, Ready, RejectReason, Start, TurnAway, Verdict, Welcome, read_frame
 from p2pgame.record.genesis import Genesis
+from p2pgame.record.rematch import table_of as table_of_key
 from p2pgame.record.setup import Extras, Setup, pack_setup
 from p2pgame.store.pending import tables_with_pending_seats
 from p2pgame_protocol.charter import Charter, Seat
-from p2pgame_protocol.wire import digest, pack
+from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
 from tests.cluster.lobby import LobbyWorld
 from tests.cluster.rematch import RematchWorld
@@ -263,42 +262,17 @@ def test_a_lost_link_on_the_way_back_does_not_delete_the_key_of_a_seat(computer,
 # Two tables with one id.
 
 
-def takes_the_id(world, terms, table):
-    """C opens a table with changes under an id that it has read in a listing, or worked out from one."""
-    mock = world.add("C")
-    mock.terms, mock.is_honest = terms, False
-    node = mock.boot(table)
-    node._meeting = node._new_meeting(terms)
-    node._stage = node._meeting._open(table, is_revised=True, is_approved=True)
-    return mock
-
-
-@pytest.mark.parametrize("is_same", [False, True], ids=["control", "the same id"])
-def test_yes_to_one_players_invitation_leads_to_that_players_table(world, finished, tmp_path, is_same):
-    opener, guest = asks_again(world, finished[0], "A", 1), asks_again(world, finished[1], "B", 2)
-    client = Client(guest, tmp_path)
-    takes_the_id(world, finished[2], digest("revised table", opener.node.table_id)[:16] if is_same else bytes(16))
-    world.run(5)
-    client.type("no")
-    opener.node.change_time_limit(600)
-    world.run(5)
-    [ask] = [ask for ask in invitation_asks(client.session.dialogue) if ask.source.by == ("A",)]
-    assert ask.kind is Kind.INVITATION
-    guest.node.accept_invitation(ask.source.table.lobby)
-    world.run(20)
-    left = [each.by for each in guest.node.status.invitations]
-    assert opener.room.has_seat(guest.key), f"B is at {lobby(guest).opener}'s table, with invitations from {left}"
-
-
-def test_a_stranded_guest_goes_to_another_table_that_has_the_same_id(world, finished):
-    """SPEC: it "goes to any other if that one's opener cannot be reached"."""
-    mock, guest = opens_at(world, finished[2], "C", 1), asks_again(world, finished[1], "B", 2)
+@pytest.mark.parametrize("is_revised", [False, True])
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_a_table_under_another_keys_id_is_passed_over(world, finished, is_revised, is_copied):
+    guest, mock = asks_again(world, finished[1], "B", 6), opens_at(world, finished[2], "C", 1)
     mock.is_honest = False
-    world.run(4)
-    opener = asks_again(world, finished[0], "A", 1)
-    mock.crash()
-    world.run(30)
-    assert opener.room.has_seat(guest.key)
+    table = table_of_key(guest.key if is_copied else mock.key, bytes(8))
+    meeting = mock.node._meeting
+    meeting.move_to(table)
+    mock.node._stage = meeting._open(table, is_revised=is_revised, is_approved=True)
+    world.run(10)
+    assert (guest.node.table_id == table or bool(guest.node.status.invitations)) != is_copied
 
 
 # Changed minds and two things at once, in an ordinary lobby.
