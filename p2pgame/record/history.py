@@ -39,8 +39,9 @@ class Transfer(Struct, frozen=True):
     person: str  # This is `name` without the number that tells a second seat of theirs from the first.
     former_person: str
 
-    def takes_name_lost_in(self, earlier: "Transfer") -> bool:
-        return is_same_name(self.name, earlier.former_name) or is_same_name(self.person, earlier.former_person)
+    def gives_name(self, name: str, person: str) -> bool:
+        """Says whether the seat gets this name, as the table shows it or as a result does."""
+        return is_same_name(self.name, name) or is_same_name(self.person, person)
 
 
 class History:
@@ -55,6 +56,7 @@ class History:
         self.people = list(self.names)  # Who plays each seat. One who went out and took another is in it twice.
         self._first_players = [(name, seat.key) for name, seat in zip(self.names, self.seating.seats, strict=True)]
         self.transfers: list[Transfer] = []
+        self.new_seats: set[int] = set()  # These have changed hands since the last round that could play a move.
         self.log: list[Happened] = []
         self.fortunes: list[tuple[int, ...]] = []  # Everyone's fortune as each turn began.
         self.draws = 0
@@ -94,15 +96,18 @@ class History:
         """Returns the names under which keys with a proof against them are reported.
 
         A key cannot shed a name by handing its seat on. A name that it has received may be a victim's, unless its
-        holder has willingly passed it on with their seat. Such a name is left out, or in quotes if there is no other.
+        holder has willingly passed it on with their seat. Such a name is in quotes. It is left out if it has never
+        been the key's own, and another has.
         """
         blamed: list[str] = []
         for key in keys:
+            taken = [(name, True) for name, first_key in self._first_players if first_key == key]
             received = [each for each in self.transfers if each.receiver == key]
-            own = {name for name, first_key in self._first_players if first_key == key}
-            own |= {each.name for each in received if not self._may_be_anothers_name(each)}
+            taken += [(each.name, not self._may_be_anothers_name(each)) for each in received]
+            is_own_now = dict(taken)
             names = dict.fromkeys([*self.names_of([key]), *self._former_names.get(key, ())])
-            blamed += [name for name in names if name in own] or [f'"{name}"' for name in names]
+            shown = [name for name in names if (name, True) in taken] or list(names)
+            blamed += [name if is_own_now.get(name) else f'"{name}"' for name in shown]
         return tuple(blamed)
 
     def seat_of(self, name: str) -> int | None:
@@ -126,21 +131,22 @@ class History:
 
     def _may_be_anothers_name(self, transfer: Transfer) -> bool:
         was_taken_unseen = any(each.former_name in each.absent for each in self._with_namesakes(transfer))
-        same_name = [each for each in self.transfers if is_same_name(each.person, transfer.person)]
+        same_name = [each for each in self.transfers if transfer.gives_name(each.name, each.person)]
         was_borrowed = any(self._borrows_name(each) for each in same_name if each.round <= transfer.round)
         return self.is_claim(transfer) or was_taken_unseen or was_borrowed
 
     def _borrows_name(self, transfer: Transfer) -> bool:
         """Says whether the seat gets a new name, which another key has played under."""
-        earlier = [(each.person, each.receiver) for each in self.transfers if each.round < transfer.round]
-        keys = {key for person, key in self._first_players + earlier if is_same_name(person, transfer.person)}
-        is_renamed = not is_same_name(transfer.person, transfer.former_person)
+        earlier = [each for each in self.transfers if each.round < transfer.round]
+        keys = {key for name, key in self._first_players if transfer.gives_name(name, name)}
+        keys |= {each.receiver for each in earlier if transfer.gives_name(each.name, each.person)}
+        is_renamed = not transfer.gives_name(transfer.former_name, transfer.former_person)
         return is_renamed and bool(keys - {transfer.receiver, None})
 
     def _with_namesakes(self, transfer: Transfer) -> list[Transfer]:
         """Returns the transfer, and the earlier ones in which a key lost the name that it gives."""
         earlier = [each for each in self.transfers if each.round < transfer.round]
-        return [transfer, *(each for each in earlier if transfer.takes_name_lost_in(each))]
+        return [transfer, *(each for each in earlier if transfer.gives_name(each.former_name, each.former_person))]
 
     def _is_unaccepted(self, transfer: Transfer) -> bool:
         if transfer.giver is None:
@@ -209,6 +215,8 @@ class History:
                 events += [Happened(number, event) for event in self._take_seat_change(step, number)]
             elif not isinstance(step, Played):
                 events.append(Happened(number, step))
+        if self.new_seats and self.transfers[-1].round < number and isinstance(self.chain.last[0].body, Act):
+            self.new_seats.clear()
         self.log += events
         self._sample_fortunes()
         return events
@@ -226,6 +234,7 @@ class History:
         signers = {body.signer for _, body in self.chain.last}
         absent = self.names_of(set(self.absent) - {giver})
         self._rename(seat)
+        self.new_seats.add(seat)
         keyboard = tuple(other for other in self.seating.seats_of(step.key) if other != seat and other in self._in_game)
         if giver:
             self._former_names[giver] = (*self._former_names.get(giver, ()), former_name)

@@ -168,13 +168,8 @@ class MoveQueue:
         return [claim for claim in game.claims if claim.owner in undecided]
 
     def _claims_unasked(self, seat: int) -> bool:
-        """A player who has just taken a seat over cannot know of its open rent yet, so their first action claims it.
-
-        A round that makes a further hand-over plays no move, and so does not count as that action.
-        """
-        transfers, height = self._log.history.transfers, self._log.chain.height
-        new_seats = [each.seat for back, each in enumerate(reversed(transfers), 1) if each.round == height - back]
-        return bool(self._context.options.auto_claim) or seat in new_seats
+        """A player who has just taken a seat over cannot know of its open rent yet, so their first action claims it."""
+        return bool(self._context.options.auto_claim) or seat in self._log.history.new_seats
 
     def _claimants(self) -> list[int]:
         return [seat for seat in self.seats if may_claim(self._log.history.game, seat)]
