@@ -152,6 +152,7 @@ def _join(parser: ArgumentParser) -> None:
         "table", nargs="?", default=None, metavar=_("TABLE|HOST:PORT"), help=_("default: the only lobby")
     )
     parser.add_argument("--watch", action="store_true", default=False, help=_("join as a spectator"))
+    parser.set_defaults(listing=None)
 
 
 def _export(parser: ArgumentParser) -> None:

@@ -92,7 +92,7 @@ COMMANDS = (
     TableCommand(command_word("yes"), N_("answer a question with yes"), aliases=("y",),
                  run=handlers.nothing_to_answer, when=partial(is_an_answer, "yes")),
     TableCommand(command_word("no"), N_("answer a question with no"), aliases=("n",),
-                 run=handlers.nothing_to_answer, when=partial(is_an_answer, "no")),
+                 run=handlers.no, when=partial(is_an_answer, "no")),
     TableCommand(command_word("later"), N_("play first, and answer the question later"),
                  run=handlers.nothing_to_answer, when=partial(is_an_answer, "later")),
     TableCommand(command_word("admit"), N_("let someone in"), N_("[NAME]"),

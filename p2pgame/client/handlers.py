@@ -98,6 +98,15 @@ def nothing_to_answer(call: Call) -> None:
     raise TableError(TableCode.NOTHING_TO_ANSWER)
 
 
+def no(call: Call) -> None:
+    """Is reached only when no open question takes the word. At someone else's table it takes any approval back."""
+    lobby = call.dialogue.status.lobby
+    if call.dialogue.status.playing or not lobby or (lobby.is_opener and not lobby.is_waiting_rematch):
+        raise TableError(TableCode.NOTHING_TO_ANSWER)
+    call.node.wait()
+    call.dialogue.reply(_("You will not be in the game until you say that you are ready."))
+
+
 def put_off(ask_id: Hashable, call: Call) -> None:
     call.dialogue.put_off.add(ask_id)
 

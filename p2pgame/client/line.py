@@ -110,7 +110,8 @@ def _find_answer(line: TypedLine, now: Seen, guard: Guard) -> tuple[Ask, Answer]
         raise _question_has_changed(found[0][0] if found else None)
     if word == "yes" and not found and answers_to("give", now.asks[:1]):
         raise TableError(TableCode.NAME_THE_SEAT)
-    if word in ("yes", "no") and not found and now.asks and now.asks[0].is_pressing:
+    is_pressed = bool(now.asks) and now.asks[0].is_pressing and now.asks[0].kind is not Kind.READY
+    if word in ("yes", "no") and not found and is_pressed:
         raise NotOnOffer(_("That is not one of the answers to this question."), TableCode.NOTHING_TO_ANSWER)
     # The offer that `accept` means depends on who is prompted, so the parser finds that one.
     return found[0] if found and word != "accept" else None

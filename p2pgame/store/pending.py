@@ -106,11 +106,13 @@ class PendingFile:
         if packed != (self._save.get("approved") or b""):
             self._save.put_alone("approved", packed)
 
-    def close(self, *, has_left: bool = False) -> None:
+    def close(self, *, has_left: bool = False, is_turned_away: bool = False) -> None:
         """Keeps the key even if the player has left or been turned away, since a game may have a seat for it."""
         with closing(self._save), suppress(StoreError):
             if has_left:
                 self._save.put_alone("left", b"yes")
+            if is_turned_away:
+                self._save.put_alone("turned away", b"yes")
 
     def remove(self) -> None:
         self._save.close()
@@ -128,11 +130,15 @@ def take_back_approvals(folder: Path) -> None:
 
 
 def seats_to_return_to(folder: Path, after: float = 0, *, even_if_left: bool = False) -> list[PendingSeat]:
-    """Returns the seats that were asked for after a time, the latest first, without those left on purpose."""
+    """Returns the seats that were asked for after a time, the latest first.
+
+    One that was turned away does not count, and nor does one that was left on purpose.
+    """
     seats = []
     for path in _paths(folder):
         with suppress(StoreError, Malformed), closing(Save(path, writable=False)) as save:
-            if _changed_at(path) > after and (even_if_left or not save.get("left")):
+            is_given_up = save.get("turned away") or (save.get("left") and not even_if_left)
+            if _changed_at(path) > after and not is_given_up:
                 seats.append(_read(save.need("seat")))
     return seats
 

@@ -17,7 +17,9 @@ def run(args: Namespace) -> int:
 async def _find_and_join(launcher: Launcher, args: Namespace) -> None:
     launcher.names()  # A bad name is better refused before the wait.
     listing: Listing | None
-    if address := ADDRESS.fullmatch((args.table or "").strip()):
+    if args.listing:  # Another command has found it. Its address might answer for a different table by now.
+        listing = args.listing
+    elif address := ADDRESS.fullmatch((args.table or "").strip()):
         listing = await table_at(launcher.interfaces, address)
     else:
         async with finding_tables(launcher.interfaces) as finder:

@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 
-from p2pgame.cli.runtime.joining import rematch_of
+from p2pgame.cli.runtime.joining import game_before, rematch_of
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.lookout import find_table
 from p2pgame.cli.runtime.offering import offering
@@ -12,6 +12,7 @@ from p2pgame.cli.runtime.saves import find_saves
 from p2pgame.errors import UserError
 from p2pgame.net.finder import Listing
 from p2pgame.node import Sighting
+from p2pgame.record.setup import read_setup
 from p2pgame.store.home import SavedGame
 from p2pgame.store.pending import seats_to_return_to
 from p2pgame.text.i18n import _
@@ -37,8 +38,8 @@ async def rematch(
     """
     terms, addresses = launcher.read_rematch(seats)
     saves = launcher.home.saved_games()
-    later = [save for save in saves if not save.is_finished and save.played_at > seats[0].played_at]
-    own_tables = {save.table for save in later}
+    later = [save for save in saves if save.mine and not save.is_finished and save.played_at > seats[0].played_at]
+    own_tables = {save.table for save in later if game_before(read_setup(save.setup)) == seats[0].game}
     own_saves = {seat.path.stem for seat in seats}
     stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
     earlier_keys = [seat for seat in stored if seat.rematch_of in own_saves and not change]
@@ -61,7 +62,7 @@ async def rematch(
 
     async def look_for_tables() -> None:
         if found := await find_table(launcher.interfaces, addresses, must_join, lambda: not node.status.playing):
-            raise launcher.sequel("join", table=str(found.address), watch=False)
+            raise launcher.sequel("join", listing=found, watch=False)
 
     async with offering(launcher.home, launcher.interfaces, saves):
         await launcher.play(node, beside=look_for_tables)

@@ -94,4 +94,4 @@ async def _look_for_missed_start(launcher: Launcher, node: Node, pending: Sequen
 
     if found := await find_table(launcher.interfaces, [seat.address for seat in pending], is_missed_game, stands_still):
         reason = _("The others are at the table of {name}, so you go there instead.").format(name=found.title)
-        raise launcher.sequel("join", reason, table=str(found.address), watch=False)
+        raise launcher.sequel("join", reason, listing=found, watch=False)

@@ -16,6 +16,7 @@ from p2pgame.net.finder import Finder, Listing
 from p2pgame.node import TICK, Node
 from p2pgame.node.address import Address
 from p2pgame.record.rematch import read_pass
+from p2pgame.record.setup import Setup
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.home import Home
 from p2pgame.store.pending import PendingFile, tables_with_pending_seats
@@ -76,7 +77,11 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
 
 def rematch_of(listing: Listing) -> str | None:
     """Returns the short id of the game that a table is a rematch of, if it is one."""
-    found = read_pass(listing.setup.passes[0]) if listing.setup and listing.setup.passes else None
+    return game_before(listing.setup) if listing.setup else None
+
+
+def game_before(setup: Setup) -> str | None:
+    found = read_pass(setup.passes[0]) if setup.passes else None
     return short_id(found.game) if found else None
 
 

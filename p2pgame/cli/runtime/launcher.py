@@ -221,7 +221,7 @@ class Launcher:
 
     def sequel(self, command: str, reason: str = "", **arguments: object) -> Sequel:
         """Returns the exception that leads on to another subcommand, with the same options."""
-        once = {"change": False, "invitation": None, "asks_first": False}  # These hold for one rematch only.
+        once = {"change": False, "invitation": None, "asks_first": False, "listing": None}  # These are not passed on.
         return Sequel(command, Namespace(**vars(self._args) | once | arguments), reason)
 
     def _open_first_free(self, seats: list[SavedGame], open_seat: Callable[[SavedGame], Save]) -> Save:
@@ -248,7 +248,8 @@ class Launcher:
         has_quit = session.dialogue.wants_to_quit and not status.opener_is_missing
         is_turned_away = isinstance(session.error, CheckFailed)
         for table, pending in self._pending.items():
-            pending.close(has_left=has_quit or is_turned_away or table != node.table_id)
+            is_here = table == node.table_id
+            pending.close(has_left=has_quit or not is_here, is_turned_away=is_here and is_turned_away)
         if not (self._save and status.playing):
             return
         put_away(self._save, node, is_finished=bool(session.record))

@@ -51,7 +51,7 @@ class Opener:
         self._applicants = Applicants(context)
         self._requests: dict[bytes, JoinRequest] = {}  # What each applicant has asked for.
         self._joiners: dict[bytes, JoinRequest] = {}  # Those who are in, seated or watching.
-        self._admitted: list[tuple[bytes, bool]] = []  # These may come back unasked, to a seat or not, as before.
+        self._admitted: list[tuple[bytes, bool, bytes | None]] = []  # These may come back unasked, as they came.
         self.setup = seats.arrange()[1]
         self._packed_setup = pack_setup(self.setup)
         self._approval = approval or Approval(Terms(self.setup, ()), is_given=True)
@@ -242,7 +242,8 @@ class Opener:
         must_ask = not self.setup.is_open
         if request.wants_seat:
             must_ask = self.seats.must_ask(peer, request)
-        if (peer, request.wants_seat) in self._admitted or not must_ask or not self._fits(peer, request):
+        was_admitted = (peer, request.wants_seat, request.rematch_pass) in self._admitted
+        if was_admitted or not must_ask or not self._fits(peer, request):
             self._let_in(peer, request)
         elif applicant := self._applicants.add(peer, request, self._names_in_use()):
             self._requests[peer] = request
@@ -254,7 +255,7 @@ class Opener:
             self._applicants.turn_away(key, RejectReason.FULL)
             return
         self._joiners[key] = request
-        self._admitted = [*self._admitted[-MAX_GUESTS:], (key, request.wants_seat)]
+        self._admitted = [*self._admitted[-MAX_GUESTS:], (key, request.wants_seat, request.rematch_pass)]
         if request.wants_seat:
             self.seats.seat(key, request)
 

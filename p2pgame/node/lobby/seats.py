@@ -27,6 +27,7 @@ class Place(Struct, eq=False):
     level: str | None = None
     extras: Extras = field(default_factory=Extras)
     old_key: bytes | None = None  # At a rematch, a pass from this key gives the seat.
+    first_old_key: bytes | None = None  # The seat was reserved for this key, even if another has come for it by name.
 
     @property
     def is_reserved(self) -> bool:
@@ -53,7 +54,7 @@ class Seats:
     @classmethod
     def for_rematch(cls, rematch: Rematch, me: bytes, table: bytes, *, is_revised: bool) -> "Seats":
         """Fills a table in from a finished game, with each person's seat reserved until they come."""
-        places = [Place(seat.name, None, seat.bot, old_key=seat.key) for seat in rematch.seats]
+        places = [Place(seat.name, None, seat.bot, old_key=seat.key, first_old_key=seat.key) for seat in rematch.seats]
         looks = {seat.name: rematch.setup.extras_of(number) for number, seat in enumerate(rematch.seats) if seat.key}
         start_at = 0 if is_revised else len(places)
         seats = cls(replace(rematch.setup, is_revised=is_revised), places, start_at, looks)
@@ -123,7 +124,12 @@ class Seats:
         people = [number for number, place in enumerate(self.places) if not place.level]
         after = max(own or people, default=-1) + 1
         self.places[after:after] = newcomers
-        self.places = [place for place in self.places if place not in theirs]
+        is_openers = self._rematch is not None and old_key == self._rematch.old_key
+        for place in theirs:
+            if place.first_old_key not in (None, old_key) and not is_openers:  # It is not theirs to give up.
+                place.key, place.old_key = None, place.first_old_key
+            else:
+                self.places.remove(place)
         if request.rematch_pass and old_key:
             self._passes[key] = request.rematch_pass
         self._drop_unused_passes()
@@ -132,7 +138,7 @@ class Seats:
         """A seat that a pass gave is reserved again. Any other is given up, and its choices are kept for a while."""
         party = [place for place in self.places if place.key == key]
         for place in party:
-            place.key = None
+            place.key, place.old_key = None, place.old_key or place.first_old_key
         if leaving := [place for place in party if not place.old_key]:
             self._gone[key] = leaving
             self.remove(leaving)

@@ -103,12 +103,12 @@ class Computer:
             self._run(sequel.command, sequel.arguments)
         return self.laptop
 
-    def stops(self, *, quits=False, quietly=False):
+    def stops(self, *, quits=False, quietly=False, error=None):
         """The player quits, or else the window is closed."""
         node = self.laptop.node
         is_over = bool(node.status.playing and node.status.playing.is_over)
         dialogue = SimpleNamespace(wants_to_quit=quits)
-        session = SimpleNamespace(status=node.status, error=None, dialogue=dialogue, record=is_over)
+        session = SimpleNamespace(status=node.status, error=error, dialogue=dialogue, record=is_over)
         self.launcher._put_away(node, session)
         self.launcher._rematch_lock.close()
         self.laptop.crash(quietly=quietly)
@@ -117,7 +117,7 @@ class Computer:
         launcher = Launcher(args)
         try:
             if command == "join":
-                run_now(joining.join(launcher, listing_of(self.in_sight[0]), watch=False))
+                run_now(joining.join(launcher, args.listing or listing_of(self.in_sight[0]), watch=False))
             elif command == "resume":
                 run_now(import_module("p2pgame.cli.commands.resume")._resume_named(launcher, None))
             else:
