@@ -30,6 +30,8 @@ class Peers:
         self._log = log
         if saved := log.journal.get("directory"):
             self.take_directory(frames.read_directory(saved))
+        if not self.is_member(context.me):  # It may have stopped before it had stored its name.
+            self.admit(context.me, UNNAMED)
 
     def is_member(self, key: bytes) -> bool:
         return key in self._log.seating.owners or key in self.guests

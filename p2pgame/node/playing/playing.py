@@ -20,7 +20,7 @@ from p2pgame.node.playing.hand_overs import HandOvers
 from p2pgame.node.playing.idle import IdleWatch
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.move_queue import MoveQueue
-from p2pgame.node.playing.peers import Peers
+from p2pgame.node.playing.peers import UNNAMED, Peers
 from p2pgame.node.playing.presence import Presence
 from p2pgame.node.playing.review import Review
 from p2pgame.node.playing.rewind import Rewinding
@@ -134,7 +134,8 @@ class Playing:
         """Enters a game that this node has joined. If it has no seat there, it is a guest."""
         me = self._context.me
         if me not in self.log.seating.owners:
-            self.peers.admit(me, self.peers.guests.get(me, request.names[0]))
+            if self.peers.guests[me] == UNNAMED:
+                self.peers.admit(me, request.names[0])
             if request.wants_seat:
                 self.seat_moves.arrival = request
             else:  # It may have knocked for a seat in the lobby, and the others must not wait for it to take one.

@@ -63,7 +63,7 @@ class SeatMoves:
             lost = self._lost_seats(split_id)
             if seat is None or seat not in lost:
                 raise TableError(TableCode.ANSWER_FIRST)
-            self._wishes.add(seat, name or lost[seat])
+            self._wishes.add(seat, name or log.history.people[seat])
             self._leave_fork()
             self._review.decide_on(seat, wants_it=True)
         elif split_id is not None:
@@ -179,11 +179,11 @@ class SeatMoves:
             self.arrival = None
             self._wishes.tell_the_others_soon()
 
-    def _lost_seats(self, split_id: bytes | None) -> dict[int, str]:
+    def _lost_seats(self, split_id: bytes | None) -> set[int]:
         split = self._review.split
         if split is None or split_id not in (None, split.id):
             raise TableError(TableCode.CHANGED)
-        return {each.seat: each.name for each in split.summary.seats_lost}
+        return {each.seat for each in split.summary.seats_lost}
 
     def _usual_name(self, seat: int | None) -> str:
         """A person's seat keeps its name. A bot's is taken under the name of whoever is here without a seat."""

@@ -145,6 +145,16 @@ class SeatWishes:
                     del self.open[wish]
             elif seat is None or history.seating.seats[seat].key != own.holder:
                 self.end(wish, RequestEnd.TAKEN)
+            elif wish.seat is None and (named := history.seat_of(wish.name)) is not None:
+                self._ask_for_named_seat(wish, named)
+
+    def _ask_for_named_seat(self, wish: Wish, seat: int) -> None:
+        """Someone who asked for a bot's seat turns out to have one already, now that more of the log has come."""
+        history = self._place()[0]
+        named = Wish(wish.asker, seat, history.names[seat])
+        if named.seat_in(history) is not None:
+            self.open[named] = replace(self.open.pop(wish), holder=history.seating.seats[seat].key, is_new=False)
+            self._has_news = True
 
     def step(self) -> None:
         """Ends the wishes that no longer stand, and tells the others of the rest when that is due."""
