@@ -135,7 +135,9 @@ class Node:
     def join_rematch(self, rematch: Rematch, revised: Sighting) -> None:
         """Goes straight to a table with changes that another player of the finished game has opened."""
         self._meeting = self._new_meeting(rematch)
+        options = self._context.options
         self._go_to(self._meeting, revised)
+        self._context.options = options  # Only at this table does a program approve whatever the opener sets.
 
     def resume(self, genesis: Genesis, journal: Journal) -> None:
         """Opens a saved game. Raises Diverged if it does not replay to the state that was signed."""

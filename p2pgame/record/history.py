@@ -195,8 +195,11 @@ class History:
         return self._out_at.get(key, 0) > height or (acceptance is not None and acceptance.body.height > height)
 
     def plays_first_release(self, key: bytes) -> bool:
-        """Only a key's own signature shows this, so that nobody can claim it for another."""
-        return self.bots_versions.get(key) == FIRST_RELEASE_BOTS
+        """Only a key's own signature shows this, so that nobody can claim it for another.
+
+        That release could never play a game with hand-overs, so there no key is believed.
+        """
+        return not self.seating.has_hand_overs and self.bots_versions.get(key) == FIRST_RELEASE_BOTS
 
     def slow_clocks(self) -> Names:
         """Returns the players whose nodes have not said that the time is up, if another has."""

@@ -30,11 +30,13 @@ async def rematch(
     change: bool = False,
     invitation: Sighting | None = None,
     asks_first: bool = False,
+    is_by_join: bool = False,
 ) -> None:
     """Opens a table, and shows its node the other tables until the game starts, so that all end up at one.
 
     With `change` it is a table with changes. With an `invitation` the player goes to someone else's instead.
     It `asks_first` if the player has come by another command, and has not said that they want to play again.
+    Only a program that `is_by_join` approves whatever the inviting table's opener sets.
     """
     terms, addresses = launcher.read_rematch(seats)
     saves = launcher.home.saved_games()
@@ -44,7 +46,7 @@ async def rematch(
     stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
     earlier_keys = [seat for seat in stored if seat.rematch_of in own_saves and not change]
     later_games = {save.game for save in later} - {seats[0].game}
-    node = launcher.new_node(os.urandom(16), is_rematch=invitation is None)
+    node = launcher.new_node(os.urandom(16), is_rematch=not (invitation and is_by_join))
     if invitation:
         node.join_rematch(terms, invitation)
         addresses.append(invitation.address)
@@ -77,4 +79,11 @@ async def _rematch_named(launcher: Launcher, args: Namespace) -> None:
         )
         raise UserError(message.format(folder=home.path, command=command_line("join")))
     seats = find_saves(home, game, unfinished=False)
-    await rematch(launcher, seats, change=args.change, invitation=args.invitation, asks_first=args.asks_first)
+    await rematch(
+        launcher,
+        seats,
+        change=args.change,
+        invitation=args.invitation,
+        asks_first=args.asks_first,
+        is_by_join=args.is_by_join,
+    )

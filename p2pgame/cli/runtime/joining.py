@@ -60,7 +60,7 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
         if all(seat.is_finished for seat in seats):
             invitation = listing.sighting if is_revised else None
             asks_first = not (plays_again or launcher.is_program)
-            raise launcher.sequel("rematch", game=game, invitation=invitation, asks_first=asks_first)
+            raise launcher.sequel("rematch", game=game, invitation=invitation, asks_first=asks_first, is_by_join=True)
         print(_("That table is a rematch. First you get the end of the last game."), file=sys.stderr)
         await launcher.play(launcher.saved_node(seats), then="rematch")
         return

@@ -221,7 +221,8 @@ class Launcher:
 
     def sequel(self, command: str, reason: str = "", **arguments: object) -> Sequel:
         """Returns the exception that leads on to another subcommand, with the same options."""
-        once = {"change": False, "invitation": None, "asks_first": False, "listing": None}  # These are not passed on.
+        # These are for one subcommand only.
+        once = {"change": False, "invitation": None, "asks_first": False, "is_by_join": False, "listing": None}
         return Sequel(command, Namespace(**vars(self._args) | once | arguments), reason)
 
     def _open_first_free(self, seats: list[SavedGame], open_seat: Callable[[SavedGame], Save]) -> Save:

@@ -395,7 +395,9 @@ class Joiner:
     def _terms_of(self, room: Room, setup: Setup) -> Terms:
         old_keys = {}
         if self._rematch:
-            old_keys = self._rematch.known_as(setup.passes, self._context.table_id)
+            known_as = self._rematch.known_as(setup.passes, self._context.table_id)
+            # A key that this player had before a restart is no longer theirs to play.
+            old_keys = {key: old_key for key, old_key in known_as.items() if old_key != self._rematch.old_key}
             old_keys[self._context.me] = self._rematch.old_key
         is_openers = self._game is None and self._sender == self._contact
         return Terms.of(room.seats, setup, self._contact if is_openers else None, old_keys)

@@ -29,6 +29,9 @@ class KeptSeats:
         self._keep_seat = keep_seat
         self._by_table: dict[bytes, KeptSeat] = {}
 
+    def has_been_at(self, table: bytes) -> bool:
+        return table in self._by_table
+
     def approved_at(self, table: bytes) -> KeptSeat | None:
         """Returns the seat at a table, if its player's approval there still stands."""
         seat = self._by_table.get(table)

@@ -7,6 +7,8 @@ says so.
 from collections import deque
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from p2pgame.errors import TableCode, TableError
 from p2pgame.names import Names
 from p2pgame.node.context import Context
@@ -71,8 +73,9 @@ class Meeting:
         if seen.table in (self._context.table_id, *self._closed_at) or (seen.table, seen.key) in self._refusals:
             return False
         if seen.setup is None:  # A table that this node had given up may have started with a seat for it after all.
-            has_seat = self._context.me in seen.first_keys and self._kept.approved_at(seen.table) is not None
-            return has_seat and (is_waiting or is_stranded)
+            has_seat = self._context.me in seen.first_keys and self._kept.has_been_at(seen.table)
+            is_wanted = self.wants_same_terms or self._kept.approved_at(seen.table) is not None
+            return has_seat and is_wanted and (is_waiting or is_stranded)
         if seen.is_revised or not self._opener_of(seen):
             return False
         # Nobody comes to the table of a proven cheat, so it goes to theirs whatever its id.
@@ -118,7 +121,8 @@ class Meeting:
         return table, revised
 
     def move_to(self, table: bytes) -> None:
-        """Hangs up on everyone, since a link belongs to one table."""
+        """Hangs up on everyone, since a link belongs to one table. A program has not chosen the new one."""
+        self._context.options = replace(self._context.options, is_always_ready=False)
         for peer in self._context.links:
             self._context.outbox.disconnect(peer)
         self._context.table_id = table

@@ -113,7 +113,7 @@ class Opener:
         absent = [place for place in seats.reserved if place.name not in self._expected]
         if len(seats.places) - len(absent) >= fewest:
             seats.remove(absent)
-        self._start_on = self._terms(self._arrange())
+        self._start_on = self._with_earlier_names(self._arrange())
 
     def wait(self) -> None:
         """Takes back `start`, or the approval of a rematch, which starts by itself."""
@@ -191,10 +191,9 @@ class Opener:
             case frames.Ready(None):
                 self._approved.pop(peer, None)
             case frames.Ready(terms_id) if is_seated and terms_id == self.room.terms_id:
-                # The guest may remember the keys behind names that have left, as this node does.
-                self._approved[peer] = self._approval.terms.replaced_by(self._terms(self.room))
+                self._approved[peer] = self._with_earlier_names(self.room)
             case frames.Start() if may_choose:
-                self._start_on = self._terms(self.room)
+                self._start_on = self._with_earlier_names(self.room)
             case frames.NoteFrame(raw) if peer in self._joiners:
                 self._take_note(read_note(raw), peer)
 
@@ -255,7 +254,8 @@ class Opener:
             self._applicants.turn_away(key, RejectReason.FULL)
             return
         self._joiners[key] = request
-        self._admitted = [*self._admitted[-MAX_GUESTS:], (key, request.wants_seat, request.rematch_pass)]
+        others = [entry for entry in self._admitted if entry[0] != key]
+        self._admitted = [*others[-MAX_GUESTS:], (key, request.wants_seat, request.rematch_pass)]
         if request.wants_seat:
             self.seats.seat(key, request)
 
@@ -277,6 +277,10 @@ class Opener:
     def _terms(self, room: Room) -> Terms:
         return self.seats.terms_of(room.seats, self.setup)
 
+    def _with_earlier_names(self, room: Room) -> Terms:
+        """Returns a room's terms as a player remembers them, with the keys behind names that have left."""
+        return self._approval.terms.replaced_by(self._terms(room))
+
     def _arrange(self) -> Room:
         """Returns the room as it is now, without saying who is ready."""
         seats, setup = self.seats.arrange()
@@ -293,6 +297,7 @@ class Opener:
         if self._context.options.is_always_ready and not self._approval.covers(terms):
             self._approve(terms)
         self._approved = {key: approved.with_people_of(terms) for key, approved in self._approved.items()}
+        self._start_on = self._start_on and self._start_on.with_people_of(terms)
         if self._start_on and (self._start_on.changes_in(terms) or len(room.seats) < self.setup.rules.min_players):
             self._start_on = None
         ready = [

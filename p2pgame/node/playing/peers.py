@@ -40,8 +40,15 @@ class Peers:
         return list(filter(self.is_member, self._context.links))
 
     def is_reachable(self, key: bytes) -> bool:
-        """Says whether the key is linked to this node, or to a member that is."""
-        return key in self._context.links or any(key in status.links for status in self.statuses.values())
+        """Says whether the key is linked to this node, or to a member that is.
+
+        A node that does not sign cannot test that by beginning a round, so it takes only a signer's word.
+        """
+        if key in self._context.links:
+            return True
+        replica, signers = self._log.replica, self._log.seating.signers
+        witnesses = [peer for peer, status in self.statuses.items() if key in status.links]
+        return any(replica.is_signer or (peer in signers and peer not in replica.convictions) for peer in witnesses)
 
     def is_on_my_fork(self, key: bytes) -> bool:
         """Says whether the head that the peer last reported is in this node's log."""

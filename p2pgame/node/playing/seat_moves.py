@@ -139,11 +139,16 @@ class SeatMoves:
     def take_answers(self, answers: SeatAnswers) -> None:
         """Only someone who has a say on the fork where the players here are asking can end their requests."""
         self._hand_overs.take_answers(answers)
-        history, other_fork = self._review.place_to_sit()
-        key = answers.signer
-        has_say = key in history.seating.signers if other_fork else self._hand_overs.has_say(key)
-        if has_say:
+        if self._has_say(answers.signer):
             self._wishes.take_answers(answers)
+
+    def _has_say(self, key: bytes) -> bool:
+        history, other_fork = self._review.place_to_sit()
+        if not other_fork:
+            return self._hand_overs.has_say(key)
+        signers = history.seating.signers
+        are_all_gone = self._peers.statuses.keys().isdisjoint(signers)
+        return key in signers or (are_all_gone and history.seating.may_go_on_alone(key))
 
     def take_turn_away(self, peer: bytes, why: RejectReason) -> None:
         """Ends the asking if this answers a knock. A door that is only busy is tried again.
