@@ -50,6 +50,10 @@ class TableInfo(Packed, frozen=True):
     seats: Annotated[tuple[ListedSeat, ...], Meta(max_length=MAX_SEATS)] = ()  # Those that could be asked for.
     first_keys: Annotated[tuple[Key, ...], Meta(max_length=MAX_SEATS)] = ()  # Those that the charter gives seats.
 
+    def __post_init__(self) -> None:
+        if self.setup == b"" or (self.setup is None) == (self.game is None):
+            raise ValueError("a table is either a lobby or a game")
+
 
 class Guest(Packed, frozen=True):
     key: Key

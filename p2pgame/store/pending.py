@@ -106,13 +106,16 @@ class PendingFile:
         if packed != (self._save.get("approved") or b""):
             self._save.put_alone("approved", packed)
 
-    def close(self, *, has_left: bool = False, is_turned_away: bool = False) -> None:
-        """Keeps the key even if the player has left or been turned away, since a game may have a seat for it."""
+    def close(self, *, has_left: bool = False, is_given_up: bool = False) -> None:
+        """Keeps the key whatever has happened, since a game may have a seat for it.
+
+        It `is_given_up` if the player was turned away, or left a game that was put to them. Only `join` uses it then.
+        """
         with closing(self._save), suppress(StoreError):
             if has_left:
                 self._save.put_alone("left", b"yes")
-            if is_turned_away:
-                self._save.put_alone("turned away", b"yes")
+            if is_given_up:
+                self._save.put_alone("given up", b"yes")
 
     def remove(self) -> None:
         self._save.close()
@@ -132,13 +135,13 @@ def take_back_approvals(folder: Path) -> None:
 def seats_to_return_to(folder: Path, after: float = 0, *, even_if_left: bool = False) -> list[PendingSeat]:
     """Returns the seats that were asked for after a time, the latest first.
 
-    One that was turned away does not count, and nor does one that was left on purpose.
+    One that was given up does not count, and nor does one that was left on purpose.
     """
     seats = []
     for path in _paths(folder):
         with suppress(StoreError, Malformed), closing(Save(path, writable=False)) as save:
-            is_given_up = save.get("turned away") or (save.get("left") and not even_if_left)
-            if _changed_at(path) > after and not is_given_up:
+            is_unwanted = save.get("given up") or (save.get("left") and not even_if_left)
+            if _changed_at(path) > after and not is_unwanted:
                 seats.append(_read(save.need("seat")))
     return seats
 

@@ -104,7 +104,7 @@ async def follow_opener(launcher: Launcher, node: Node, address: Address, names:
             lobby = node.status.lobby
             reason = _("{name} has opened a new table, so you go there instead.").format(name=found.title)
             party = list(lobby.requested if lobby else names)  # Players may have been added in the lobby.
-            raise launcher.sequel("join", reason, table=str(found.address), watch=watch, name=party)
+            raise launcher.sequel("join", reason, listing=found, watch=watch, name=party)
         await asyncio.sleep(TICK)
 
 

@@ -247,10 +247,11 @@ class Launcher:
     def _put_away(self, node: Node, session: Session) -> None:
         status = session.status
         has_quit = session.dialogue.wants_to_quit and not status.opener_is_missing
+        has_declined = has_quit and bool(status.lobby and status.lobby.is_starting and status.lobby.question)
         is_turned_away = isinstance(session.error, CheckFailed)
         for table, pending in self._pending.items():
             is_here = table == node.table_id
-            pending.close(has_left=has_quit or not is_here, is_turned_away=is_here and is_turned_away)
+            pending.close(has_left=has_quit or not is_here, is_given_up=is_here and (is_turned_away or has_declined))
         if not (self._save and status.playing):
             return
         put_away(self._save, node, is_finished=bool(session.record))

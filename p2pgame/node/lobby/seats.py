@@ -94,7 +94,10 @@ class Seats:
             return False
         if self.is_fixed:
             return not any(place.key == key and place.old_key != old_key for place in self.places)
-        return len(request.names) <= self.free + len(self._places_for(key, request))
+        names = [name_key(name) for name in request.names]
+        theirs = self._places_for(key, request)
+        usable = [place for place in theirs if name_key(place.name) in names or self._may_give_up(place, old_key)]
+        return len(request.names) <= self.free + len(usable)
 
     def must_ask(self, key: bytes, request: JoinRequest) -> bool:
         old_key = self._old_key(key, request)
@@ -124,12 +127,11 @@ class Seats:
         people = [number for number, place in enumerate(self.places) if not place.level]
         after = max(own or people, default=-1) + 1
         self.places[after:after] = newcomers
-        is_openers = self._rematch is not None and old_key == self._rematch.old_key
         for place in theirs:
-            if place.first_old_key not in (None, old_key) and not is_openers:  # It is not theirs to give up.
-                place.key, place.old_key = None, place.first_old_key
-            else:
+            if self._may_give_up(place, old_key):
                 self.places.remove(place)
+            else:
+                place.key, place.old_key = None, place.first_old_key
         if request.rematch_pass and old_key:
             self._passes[key] = request.rematch_pass
         self._drop_unused_passes()
@@ -213,6 +215,11 @@ class Seats:
             or (old_key and place.old_key == old_key)
             or (place.is_reserved and name_key(place.name) in names)
         ]
+
+    def _may_give_up(self, place: Place, old_key: bytes | None) -> bool:
+        """Only the opener can give up a seat that was reserved for someone else."""
+        is_opener = self._rematch is not None and old_key == self._rematch.old_key
+        return is_opener or place.first_old_key in (None, old_key)
 
     def _drop_unused_passes(self) -> None:
         keys = {place.key for place in self.places}

@@ -168,28 +168,14 @@ def starts_while_a_guest_is_silent(world, opener, guest, name):
     return newer
 
 
-def test_a_guest_is_asked_about_a_changed_rematch_that_began_with_their_seat(again, finished):
-    """All are honest. C's old laptop, still at the plain table, draws B there while B's link to A is down."""
+def test_a_silent_guest_is_not_ready_for_a_new_key_in_a_reserved_seat(again, finished):
     world = again
     opener = changed_table(world, finished[0])
     guest = comes_from_the_end_screen(world, finished[1], "B", opener)
     guest.node.ready()
     world.run(1)
     starts_while_a_guest_is_silent(world, opener, guest, "C")
-    if not opener.playing:
-        return
-    assert guest.key in opener.chain.seating.owners
-    third = opens_at(world, finished[2], "C", 1)
-    world.until(lambda: guest.node.table_id == third.node.table_id)
-    third.node.quit(), third.crash()
-    world.heal()
-    healed_at = world.now
-    for _ in range(80):
-        world.run(0.5)
-        if guest.node.table_id == opener.node.table_id and lobby(guest) and lobby(guest).question:
-            return
-    was_there = opener in guest.linked_at and guest.linked_at[opener] > healed_at
-    pytest.fail(f"A's game waits for B, who is never asked ({was_there=}), and waits for {lobby(guest).awaited}")
+    assert not opener.playing and guest.key not in opener.room.ready
 
 
 # Two charters.
