@@ -106,8 +106,9 @@ class Door:
     def step(self) -> None:
         """Someone who wants a seat comes in with the first yes, and is turned away when their request has ended."""
         for key, applicant in list(self._queue.waiting.items()):
-            if self._peers.is_member(key):
+            if self._peers.is_member(key):  # Another player has let them in, but that welcome may have been lost.
                 del self._queue.waiting[key]
+                self._outbox.send([key], Welcome(self._log.genesis.raw))
             elif key not in self._context.links:  # What was asked at the door goes with whoever asked it.
                 del self._queue.waiting[key]
                 self._hand_overs.take_knock(key, [])

@@ -263,9 +263,12 @@ class DropVote:
         return frozenset(set(self._log.other_signers) - replica.pool.answers.keys() - replica.cheats_at_table())
 
     def _gone(self) -> set[bytes]:
-        if self._admission.is_kept_out():
-            return set(self._log.seating.signers)
-        return self._presence.missing.keys() & self._log.seating.signers
+        """A signer with no seat in the game has no better right to go on than any other owner."""
+        seating = self._log.seating
+        nobody_plays = not (self._log.replica.is_signer or any(map(seating.plays, seating.signers)))
+        if nobody_plays or self._admission.is_kept_out():
+            return set(seating.signers)
+        return self._presence.missing.keys() & seating.signers
 
     def _holdouts(self) -> set[bytes]:
         return {key for key, why in self._presence.missing.items() if why is WaitReason.DISAGREES}

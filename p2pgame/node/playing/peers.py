@@ -25,11 +25,12 @@ class Peers:
         self.clock = (0, 0)
         self.offered: set[int] = set()  # The seats here that their players would like someone to take over.
         self._listed: set[bytes] = set()  # The members in the last directory that this node sent.
+        self._early_directories: dict[bytes, Directory] = {}  # Their senders are not owners in this log, or not yet.
         self._context = context
         self._outbox = context.outbox
         self._log = log
         if saved := log.journal.get("directory"):
-            self.take_directory(frames.read_directory(saved))
+            self._take_directory(frames.read_directory(saved))
         if not self.is_member(context.me):  # It may have stopped before it had stored its name.
             self.admit(context.me, UNNAMED)
 
@@ -161,10 +162,22 @@ class Peers:
 
         Two sides of a split count each other by their links, and can agree only if all members hear of one another.
         """
+        for peer, directory in list(self._early_directories.items()):
+            del self._early_directories[peer]
+            if peer in self._context.links:
+                self.offer_directory(peer, directory)
         if not self._listed.issuperset(self.linked()[:MAX_MEMBERS]):
             self.send_directory()
 
-    def take_directory(self, directory: Directory) -> None:
+    def offer_directory(self, peer: bytes, directory: Directory) -> None:
+        """Only an owner's is heeded. Another is kept, since the round that seats its sender may be on its way."""
+        if peer in self._log.seating.owners:
+            self._early_directories.pop(peer, None)
+            self._take_directory(directory)
+        else:
+            self._early_directories[peer] = directory
+
+    def _take_directory(self, directory: Directory) -> None:
         for guest in directory.guests:
             if guest.name != UNNAMED or guest.key not in self.guests:
                 self.admit(guest.key, guest.name)

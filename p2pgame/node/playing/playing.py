@@ -335,8 +335,8 @@ class Playing:
                 self.log.replica.convict(proof, self.forks.suspects)
             case frames.AcceptanceFrame(raw) if is_member:
                 self.log.add_acceptance(read_acceptance(raw))
-            case frames.Directory() if peer in self.log.seating.owners:
-                self.peers.take_directory(frame)
+            case frames.Directory():
+                self.peers.offer_directory(peer, frame)
 
     def blame(self, peer: bytes, why: str) -> None:
         self._announcer.blame(peer, why)

@@ -100,6 +100,10 @@ class Sync:
         for peer in [peer for peer, at in self._asked_at.items() if now - at > TIMEOUT]:
             self._finish(peer, has_answered=False)
         self._paused_until = {peer: at for peer, at in self._paused_until.items() if at > now}
+        if not self._trusts_journal:  # A peer that was only a guest when it last answered may be a signer by now.
+            for key in self._log.other_signers:
+                if key in self._context.links and key not in self._compared_at:
+                    self.fetch(key)
         if self._source is None:
             deferred, self._deferred = self._deferred, set()
             self._has_more |= deferred
