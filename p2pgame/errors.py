@@ -31,7 +31,6 @@ class TableCode(StrEnum):
     FULL = "full"
     NO_BOT = "no-bot"
     BAD_HANDICAP = "bad-handicap"
-    IS_READY = "is-ready"  # Only a guest who is not ready can be removed.
     SEAT_MOVED = "seat-moved"  # This computer has handed all its seats over, so it has none in a rematch.
     NOT_OVER = "not-over"
     NOTHING_TO_UNDO = "nothing-to-undo"

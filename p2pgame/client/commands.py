@@ -107,7 +107,7 @@ COMMANDS = (
                  run=lobby_commands.start, when=conditions.is_seated_in_lobby),
     TableCommand(command_word("player"), N_("add a player at this keyboard"), N_("NAME"),
                  run=lobby_commands.add_player, when=conditions.is_seated_in_lobby),
-    TableCommand(command_word("remove"), N_("remove a player here, a bot, or a guest who is not ready"), N_("NAME"),
+    TableCommand(command_word("remove"), N_("remove a player here, a bot or a guest"), N_("NAME"),
                  run=lobby_commands.remove_player, when=conditions.can_remove_player),
     TableCommand(command_word("piece"), N_("choose a piece, or list them"), N_("[NAME] [PIECE]"),
                  run=partial(lobby_commands.choose_trait, lobby_commands.PIECE), when=conditions.is_seated_in_lobby),

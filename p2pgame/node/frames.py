@@ -74,7 +74,7 @@ class RejectReason(StrEnum):
     OLD_GAME = "old-game"  # It was begun under rules that have no hand-overs.
     BUSY = "busy"
     CLOSED = "closed"
-    REMOVED = "removed"  # The opener has chosen to play without this guest, who was not ready.
+    REMOVED = "removed"  # The opener has chosen to play without this guest.
 
 
 class JoinRequest(Packed, frozen=True, tag="knock"):

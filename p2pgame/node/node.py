@@ -255,7 +255,7 @@ class Node:
             _opener(lobby).seats.remove_bot(seat)
 
     def remove_guest(self, seat: int) -> None:
-        """Plays without someone who has not come, or is not ready."""
+        """Plays without a guest, or someone who has not come."""
         with self._changing(seat) as lobby:
             _opener(lobby).remove(seat)
 

@@ -84,7 +84,7 @@ def test_the_mouse_alone_gets_ready_takes_it_back_and_plays_without_someone(tabl
     assert "as soon as these are ready: Ida" in words(opener)
     opener.click("play without Ida")
     assert ola.session.status.playing.names == ["Kari", "Ola"]
-    assert "not ready" in str(ida.session.error)
+    assert "without you" in str(ida.session.error)
 
 
 def test_enter_on_another_row_is_for_that_row(table):

@@ -117,14 +117,13 @@ def test_a_start_that_waits_lapses_with_a_change_or_a_broken_link(world, table):
         assert not lobby_of(opener).is_starting and not opener.status
 
 
-def test_the_opener_can_remove_only_a_guest_who_is_not_ready(world, table):
+def test_the_opener_can_remove_a_guest_and_not_themselves(world, table):
     opener, slow, other = table
     slow.node.wait()
     world.run(1)
     opener.node.start()
-    for seat in 0, 2:
-        with pytest.raises(TableError, match=TableCode.IS_READY):
-            opener.node.remove_guest(seat)
+    with pytest.raises(TableError, match=TableCode.CHANGED):
+        opener.node.remove_guest(0)
     opener.node.remove_guest(1)
     world.until(lambda: other.status and slow.told(notices.TurnedAway))
     assert other.history.names == ["A", "C"]

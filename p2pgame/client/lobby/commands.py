@@ -130,7 +130,7 @@ def add_player(call: Call) -> None:
 
 
 def remove_player(call: Call) -> None:
-    """Removes a player at this keyboard. The opener can also remove a bot, or a guest who is not ready."""
+    """Removes a player at this keyboard. The opener can also remove a bot or a guest."""
     lobby, _setup = _seated_lobby(call)
     seat = find_player(call.argument, lobby.names)
     if lobby.seats[seat].bot:

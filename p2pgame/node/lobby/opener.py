@@ -122,13 +122,13 @@ class Opener:
             self._approval = replace(self._approval, is_given=False)
 
     def remove(self, seat: int) -> None:
-        """Gives up a reserved seat, or sends away a guest who is not ready, with the others at their keyboard.
+        """Gives up a reserved seat, or sends a guest away with the others at their keyboard.
 
-        While this node's player is asked about a change, the guest who made it may go too.
+        Even a guest who is ready can hold the table up, such as by letting in others who are not.
         """
         place = self.seats.places[seat]
-        if place.level or place.key == self._context.me or (place.key in self.room.ready and not self.question):
-            raise TableError(TableCode.IS_READY)
+        if place.level or place.key == self._context.me:
+            raise TableError(TableCode.CHANGED)
         self.seats.remove([each for each in self.seats.places if each.key == place.key] if place.key else [place])
 
     def change_party(self, names: Names) -> None:

@@ -94,10 +94,8 @@ class Seats:
             return False
         if self.is_fixed:
             return not any(place.key == key and place.old_key != old_key for place in self.places)
-        names = [name_key(name) for name in request.names]
-        theirs = self._places_for(key, request)
-        usable = [place for place in theirs if name_key(place.name) in names or self._may_give_up(place, old_key)]
-        return len(request.names) <= self.free + len(usable)
+        _kept, new_names, unused = self._match(key, request)
+        return len(new_names) <= self.free + sum(self._may_give_up(place, old_key) for place in unused)
 
     def must_ask(self, key: bytes, request: JoinRequest) -> bool:
         old_key = self._old_key(key, request)
@@ -110,24 +108,20 @@ class Seats:
 
         A player who has started their program again takes over their own seats, with a pass for another new key.
         """
-        old_key, theirs = self._old_key(key, request), self._places_for(key, request)
-        # A name that another player has too is shown with a number, and may be asked for under that.
-        shown = dict(zip(self.places, distinct(place.name for place in self.places), strict=True))
+        old_key = self._old_key(key, request)
+        kept, new_names, unused = self._match(key, request)
+        for place in kept:
+            place.key, place.old_key = key, old_key
         earlier = {name_key(place.name): place.extras for place in self._gone.pop(key, [])}
         newcomers = []
-        for name in [place.name for place in theirs] if self.is_fixed else request.names:
-            place = next((each for each in theirs if name_key(name) in map(name_key, (each.name, shown[each]))), None)
-            if place:
-                theirs.remove(place)
-                place.key, place.old_key = key, old_key
-            else:
-                extras = earlier.pop(name_key(name), None) or self._looks.get(name_key(name), Extras())
-                newcomers.append(Place(name, key, None, extras, old_key))
-        own = [number for number, place in enumerate(self.places) if place.key == key or place in theirs]
+        for name in new_names:
+            extras = earlier.pop(name_key(name), None) or self._looks.get(name_key(name), Extras())
+            newcomers.append(Place(name, key, None, extras, old_key))
+        own = [number for number, place in enumerate(self.places) if place.key == key or place in unused]
         people = [number for number, place in enumerate(self.places) if not place.level]
         after = max(own or people, default=-1) + 1
         self.places[after:after] = newcomers
-        for place in theirs:
+        for place in unused:
             if self._may_give_up(place, old_key):
                 self.places.remove(place)
             else:
@@ -200,6 +194,23 @@ class Seats:
     def _old_key(self, key: bytes, request: JoinRequest) -> bytes | None:
         raw = request.rematch_pass or self._passes.get(key)
         return self._rematch.old_keys([raw], self._table).get(key) if self._rematch and raw else None
+
+    def _match(self, key: bytes, request: JoinRequest) -> tuple[list[Place], list[str], list[Place]]:
+        """Returns the seats that a party would keep, the names that need new ones, and the seats that it leaves."""
+        unused = self._places_for(key, request)
+        if self.is_fixed:
+            return unused, [], []
+        # A name that another player has too is shown with a number, and may be asked for under that.
+        shown = dict(zip(self.places, distinct(place.name for place in self.places), strict=True))
+        kept, new_names = [], []
+        for name in request.names:
+            place = next((each for each in unused if name_key(name) in map(name_key, (each.name, shown[each]))), None)
+            if place:
+                unused.remove(place)
+                kept.append(place)
+            else:
+                new_names.append(name)
+        return kept, new_names, unused
 
     def _places_for(self, key: bytes, request: JoinRequest) -> list[Place]:
         """Returns the seats that a party has, or that its pass gives.

@@ -40,7 +40,6 @@ TABLE_ERRORS = {
     TableCode.FULL: N_("The table is full."),
     TableCode.NO_BOT: N_("There is no such bot at the table."),
     TableCode.BAD_HANDICAP: N_("The extra cash must be in whole notes, and must not win the game by itself."),
-    TableCode.IS_READY: N_("Only a guest who is not ready can be removed."),
     TableCode.SEAT_MOVED: N_(
         'This computer had no seat at the end. Choose "play again, with changes" at one that had, '
         "and then join that table from here."
@@ -87,7 +86,7 @@ REJECT_REASONS = {
     ),
     RejectReason.BUSY: N_("Too many are asking to come in. Try again in a moment."),
     RejectReason.CLOSED: N_("The table has closed."),
-    RejectReason.REMOVED: N_("The others play without you, since you were not ready. You can ask to join again."),
+    RejectReason.REMOVED: N_("The others play without you. You can ask to join again."),
 }
 SEAT_CHANGES = {
     # A drop may only make way for a hand-over. If a stand-in does play, the offer of its seat says so.
