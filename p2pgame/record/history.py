@@ -105,6 +105,9 @@ class History:
             received = [each for each in self.transfers if each.receiver == key]
             taken += [(each.name, not self._may_be_anothers_name(each)) for each in received]
             is_own_now = dict(taken)
+            for each in self.transfers:
+                if each.receiver != key and self._borrows_name(each):
+                    is_own_now[each.name] = False  # Another key has taken it up since, without the seat.
             names = dict.fromkeys([*self.names_of([key]), *self._former_names.get(key, ())])
             shown = [name for name in names if (name, True) in taken] or list(names)
             blamed += [name if is_own_now.get(name) else f'"{name}"' for name in shown]
