@@ -1,5 +1,7 @@
 """The lobbies that these tests begin with."""
 
+from copy import copy
+
 import pytest
 
 from tests.cluster.lobby import Lobby, LobbyWorld
@@ -7,12 +9,17 @@ from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import World
 
 
-@pytest.fixture
-def finished():
+@pytest.fixture(scope="module")
+def played():
     world = World()
     table = world.seat("ABC", "turn-limit=1", bots=["buyer"], autoplay="buyer", is_open=False)
     world.until(lambda: all(laptop.chain.is_over for laptop in table))
     return [laptop.node.rematch() for laptop in table]
+
+
+@pytest.fixture
+def finished(played):
+    return list(map(copy, played))
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import random
 from contextlib import suppress
-from copy import copy
 
 import pytest
 from msgspec.structs import replace
@@ -42,16 +41,6 @@ def play(people, *settings, bots=()):
     table = world.seat(people, "turn-limit=1", *settings, bots=bots, autoplay="buyer", is_open=False)
     world.until(lambda: all(laptop.chain.is_over for laptop in table))
     return [laptop.node.rematch() for laptop in table]
-
-
-@pytest.fixture(scope="module")
-def played():
-    return play("ABC", bots=["buyer"])
-
-
-@pytest.fixture
-def finished(played):
-    return list(map(copy, played))
 
 
 @pytest.fixture

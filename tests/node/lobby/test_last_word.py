@@ -2,7 +2,6 @@
 
 import random
 from contextlib import suppress
-from copy import copy
 
 import pytest
 from msgspec.structs import replace
@@ -22,23 +21,10 @@ from p2pgame.record.terms import Approval, Terms
 from p2pgame_protocol.charter import Seat
 from tests.client.harness import Client, Screen
 from tests.cluster.rematch import RematchWorld
-from tests.cluster.world import NOWHERE, World, rules
+from tests.cluster.world import NOWHERE, rules
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
 from tests.node.lobby.test_between_runs import computer, last_game, opens_a_lobby, run_now  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
-
-
-@pytest.fixture(scope="module")
-def played():
-    world = World()
-    table = world.seat("ABC", "turn-limit=1", bots=["buyer"], autoplay="buyer", is_open=False)
-    world.until(lambda: all(laptop.chain.is_over for laptop in table))
-    return [laptop.node.rematch() for laptop in table]
-
-
-@pytest.fixture
-def finished(played):
-    return list(map(copy, played))
 
 
 @pytest.fixture

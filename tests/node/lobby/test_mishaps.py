@@ -1,7 +1,6 @@
 """Mishaps in the lobby and at a rematch: nobody is trapped there, or seated on terms that they have not seen."""
 
 from contextlib import suppress
-from copy import copy
 
 import msgspec
 import pytest
@@ -31,19 +30,6 @@ from tests.node.lobby.tables import (
     shows,
     without,
 )
-
-
-@pytest.fixture(scope="module")
-def played():
-    world = World()
-    table = world.seat("ABC", "turn-limit=1", bots=["buyer"], autoplay="buyer", is_open=False)
-    world.until(lambda: all(laptop.chain.is_over for laptop in table))
-    return [laptop.node.rematch() for laptop in table]
-
-
-@pytest.fixture
-def finished(played):
-    return list(map(copy, played))
 
 
 def table_of(*parties, start_at=0, base="classic", world=None):

@@ -1,7 +1,6 @@
 """S1, the lobby and rematches: namesakes at a full table, guests who are ready and hold a start, and late frames."""
 
 from contextlib import suppress
-from copy import copy
 from itertools import count
 
 import pytest
@@ -15,22 +14,9 @@ from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.wire import MAX_SEATS, pack
 from tests.client.harness import Client
 from tests.cluster.rematch import RematchWorld
-from tests.cluster.world import NOWHERE, World, rules
+from tests.cluster.world import NOWHERE, rules
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, lobby, seated, shows
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
-
-
-@pytest.fixture(scope="module")
-def played():
-    world = World()
-    table = world.seat("ABC", "turn-limit=1", bots=["buyer"], autoplay="buyer", is_open=False)
-    world.until(lambda: all(laptop.chain.is_over for laptop in table))
-    return [laptop.node.rematch() for laptop in table]
-
-
-@pytest.fixture
-def finished(played):
-    return list(map(copy, played))
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from p2pgame_protocol.charter import Seat
 from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
 from tests.cluster.rematch import RematchWorld
-from tests.cluster.world import NOWHERE, World, rules
+from tests.cluster.world import NOWHERE, rules
 from tests.node.lobby.tables import (
     comes_from_the_end_screen,
     hands_out,
@@ -30,19 +30,6 @@ from tests.node.lobby.test_between_runs import computer, last_game, opens_a_lobb
 from tests.node.lobby.test_ways_back import asks_again, changed_table, lists_a_game, sends, table_of
 
 # ruff: noqa: F811
-
-
-@pytest.fixture(scope="module")
-def played():
-    world = World()
-    table = world.seat("ABC", "turn-limit=1", bots=["buyer"], autoplay="buyer", is_open=False)
-    world.until(lambda: all(laptop.chain.is_over for laptop in table))
-    return [laptop.node.rematch() for laptop in table]
-
-
-@pytest.fixture
-def finished(played):
-    return list(map(copy, played))
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """S1, the lobby and rematches: ways back to a game that has started, tables that share an id, and changed minds."""
 
-from copy import copy
-
 import pytest
 from msgspec.structs import replace
 
@@ -17,22 +15,9 @@ from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
 from tests.cluster.lobby import LobbyWorld
 from tests.cluster.rematch import RematchWorld
-from tests.cluster.world import NOWHERE, World, rules
+from tests.cluster.world import NOWHERE, rules
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
 from tests.node.lobby.test_between_runs import computer, misses_the_start, opens_a_lobby  # noqa: F401
-
-
-@pytest.fixture(scope="module")
-def played():
-    world = World()
-    table = world.seat("ABC", "turn-limit=1", bots=["buyer"], autoplay="buyer", is_open=False)
-    world.until(lambda: all(laptop.chain.is_over for laptop in table))
-    return [laptop.node.rematch() for laptop in table]
-
-
-@pytest.fixture
-def finished(played):
-    return list(map(copy, played))
 
 
 @pytest.fixture
