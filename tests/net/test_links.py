@@ -2,6 +2,7 @@ import asyncio
 import os
 import socket
 import ssl
+from contextlib import suppress
 from unittest.mock import patch
 
 import pytest
@@ -148,7 +149,10 @@ def test_an_older_release_that_dials_is_told_this_version(tmp_path):
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         with context.wrap_socket(socket.create_connection(address)) as link, link.makefile("rb") as incoming:
             link.sendall(u32(len(pack(older))) + pack(older))
-            return read_version(incoming.read(int.from_bytes(incoming.read(4), "big")))
+            version = read_version(incoming.read(int.from_bytes(incoming.read(4), "big")))
+            with suppress(OSError):
+                incoming.read()  # On Windows, closing with bytes unread would lose those that were sent.
+            return version
 
     async def meet(server):
         told = asyncio.create_task(asyncio.to_thread(dial_as_the_older, server.getsockname()))

@@ -1,12 +1,21 @@
 """The review's full screen without a terminal."""
 
 import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import DummyInput
+from prompt_toolkit.output import DummyOutput
 
 from p2pgame.text.i18n import LANGUAGES, use_language
 from p2pgame.ui.screen.kit.cells import cells, length, plain_text
 from p2pgame.ui.screen.kit.targets import target_at
 from p2pgame.ui.screen.records.review import open_review
 from tests.review.games import gives_away_the_group, resigns, reviewed, with_oranges
+
+
+@pytest.fixture(autouse=True)
+def no_terminal():
+    with create_app_session(DummyInput(), DummyOutput()):
+        yield
 
 
 @pytest.fixture

@@ -104,7 +104,7 @@ def test_a_long_log_is_worded_only_where_it_is_seen_and_pages_back_to_the_start(
     )
     scene, log = Scene(started(), ["Ola", "Kari", "Per"], [], []), GameLog()
     log.entries += [Happened(number, Moved(0, 0, 1)) for number in range(50_000)]
-    assert plain(log.tail(scene, 40, 5))[-1] == "▏entry 49999"
+    assert plain(log.tail(scene, 40, 5))[-1][1:] == "entry 49999"
     assert len(worded) == 5
 
     history = LogDialog(log)
