@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from p2pgame.names import MAX_NAME, clean, is_same_name
+from p2pgame.names import MAX_NAME, clean, is_same_name, short_id
 from p2pgame.net import connections
 from p2pgame.net.discovery import Advert, Discovery
 from p2pgame.net.interfaces import Interfaces
@@ -49,6 +49,11 @@ class Listing(Struct, frozen=True):
     def code(self) -> str:
         """A short id that tells two tables with the same title apart."""
         return self.table.hex()[:6]
+
+    @property
+    def short_game(self) -> str | None:
+        """The id that saves of its game have. A table's id is not enough, since a cheat can start two games there."""
+        return short_id(self.game) if self.game else None
 
     def has_seat_of(self, name: str) -> bool:
         return any(seat.use is not SeatUse.BOT and is_same_name(seat.name, name) for seat in self.seats)

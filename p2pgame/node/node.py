@@ -436,9 +436,11 @@ class Node:
         """
         with self._step():
             stage = self._stage
-            if isinstance(stage, Playing) and not self._meeting:
+            if isinstance(stage, Playing):
                 with suppress(TableError):
-                    self._meeting = self._new_meeting(self.rematch())
+                    rematch = self.rematch()  # A proof can still come after the end.
+                    self._meeting = self._meeting or self._new_meeting(rematch)
+                    self._meeting.rematch = rematch
             if not (meeting := self._meeting):
                 return
             meeting.note(seen)

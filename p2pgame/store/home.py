@@ -60,7 +60,7 @@ class SavedGame(msgspec.Struct, frozen=True):
     path: Path
     game: str
     played_at: float  # For a finished game this is when it ended, however often it has been opened since.
-    table: bytes = b""
+    first_keys: tuple[bytes, ...] = ()  # Those that had seats when it started.
     players: tuple[str, ...] = ()
     mine: tuple[str, ...] = ()
     had_seat: bool = False  # In a finished game, `mine` has only the seats that were here at the end.
@@ -208,7 +208,7 @@ def _describe(path: Path) -> SavedGame | None:
                 path,
                 game,
                 played_at,
-                table=charter.table,
+                first_keys=tuple(seat.key for seat in charter.seats if seat.key),
                 players=tuple(names),
                 mine=tuple(mine),
                 had_seat=had_seat,

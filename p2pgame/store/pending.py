@@ -29,9 +29,9 @@ class PendingSeat(Packed, frozen=True):
     address: Address
     rematch_of: str = ""  # The name of the finished game's save, if the table is a rematch.
 
-    def is_in_game(self, table: bytes, keys: Collection[bytes]) -> bool:
-        """Says whether this key is among those that a table has started with."""
-        return table == self.table and Identity(self.seed).key in keys
+    @property
+    def key(self) -> bytes:
+        return Identity(self.seed).key
 
 
 class _ApprovedTerms(Packed, frozen=True):

@@ -36,8 +36,8 @@ def finder(*tables):
     return SimpleNamespace(tables=lambda: list(tables), mismatches=list, discovery=SimpleNamespace(failure=None))
 
 
-def finished(table):
-    return Listing(table, b"key", Address("127.0.0.1", 1), "Kari", 2, 0, None, b"game", is_over=True)
+def finished(game):
+    return Listing(b"table", b"key", Address("127.0.0.1", 1), "Kari", 2, 0, None, bytes.fromhex(game), is_over=True)
 
 
 def menu(home, *tables):
@@ -51,7 +51,7 @@ def test_a_saved_game_comes_before_a_lobby(home):
 
 
 def test_a_finished_game_is_found_only_by_a_player_who_missed_its_end(home):
-    mine, other = finished(home.saved_games()[0].table), finished(b"other")
+    mine, other = finished(home.saved_games()[0].game), finished("00" * 32)
     assert running_tables(finder(mine, other)) == []
     assert _candidates(finder(mine, other), "kari", _OwnTables(home), watch=False) == [mine]
     entries = menu(home, mine, other)
@@ -66,8 +66,8 @@ def test_a_game_that_ended_without_a_player_never_goes_before_one_that_is_under_
         )
     home = Home(str(tmp_path))
     for ended, under_way in permutations(home.saved_games()):
-        others_are_there = replace(finished(under_way.table), is_over=False)
-        for tables in ([finished(ended.table)], [finished(ended.table), others_are_there]):
+        others_are_there = replace(finished(under_way.game), is_over=False)
+        for tables in ([finished(ended.game)], [finished(ended.game), others_are_there]):
             assert [entry.about for entry in menu(home, *tables)[:2]] == [under_way.game, ended.game]
 
 

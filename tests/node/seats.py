@@ -3,6 +3,7 @@
 from functools import partial
 
 from p2pgame.engine import Resign
+from tests.cluster import cheats
 from tests.cluster.moments import audited, plays, record_of
 
 
@@ -64,3 +65,14 @@ def others_resign(world, laptops, winner):
 def goes_out(world, laptop):
     plays(world, laptop, Resign())
     world.run(1)
+
+
+def last_message(laptop):
+    return next(body for _, body in laptop.chain.last if body.signer == laptop.key)
+
+
+def signs_twice(world, cheat, body=None):
+    """Signs another body for the slot of this one, or else of its latest message."""
+    cheat.is_honest = False
+    cheats.shout(cheat, cheats.with_another_commitment(body or last_message(cheat)))
+    world.run(3)

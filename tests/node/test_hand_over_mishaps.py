@@ -17,7 +17,18 @@ from tests.cluster import cheats
 from tests.cluster.moments import all_continue, audited, comes_back, is_asked, plays_on, record_of, roll
 from tests.cluster.recovery import describe
 from tests.cluster.world import World
-from tests.node.seats import all_agree, dies, goes_out, holder, moves_to, others_resign, says_yes, spare_asks
+from tests.node.seats import (
+    all_agree,
+    dies,
+    goes_out,
+    holder,
+    last_message,
+    moves_to,
+    others_resign,
+    says_yes,
+    signs_twice,
+    spare_asks,
+)
 
 
 def gets(world, receiver, seat, *agreeing, seconds=40):
@@ -41,16 +52,6 @@ def watches(world, host, name="W"):
 
 def verify(laptop):
     return "\n".join(_report(audited(record_of(laptop))))
-
-
-def signs_twice(world, cheat, body):
-    cheat.is_honest = False
-    cheats.shout(cheat, cheats.with_another_commitment(body))
-    world.run(3)
-
-
-def last_message(laptop):
-    return next(body for _, body in laptop.chain.last if body.signer == laptop.key)
 
 
 # S2: a computer that has been let in before.

@@ -26,7 +26,17 @@ from tests.cluster import cheats
 from tests.cluster.moments import all_continue, audited, comes_back, is_asked, plays, plays_on, record_of, roll
 from tests.cluster.recovery import describe
 from tests.cluster.world import World
-from tests.node.seats import all_agree, dies, goes_out, holder, moves_to, others_resign, says_yes, spare_asks
+from tests.node.seats import (
+    all_agree,
+    dies,
+    goes_out,
+    holder,
+    moves_to,
+    others_resign,
+    says_yes,
+    signs_twice,
+    spare_asks,
+)
 
 
 def agrees(laptop):
@@ -65,13 +75,6 @@ def story(laptop):
     assert [line.strip() for line in listed[2:]] == lines
     assert all(line in list(_report(audit)) for line in lines)
     return lines
-
-
-def signs_twice(world, cheat):
-    cheat.is_honest = False
-    body = next(body for _, body in cheat.chain.last if body.signer == cheat.key)
-    cheats.shout(cheat, cheats.with_another_commitment(body))
-    world.run(3)
 
 
 def sends_answers(laptop, to, agreed=(), ended=()):

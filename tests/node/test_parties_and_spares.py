@@ -23,7 +23,18 @@ from tests.cluster.moments import (
     roll,
 )
 from tests.cluster.recovery import describe
-from tests.node.seats import all_agree, dies, goes_out, holder, moves_to, others_resign, says_yes, spare_asks
+from tests.node.seats import (
+    all_agree,
+    dies,
+    goes_out,
+    holder,
+    last_message,
+    moves_to,
+    others_resign,
+    says_yes,
+    signs_twice,
+    spare_asks,
+)
 
 
 def gets(world, receiver, seats, *agreeing, seconds=40):
@@ -43,16 +54,6 @@ def gets(world, receiver, seats, *agreeing, seconds=40):
 
 def verify(laptop):
     return "\n".join(_report(audited(record_of(laptop))))
-
-
-def last_message(laptop):
-    return next(body for _, body in laptop.chain.last if body.signer == laptop.key)
-
-
-def signs_twice(world, cheat, body):
-    cheat.is_honest = False
-    cheats.shout(cheat, cheats.with_another_commitment(body))
-    world.run(3)
 
 
 def comes_by_address(world, contact, name, **options):

@@ -20,6 +20,7 @@ from tests.cluster.moments import (
 )
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, World
+from tests.node.seats import signs_twice
 
 
 @pytest.fixture
@@ -181,6 +182,21 @@ def test_two_who_each_leave_their_changed_table_for_the_others_meet_again(finish
         laptop.node.accept_invitation(laptop.node.status.invitations[0].table.table)
     world.run(15)
     assert [laptop.node.status.lobby.awaited for laptop in table] == [("C",)] * 2
+
+
+def test_an_invitation_lapses_when_its_opener_is_convicted_after_the_end(world):
+    one, other = world.seat("AB")
+    other.play(Resign())
+    world.run(1)
+    opener = RematchWorld(1).play_again(other.node.rematch(), "B", is_revised=True)
+    seen = Sighting(opener.node.table_id, opener.key, NOWHERE, opener.node.status.setup, None)
+    one.node.see_table(seen)
+    assert one.node.status.invitations
+    signs_twice(world, other)
+    for _ in range(4):
+        one.node.see_table(seen)
+        world.run(1)
+    assert one.status.cheats and not one.node.status.invitations
 
 
 def test_the_end_screen_is_invited_for_as_long_as_the_table_is_there(world):

@@ -81,8 +81,8 @@ class Menu:
     def _all(self, finder: Finder) -> list[Choice]:
         """The first choice is where the others are, or where they will go, so that Enter brings a table together."""
         games = self._games_to_resume(finder)
-        seated = {save.table for save in self._saves if save.mine}
-        others = [table for table in running_tables(finder) if table.table not in seated]
+        seated = {save.game for save in self._saves if save.mine}
+        others = [table for table in running_tables(finder) if table.short_game not in seated]
         nearby = [] if running_tables(finder) else [_("Tables on this network are listed here as they open.")]
         rename: Choice = Option(_("Change my name ({name})").format(name=self._party.names[0]), self._rename)
         licences: Choice = Option(_("Licences"), self._show_licences)
@@ -113,16 +113,16 @@ class Menu:
 
     def _games_to_resume(self, finder: Finder) -> _Games:
         games = _Games([], [], [], [])
-        saves = {save.table: save for save in reversed(self._saves) if save.mine}
+        saves = {save.game: save for save in reversed(self._saves) if save.mine}
         for table in finder.tables():
             found = games.ended if table.is_over else games.with_others
-            if table.table in saves:
-                found.append(self._saved(saves[table.table], table))
+            if table.short_game in saves:
+                found.append(self._saved(saves[table.short_game], table))
             elif table.game and table.table.hex() in self._missed_starts:
                 found.append(self._missed(table))
-        found_tables = {table.table for table in finder.tables()}
+        found_games = {table.short_game for table in finder.tables()}
         for save in one_for_each_game(self._saves)[:MAX_SAVED]:
-            if save.table not in found_tables:
+            if save.game not in found_games:
                 is_latest = save.mine and not (games.with_others or games.latest)
                 (games.latest if is_latest else games.rest).append(self._saved(save))
         return games
@@ -243,7 +243,7 @@ class Menu:
 
     async def _visit(self, table: Listing) -> None:
         entries = [self._seats(table), self._table(table, watch=True)]
-        saves = [save for save in self._saves if save.table == table.table and save.mine]
+        saves = [save for save in self._saves if save.game == table.short_game and save.mine]
         entries[:0] = [self._saved(save, table) for save in saves[:1]]
         chosen = await self._picker.pick(_("p2pgame: what would you like to do?"), lambda: entries)
         await chosen()

@@ -3,15 +3,18 @@
 import os
 from argparse import Namespace
 
-from p2pgame.cli.runtime.joining import game_before, rematch_of
+from p2pgame.cli.runtime.going_back import missed_start
+from p2pgame.cli.runtime.joining import game_before
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.lookout import find_table
 from p2pgame.cli.runtime.offering import offering
 from p2pgame.cli.runtime.running import run_to_end
 from p2pgame.cli.runtime.saves import find_saves
 from p2pgame.errors import UserError
+from p2pgame.names import short_id
 from p2pgame.net.finder import Listing
 from p2pgame.node import Sighting
+from p2pgame.record.rematch import is_table_of, read_pass
 from p2pgame.record.setup import read_setup
 from p2pgame.store.home import SavedGame
 from p2pgame.store.pending import seats_to_return_to
@@ -31,21 +34,22 @@ async def rematch(
     invitation: Sighting | None = None,
     asks_first: bool = False,
     is_by_join: bool = False,
+    is_named: bool = True,
 ) -> None:
     """Opens a table, and shows its node the other tables until the game starts, so that all end up at one.
 
     With `change` it is a table with changes. With an `invitation` the player goes to someone else's instead.
     It `asks_first` if the player has come by another command, and has not said that they want to play again.
     Only a program that `is_by_join` approves whatever the inviting table's opener sets.
+    Unless the game `is_named`, the player wants the latest, which may be one whose end they have missed.
     """
     terms, addresses = launcher.read_rematch(seats)
     saves = launcher.home.saved_games()
     later = [save for save in saves if save.mine and not save.is_finished and save.played_at > seats[0].played_at]
-    own_tables = {save.table for save in later if game_before(read_setup(save.setup)) == seats[0].game}
-    own_saves = {seat.path.stem for seat in seats}
+    begun = [save for save in later if game_before(read_setup(save.setup)) == seats[0].game]
+    others = [save for save in later if save.game != seats[0].game and not is_named]
     stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
-    earlier_keys = [seat for seat in stored if seat.rematch_of in own_saves and not change]
-    later_games = {save.game for save in later} - {seats[0].game}
+    earlier_keys = [seat for seat in stored if seat.rematch_of == launcher.rematch_of]
     node = launcher.new_node(os.urandom(16), is_rematch=not (invitation and is_by_join))
     if invitation:
         node.join_rematch(terms, invitation)
@@ -53,21 +57,37 @@ async def rematch(
     else:
         node.open_rematch(terms, is_revised=change, is_approved=not asks_first)
 
-    def must_join(listing: Listing) -> bool:
-        has_seat = any(seat.is_in_game(listing.table, listing.first_keys) for seat in earlier_keys)
-        if listing.game and not listing.is_over and (has_seat or listing.table in own_tables):
-            return True  # This rematch began before the program was last stopped.
-        if rematch_of(listing) in later_games:
-            return True  # The others are playing a later game again, whose end this player has missed.
+    def leave_if_the_others_are_at(listing: Listing) -> None:
+        """Anyone can list a table, so a save counts only for a listing that one of its players stands behind."""
+        if missed := missed_start(launcher.home, listing, earlier_keys):
+            raise launcher.sequel("resume", game=None, missed_start=missed)
+        for save in begun:  # This rematch began before the program was last stopped.
+            if save.game == listing.short_game and listing.key in save.first_keys and not listing.is_over:
+                raise launcher.sequel("resume", game=save.path.stem)
+        if any(_is_rematch_of(save, listing) for save in others):  # This player has missed the end of a later game.
+            raise launcher.sequel("join", listing=listing, watch=False)
+
+    def see(listing: Listing) -> bool:
+        if not change:
+            leave_if_the_others_are_at(listing)
         node.see_table(listing.sighting)
         return False
 
     async def look_for_tables() -> None:
-        if found := await find_table(launcher.interfaces, addresses, must_join, lambda: not node.status.playing):
-            raise launcher.sequel("join", listing=found, watch=False)
+        await find_table(launcher.interfaces, addresses, see, lambda: not node.status.playing)
 
     async with offering(launcher.home, launcher.interfaces, saves):
         await launcher.play(node, beside=look_for_tables)
+
+
+def _is_rematch_of(save: SavedGame, listing: Listing) -> bool:
+    if not (listing.setup and is_table_of(listing.key, listing.table)):
+        return False
+    passes = filter(None, map(read_pass, listing.setup.passes))
+    return any(
+        short_id(each.game) == save.game and each.table == listing.table and each.signer in save.first_keys
+        for each in passes
+    )
 
 
 async def _rematch_named(launcher: Launcher, args: Namespace) -> None:
@@ -86,4 +106,5 @@ async def _rematch_named(launcher: Launcher, args: Namespace) -> None:
         invitation=args.invitation,
         asks_first=args.asks_first,
         is_by_join=args.is_by_join,
+        is_named=bool(args.game),
     )

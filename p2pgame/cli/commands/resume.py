@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from time import monotonic
 
+from p2pgame.cli.runtime.going_back import missed_start
 from p2pgame.cli.runtime.joining import follow_opener
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.lookout import find_table
@@ -25,7 +26,7 @@ LOOK_FOR = 2.0  # seconds in which the table of a lobby must answer, to go befor
 
 
 def run(args: Namespace) -> int:
-    return run_to_end(_resume_named(Launcher(args), args.game))
+    return run_to_end(_resume_named(Launcher(args), args))
 
 
 async def resume(launcher: Launcher, seats: list[SavedGame], pending: Sequence[PendingSeat] = ()) -> None:
@@ -36,13 +37,16 @@ async def resume(launcher: Launcher, seats: list[SavedGame], pending: Sequence[P
         await launcher.play(node, beside=partial(_look_for_missed_start, launcher, node, pending))
 
 
-async def _resume_named(launcher: Launcher, wanted: str | None) -> None:
+async def _resume_named(launcher: Launcher, args: Namespace) -> None:
     home = launcher.home
-    if wanted is not None:
-        await resume(launcher, find_saves(home, wanted, unfinished=True))
+    if args.game is not None:
+        await resume(launcher, find_saves(home, args.game, unfinished=True))
         return
     saves = home.saved_games()
-    pending, listing = await _lobby_to_return_to(launcher, saves)
+    if args.missed_start:
+        pending, listing = args.missed_start.open(home), args.missed_start.listing
+    else:
+        pending, listing = await _lobby_to_return_to(launcher, saves)
     if pending is None:
         await resume(launcher, find_saves(home, None, unfinished=True), seats_to_return_to(home.lobbies))
         return
@@ -78,20 +82,20 @@ async def _lobby_to_return_to(launcher: Launcher, saves: list[SavedGame]) -> tup
 
 async def _look_for_missed_start(launcher: Launcher, node: Node, pending: Sequence[PendingSeat]) -> None:
     """The players may resume in any order, so the others' game can turn up after this one has been opened."""
-    tables = {seat.table for seat in pending} - {node.table_id}
+    elsewhere = [seat for seat in pending if seat.table != node.table_id]
     resumed = node.status.playing
     assert resumed  # It is a saved game.
     height = resumed.history.chain.height
 
-    def is_missed_game(listing: Listing) -> bool:
+    def go_if_missed(listing: Listing) -> bool:
         playing = node.status.playing
-        is_alone = bool(playing and (playing.waiting.has_met_nobody or len(playing.history.seating.owners) == 1))
-        has_seat = any(seat.is_in_game(listing.table, listing.first_keys) for seat in pending)
-        return is_alone and listing.table in tables and has_seat and not listing.is_over
+        is_alone = playing and (playing.waiting.has_met_nobody or len(playing.history.seating.owners) == 1)
+        if is_alone and (missed := missed_start(launcher.home, listing, elsewhere)):
+            reason = _("The others are at the table of {name}, so you go there instead.").format(name=listing.title)
+            raise launcher.sequel("resume", reason, game=None, missed_start=missed)
+        return False
 
     def stands_still() -> bool:
-        return bool(tables) and resumed.history.chain.height == height
+        return bool(elsewhere) and resumed.history.chain.height == height
 
-    if found := await find_table(launcher.interfaces, [seat.address for seat in pending], is_missed_game, stands_still):
-        reason = _("The others are at the table of {name}, so you go there instead.").format(name=found.title)
-        raise launcher.sequel("join", reason, listing=found, watch=False)
+    await find_table(launcher.interfaces, [seat.address for seat in pending], go_if_missed, stands_still)

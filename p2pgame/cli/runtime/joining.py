@@ -36,7 +36,7 @@ class _OwnTables:
     def __init__(self, home: Home, names: Sequence[str] = ()) -> None:
         self._names = names
         self._pending = tables_with_pending_seats(home.lobbies)
-        self._unfinished = {save.table for save in home.saved_games() if not save.is_finished}
+        self._unfinished = {save.game for save in home.saved_games() if not save.is_finished}
 
     def missed_start(self, table: Listing) -> bool:
         return table.table.hex() in self._pending
@@ -45,7 +45,7 @@ class _OwnTables:
         return any(map(table.has_seat_of, self._names))
 
     def missed_end(self, table: Listing) -> bool:
-        return table.is_over and (table.table in self._unfinished or self.missed_start(table))
+        return table.is_over and (table.short_game in self._unfinished or self.missed_start(table))
 
 
 async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again: bool = False) -> None:
@@ -109,9 +109,8 @@ async def follow_opener(launcher: Launcher, node: Node, address: Address, names:
 
 
 def _saved_node(launcher: Launcher, listing: Listing, *, watch: bool) -> Node | None:
-    if listing.setup:
-        return None  # It is still a lobby.
-    seats = [save for save in launcher.home.saved_games() if save.table == listing.table and not (watch and save.mine)]
+    saves = launcher.home.saved_games()
+    seats = [save for save in saves if save.game == listing.short_game and not (watch and save.mine)]
     if not seats:
         return None
     try:

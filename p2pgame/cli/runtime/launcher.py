@@ -65,7 +65,7 @@ class Launcher:
         self._save: Save | None = None
         self._pending: dict[bytes, PendingFile] = {}  # By table. A rematch may visit several.
         self._port = DEFAULT_PORT
-        self._rematch_of = ""
+        self.rematch_of = ""  # The name of the save whose game is played again.
         self._rematch_lock = ExitStack()  # It keeps other windows from bringing the same seat to a rematch.
         self._options = NodeOptions(
             autoplay=None if args.autoplay is None else _autoplayer(args.autoplay),
@@ -147,13 +147,13 @@ class Launcher:
         """Reads a finished game's terms, and where its players were. The next table takes over its port."""
         save = self._open_first_free(seats, self._open_for_rematch)
         node = resume_node(save, self._options)
-        self._rematch_of, self._port = save.path.stem, int(save.get("port") or DEFAULT_PORT)
+        self.rematch_of, self._port = save.path.stem, int(save.get("port") or DEFAULT_PORT)
         save.close()
         try:
             return node.rematch(), [address for known in node.addresses().values() for address in known]
         except TableError as error:
             self._rematch_lock.close()
-            self._rematch_of = ""
+            self.rematch_of = ""
             message = no_rematch(error.code, node.status.playing, node.identity.key)
             if error.code is TableCode.NOT_OVER:
                 advice = _("If the others have finished it without you, {command} gets you the ending.")
@@ -222,8 +222,9 @@ class Launcher:
     def sequel(self, command: str, reason: str = "", **arguments: object) -> Sequel:
         """Returns the exception that leads on to another subcommand, with the same options."""
         # These are for one subcommand only.
-        once = {"change": False, "invitation": None, "asks_first": False, "is_by_join": False, "listing": None}
-        return Sequel(command, Namespace(**vars(self._args) | once | arguments), reason)
+        once = dict.fromkeys(["change", "asks_first", "is_by_join"], False)
+        found = dict.fromkeys(["invitation", "listing", "missed_start"])
+        return Sequel(command, Namespace(**vars(self._args) | once | found | arguments), reason)
 
     def _open_first_free(self, seats: list[SavedGame], open_seat: Callable[[SavedGame], Save]) -> Save:
         """Opens the first save that no other process has open. A seat comes before watching, and `--name`'s first."""
@@ -277,7 +278,7 @@ class Launcher:
     def _keep_seat(
         self, identity: Identity, table: bytes, names: Names, opener: bytes, address: Address, approval: Approval | None
     ) -> None:
-        seat = PendingSeat(table, identity.seed, names, opener, address, self._rematch_of)
+        seat = PendingSeat(table, identity.seed, names, opener, address, self.rematch_of)
         if table not in self._pending:
             self._pending[table] = self.home.new_pending_seat(seat, identity.key)
         self._pending[table].update(seat, approval)

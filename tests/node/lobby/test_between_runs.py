@@ -119,7 +119,7 @@ class Computer:
             if command == "join":
                 run_now(joining.join(launcher, args.listing or listing_of(self.in_sight[0]), watch=False))
             elif command == "resume":
-                run_now(import_module("p2pgame.cli.commands.resume")._resume_named(launcher, None))
+                run_now(import_module("p2pgame.cli.commands.resume")._resume_named(launcher, args))
             else:
                 run_now(import_module("p2pgame.cli.commands.rematch")._rematch_named(launcher, args))
         except Sequel as sequel:
