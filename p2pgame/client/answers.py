@@ -67,6 +67,11 @@ class Answer(Struct, frozen=True):
         """Such an answer is always typed with the name of the seat."""
         return isinstance(self.move, Command) and self.move.verb in ("sit", "give")
 
+    @property
+    def decides_a_seat(self) -> bool:
+        """Says whether it gives a seat up or answers a summary, and is not just an offer to ask for one."""
+        return self.is_about_a_seat and bool(self.words)
+
 
 class Ask(Struct, frozen=True, kw_only=True):
     """An open question."""

@@ -32,6 +32,7 @@ class Seen(Struct, frozen=True):
     asks: Sequence[Ask] = ()
     unread: frozenset[Hashable] = frozenset()  # The ids of those that had not had room to be shown whole.
     rewinds: int = 0
+    summary: bytes | None = None  # The id of the summary that the player was asked about.
     loans: frozenset[int] = frozenset()  # The deeds that were mortgaged or pledged.
     left_out: frozenset[str] = frozenset()  # At a waiting rematch, `start` would play without these.
 
@@ -41,7 +42,9 @@ class Seen(Struct, frozen=True):
             return cls(asks, left_out=frozenset(status.lobby.left_out_by_start if status.lobby else ()))
         game = status.playing.game
         loans = frozenset(deed for deed in game.board.deeds if game.mortgaged[deed] or game.pledged[deed])
-        return cls(asks, rewinds=status.playing.rewinds, loans=loans)
+        split = status.playing.split
+        summary = split.id if split and split.advised else None
+        return cls(asks, rewinds=status.playing.rewinds, summary=summary, loans=loans)
 
     def has(self, ask: Ask) -> bool:
         return any(ask.id == shown.id for shown in self.asks)

@@ -64,15 +64,17 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue, guard: Guar
         raise _changed(_("The game went back while you were typing. Look at it first."))
     if command and command.english == "start" and not now.left_out <= line.seen.left_out:
         raise _question_has_changed()
+    if command and command.english in ("sit", "give") and line.seen.summary != now.summary:
+        raise _question_has_changed()
     if (limit := _bid_limit(move, dialogue)) is not None:
         bidding.set_limit(dialogue, seat, limit)
         return
     move = _in_full(move, seat, dialogue)
     call = partial(handlers.Call, dialogue, seat=seat, is_named=line.speaker is not None)
-    if found := found or _named_answer(move, seat, now.asks, line.seen, guard):
+    if found := found or _named_answer(_as_answer(move, dialogue), seat, now.asks, line.seen, guard):
         ask, answer = found
-        if ask.id in line.seen.unread and answer is ask.answers[0]:
-            again = TypedLine(line.text, answer.move, answer.seat, now, ask_id=ask.id)
+        if ask.id in line.seen.unread and (answer is ask.answers[0] or answer.decides_a_seat):
+            again = TypedLine(line.text, move, answer.seat, now, ask_id=ask.id if move == answer.move else None)
             text = " ".join([*ask.lines, _("Do you agree?")])
             dialogue.confirm(text, partial(carry_out, again, seat, dialogue, guard), seat=seat)
             return
@@ -137,6 +139,14 @@ def _in_full(move: Command | Action, seat: int | None, dialogue: Dialogue) -> Co
     return to_action(move, dialogue.playing.names, dialogue.playing.game, seat)
 
 
+def _as_answer(move: Command | Action, dialogue: Dialogue) -> Command | Action:
+    """`sit Ola as Ida` answers the same question as `sit Ola`."""
+    if isinstance(move, Command) and move.verb == "sit":
+        seat, _name = seat_commands.read_seat(move.argument, dialogue.playing.names)
+        return move if seat is None else seat_commands.seat_line("sit", seat, dialogue.playing.names)
+    return move
+
+
 def _named_answer(
     move: Command | Action, seat: int | None, asks: Sequence[Ask], seen: Seen, guard: Guard
 ) -> tuple[Ask, Answer] | None:
@@ -145,9 +155,8 @@ def _named_answer(
         answer = _answer_with(move, seat, ask)
         if answer is None:
             continue
-        decides_seat = answer.is_about_a_seat and bool(answer.words)
-        if decides_seat or (ask.kind in (Kind.OFFER, Kind.DOOR) and answer is ask.answers[0]):
-            is_swapped = decides_seat and not guard.allows_word(answer.words[0], ask)
+        if answer.decides_a_seat or (ask.kind in (Kind.OFFER, Kind.DOOR) and answer is ask.answers[0]):
+            is_swapped = answer.decides_a_seat and not guard.allows_word(answer.words[0], ask)
             if not ask.is_own and (is_swapped or not seen.has(ask)):
                 raise _question_has_changed(ask)
             return ask, answer

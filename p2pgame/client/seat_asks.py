@@ -48,7 +48,7 @@ def plays_here(playing: GameStatus, wanted: Container[int]) -> list[Answer]:
 def undecided_seats(playing: GameStatus) -> list[LostSeat]:
     """Returns the seats that were taken in this player's absence, and that they have neither asked for nor left."""
     lost = playing.split.seats_to_decide if playing.split else []
-    return [each for each in lost if each.name not in playing.asking_for]
+    return [each for each in lost if each.seat not in playing.seats_wanted_back]
 
 
 def lost_seat_answers(playing: GameStatus) -> Iterator[Answer]:

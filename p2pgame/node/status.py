@@ -81,6 +81,7 @@ class GameStatus(Struct, frozen=True):
     bid_limits: Mapping[int, int]  # This node bids for these seats in the open auction, each up to its limit.
     can_come_back: bool  # This node does not sign, and has a seat to come back to.
     asking_for: Names  # The players here are asking for seats under these names.
+    seats_wanted_back: frozenset[int]  # The lost seats that they are asking for in answer to this very summary.
     seat_questions: tuple[SeatAsked, ...]  # Requests for a person's seat that wait for an answer from here.
     seats_agreed: tuple[SeatAsked, ...]  # This node has agreed to these. It begins no other round meanwhile.
     hand_over_waits_for: Names  # These players have yet to answer those.

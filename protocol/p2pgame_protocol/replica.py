@@ -166,15 +166,18 @@ class Replica(Generic[Step]):
         return is_new
 
     def convict(self, proof: Proof, suspects: Container[bytes] = ()) -> None:
-        """Keeps the first proof against each owner, and each of the suspects. Raises Malformed if it proves nothing."""
+        """Keeps the first proof against each owner, and each of the suspects. Raises Malformed if it proves nothing.
+
+        A cheat can make any number of keys on forks of its own. So the oldest proof against such a key makes room.
+        """
         conviction = judge(self.chain.game, proof)
-        key = conviction.key
-        has_room = len(self.convictions.keys() - set(self.chain.seating.owners)) < MAX_SEATS
-        if len(self.convictions) >= MAX_CONVICTIONS:
+        key, owners = conviction.key, self.chain.seating.owners
+        if key in self.convictions or not (key in owners or key in suspects):
             return
-        if key not in self.convictions and (key in self.chain.seating.owners or (key in suspects and has_room)):
-            self.convictions[key] = conviction
-            self.journal.put("proofs", pack([known.proof for known in self.convictions.values()]))
+        if len(self.convictions) >= MAX_CONVICTIONS:
+            del self.convictions[next(known for known in self.convictions if known not in owners)]
+        self.convictions[key] = conviction
+        self.journal.put("proofs", pack([known.proof for known in self.convictions.values()]))
 
     def cheats_at_table(self) -> set[bytes]:
         return self.convictions.keys() & self.chain.seating.signers

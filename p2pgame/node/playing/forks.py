@@ -129,6 +129,8 @@ class Forks:
         fork = self.by_peer[min(peers)]
         # Each peer vouches only for itself, so that one cheat cannot pose as a crowd.
         players = {peer for peer in peers if peer in self._peers.statuses[peer].signers}
+        if not (players or self._log.is_playing(self._log.seating)):  # They may be waiting there for this very node.
+            players = {peer for peer in peers if self._context.me in self._peers.statuses[peer].signers}
         if fork.number == self._log.chain.height:
             # Their fork only goes on from this one. A spectator can hand it over as well as a player can.
             first_signers = _signers(fork.messages) - self._log.replica.convictions.keys()

@@ -157,6 +157,7 @@ class Playing:
             bid_limits=self.moves.limits.open,
             can_come_back=seating.ticket(self._context.me) is not None,
             asking_for=self.seat_moves.asking_for(),
+            seats_wanted_back=self.review.seats_wanted(),
             seat_questions=tuple(each for each in self.hand_overs.questions() if not each.is_only_for_a_bot),
             seats_agreed=tuple(self.hand_overs.agreed()),
             hand_over_waits_for=self.hand_overs.waits_for(),

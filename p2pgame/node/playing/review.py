@@ -97,6 +97,10 @@ class Review:
             return self.preview.history, self.preview.fork.hash
         return self._log.history, None
 
+    def seats_wanted(self) -> frozenset[int]:
+        """Returns the lost seats that the player has asked for under this very summary, and is still asking for."""
+        return frozenset(self._answered_sit & {wish.seat for wish in self._wishes.open})
+
     def take_rounds(self, peer: bytes, answer: Rounds) -> None:
         if self.preview and peer in self._others:
             self.preview.take(peer, answer)
@@ -246,7 +250,7 @@ class Review:
         regained = [each for each in theirs.transfers if each.round >= height and each.receiver == me]
         if not (regained and split.advised and split.summary.seats_lost):
             return False
-        has_all_it_wants = {each.seat for each in regained} == self._seats_wanted()
+        has_all_it_wants = {each.seat for each in regained} == self.seats_wanted()
         if self._is_decided(split) and has_all_it_wants and theirs.chain.height == height + len(regained):
             self._accept(preview, split, theirs.chain.height)
         else:
@@ -259,12 +263,8 @@ class Review:
         is_awaited = self._context.me in preview.history.seating.signers
         return self._gives_way and is_awaited and bool(preview.absence.seats_lost())
 
-    def _seats_wanted(self) -> set[int]:
-        """Returns the lost seats that the player has asked for under this very summary, and is still asking for."""
-        return self._answered_sit & {wish.seat for wish in self._wishes.open}
-
     def _is_decided(self, split: Split) -> bool:
-        return all(lost.seat in self._seats_wanted() for lost in split.seats_to_decide)
+        return all(lost.seat in self.seats_wanted() for lost in split.seats_to_decide)
 
     def _accept(self, preview: Preview, split: Split, height: int) -> None:
         self._wishes.carry_over(preview.fork.hash)
