@@ -240,7 +240,7 @@ def _switches(parser: ArgumentParser) -> None:
 
 def _game(parser: ArgumentParser) -> None:
     parser.add_argument("game", nargs="?", default=None, metavar=_("GAME"), help=_("default: the latest"))
-    parser.set_defaults(missed_start=None)
+    parser.set_defaults(missed_start=None, then=None)
 
 
 def _change(parser: ArgumentParser) -> None:

@@ -79,7 +79,7 @@ async def fetch_listing(interfaces: Interfaces, addresses: Iterable[Address], ke
         table_info.game,
         table_info.is_over,
         tuple(replace(seat, name=clean(seat.name, MAX_NAME)) for seat in table_info.seats),
-        table_info.first_keys,
+        table_info.first_keys if table_info.game else (),
     )
 
 

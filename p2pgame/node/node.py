@@ -99,12 +99,13 @@ class Node:
         seat: int | None = None,
         approval: Approval | None = None,
         is_back: bool = False,
+        opener: bytes | None = None,
         is_plain_rematch: bool = False,
     ) -> None:
         """Asks to come in at the node `contact`. `game` is the id of its game, or None if it is in its lobby.
 
-        With a `rematch` it shows a pass. A node that `is_back` was in this table's lobby before, and may have stored an
-        `approval`. Any other asks a game under way for `seat`, or else for the seats that have these names, or bots'.
+        With a `rematch` it shows a pass. A node that `is_back` was in the lobby of `opener` before, and may have stored
+        an `approval`. Any other asks a game under way for `seat`, or else for the seats with these names, or bots'.
         """
         request = JoinRequest(tuple(names), wants_seat, seat=seat)
         if rematch:
@@ -115,10 +116,10 @@ class Node:
             self._context,
             self._notes,
             request,
-            Contact(contact, at, game),
+            Contact(contact, at, game, opener or contact),
             kept=self._kept,
             rematch=rematch,
-            approval=approval,
+            approval=approval or (Approval(rematch.terms) if rematch else None),
             came_for_lobby=is_back or game is None,
             is_plain_rematch=is_plain_rematch,
         )
@@ -525,7 +526,7 @@ class Node:
 
     def _go_to(self, meeting: Meeting, seen: Sighting) -> None:
         names, approval = meeting.party_for(seen)
-        meeting.move_to(seen.table)
+        meeting.go_to(seen)
         self.join(
             names,
             seen.key,
@@ -535,7 +536,7 @@ class Node:
             rematch=meeting.rematch,
             approval=approval,
             is_back=True,
-            is_plain_rematch=not seen.is_revised,
+            is_plain_rematch=not meeting.has_changes(seen),
         )
         self._context.outbox.notify(LobbyChanged())
 

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 
 from p2pgame.cli.runtime.going_back import missed_start
-from p2pgame.cli.runtime.joining import game_before
+from p2pgame.cli.runtime.joining import ending_comes_first, game_before
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.lookout import find_table
 from p2pgame.cli.runtime.offering import offering
@@ -64,8 +64,9 @@ async def rematch(
         for save in begun:  # This rematch began before the program was last stopped.
             if save.game == listing.short_game and listing.key in save.first_keys and not listing.is_over:
                 raise launcher.sequel("resume", game=save.path.stem)
-        if any(_is_rematch_of(save, listing) for save in others):  # This player has missed the end of a later game.
-            raise launcher.sequel("join", listing=listing, watch=False)
+        for save in others:  # This player has missed the end of a later game.
+            if _is_rematch_of(save, listing):
+                raise launcher.sequel("resume", ending_comes_first(), game=save.path.stem, then="rematch")
 
     def see(listing: Listing) -> bool:
         if not change:

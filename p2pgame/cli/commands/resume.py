@@ -29,18 +29,20 @@ def run(args: Namespace) -> int:
     return run_to_end(_resume_named(Launcher(args), args))
 
 
-async def resume(launcher: Launcher, seats: list[SavedGame], pending: Sequence[PendingSeat] = ()) -> None:
+async def resume(
+    launcher: Launcher, seats: list[SavedGame], pending: Sequence[PendingSeat] = (), then: str | None = None
+) -> None:
     """Plays a saved game. While nobody else has come to it, a table with one of the `pending` seats goes before it."""
     node = launcher.saved_node(seats)
     others = [save for save in launcher.home.saved_games() if save.game != seats[0].game]
     async with offering(launcher.home, launcher.interfaces, others):
-        await launcher.play(node, beside=partial(_look_for_missed_start, launcher, node, pending))
+        await launcher.play(node, beside=partial(_look_for_missed_start, launcher, node, pending), then=then)
 
 
 async def _resume_named(launcher: Launcher, args: Namespace) -> None:
     home = launcher.home
     if args.game is not None:
-        await resume(launcher, find_saves(home, args.game, unfinished=True))
+        await resume(launcher, find_saves(home, args.game, unfinished=True), then=args.then)
         return
     saves = home.saved_games()
     if args.missed_start:
@@ -70,11 +72,14 @@ async def _lobby_to_return_to(launcher: Launcher, saves: list[SavedGame]) -> tup
     if not unfinished:  # There is nothing else to resume, so the player may as well wait for the table.
         return PendingFile.find(folder, *(seat.table for seat in seats)), None
     print(_("Looking for a table…"), file=sys.stderr)
-    tables, deadline = [seat.table for seat in seats], monotonic() + LOOK_FOR
-    addresses = [seat.address for seat in seats]
-    found = await find_table(
-        launcher.interfaces, addresses, lambda seen: seen.table in tables, lambda: monotonic() < deadline
-    )
+    deadline, addresses = monotonic() + LOOK_FOR, [seat.address for seat in seats]
+
+    def is_own_table(seen: Listing) -> bool:
+        return any(
+            seen.table == seat.table and (seen.key == seat.opener or seat.key in seen.first_keys) for seat in seats
+        )
+
+    found = await find_table(launcher.interfaces, addresses, is_own_table, lambda: monotonic() < deadline)
     if found and found.game:
         return PendingFile.find_in_game(folder, found.table, found.first_keys), found
     return (PendingFile.find(folder, found.table) if found else None), found

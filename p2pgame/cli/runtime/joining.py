@@ -61,7 +61,7 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
             invitation = listing.sighting if is_revised else None
             asks_first = not (plays_again or launcher.is_program)
             raise launcher.sequel("rematch", game=game, invitation=invitation, asks_first=asks_first, is_by_join=True)
-        print(_("That table is a rematch. First you get the end of the last game."), file=sys.stderr)
+        print(ending_comes_first(), file=sys.stderr)
         await launcher.play(launcher.saved_node(seats), then="rematch")
         return
     node = _saved_node(launcher, listing, watch=watch)
@@ -73,6 +73,10 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
         node = launcher.joining_node(listing, wants_seat=not watch)
     follow = partial(follow_opener, launcher, node, listing.address, launcher.names(), watch=watch)
     await launcher.play(node, wants_seat=not watch, beside=follow)
+
+
+def ending_comes_first() -> str:
+    return _("That table is a rematch. First you get the end of the last game.")
 
 
 def rematch_of(listing: Listing) -> str | None:

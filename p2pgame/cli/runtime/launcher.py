@@ -122,7 +122,7 @@ class Launcher:
         if seat.rematch_of:
             rematch, _addresses = self.read_rematch(find_saves(self.home, seat.rematch_of, unfinished=False))
         contact, address, game = seat.opener, seat.address, None
-        if listing:
+        if listing and (listing.game or listing.key == seat.opener):  # Anyone can list a lobby under this table's id.
             contact, address, game = listing.key, listing.address, listing.game
         node.join(
             seat.names,
@@ -133,6 +133,7 @@ class Launcher:
             rematch=rematch,
             approval=pending.approval,
             is_back=True,
+            opener=seat.opener,
         )
         return node
 
@@ -223,7 +224,7 @@ class Launcher:
         """Returns the exception that leads on to another subcommand, with the same options."""
         # These are for one subcommand only.
         once = dict.fromkeys(["change", "asks_first", "is_by_join"], False)
-        found = dict.fromkeys(["invitation", "listing", "missed_start"])
+        found = dict.fromkeys(["invitation", "listing", "missed_start", "then"])
         return Sequel(command, Namespace(**vars(self._args) | once | found | arguments), reason)
 
     def _open_first_free(self, seats: list[SavedGame], open_seat: Callable[[SavedGame], Save]) -> Save:

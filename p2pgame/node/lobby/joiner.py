@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from p2pgame.bots import LEVELS
 from p2pgame.errors import TableCode, TableError
-from p2pgame.names import Names, distinct, is_same_party
+from p2pgame.names import Names, distinct, is_same_name, is_same_party
 from p2pgame.node import frames, notices
 from p2pgame.node.context import Context
 from p2pgame.node.frames import Address, Applicant, Frame, JoinRequest, Room
@@ -35,6 +35,7 @@ class Contact(NamedTuple):
     key: bytes
     address: Address
     game: bytes | None  # This is None while it is in its lobby.
+    opener: bytes  # At a game under way, this can be another key.
 
 
 class Joiner:
@@ -66,7 +67,7 @@ class Joiner:
         self._notes = notes
         self.is_closed = False  # There is nothing more to wait for at this table.
         self.refused_by: bytes | None = None  # This is its contact, if it came here by itself and was given no seat.
-        self._contact, self._address, self._game = contact
+        self._contact, self._address, self._game, self._opener = contact
         self._kept = kept
         self._rematch = rematch
         self._came_for_lobby = came_for_lobby  # Its player has not chosen to come into a game under way.
@@ -301,8 +302,10 @@ class Joiner:
 
     def _has_room_for(self, party: Names) -> bool:
         room, setup = self._lobby()
-        others = sum(seat.key != self._context.me for seat in room.seats)
-        return others + len(party) <= (room.start_at or most_players(setup.rules))
+        others = [seat for seat in room.seats if seat.key != self._context.me]
+        reserved = [seat.name for seat in others if not (seat.key or seat.bot)]
+        newcomers = [name for name in party if not any(is_same_name(name, awaited) for awaited in reserved)]
+        return len(others) + len(newcomers) <= (room.start_at or most_players(setup.rules))
 
     def _give_up_party_that_does_not_fit(self) -> None:
         """Someone else may take the last seat while a change of party is on its way. The opener then ignores it."""
@@ -367,15 +370,15 @@ class Joiner:
             self.genesis = genesis
 
     def _is_awaited(self, room: Room, setup: Setup, sender: bytes) -> bool:
-        """Anyone can list a table as started. So where an approval stands, only a fellow's matching charter counts.
+        """Anyone can list a table as started. So only a fellow's charter counts, and it must match any approval.
 
         The opener of a table with changes may have started on terms that this node had not yet heard of.
         """
-        if not (self.approval and self.approval.is_given):
+        if is_table_of(sender, self._context.table_id) and not self.is_waiting_rematch:
             return True
-        if is_table_of(sender, self._context.table_id) and not self.approval.terms.is_rematch:
-            return True
-        return self._is_fellow(sender, setup) and self.approval.covers(self._terms_of(room, setup))
+        approval = self.approval
+        is_other_game = approval and approval.is_given and not approval.covers(self._terms_of(room, setup))
+        return self._is_fellow(sender, setup) and not is_other_game
 
     def _may_replace_offer(self, room: Room, setup: Setup) -> bool:
         """A fellow guest's charter pushes out neither the opener's, nor any other unless it has the terms unchanged."""
@@ -384,9 +387,12 @@ class Joiner:
         return self._sender != self._contact and not self.approval.terms.changes_in(self._terms_of(room, setup))
 
     def _is_fellow(self, key: bytes, setup: Setup) -> bool:
-        """Says whether a key has been seen in a seat at this table, or has a pass for it in a charter's `setup`."""
-        with_passes = self._rematch.old_keys(setup.passes, self._context.table_id) if self._rematch else {}
-        return self._was_seen(key) or key in with_passes
+        """Says whether a key has been seen in a seat here, or would be let in by its pass in a charter's `setup`."""
+        if self._rematch:
+            old_key = self._rematch.old_keys(setup.passes, self._context.table_id).get(key)
+            if old_key and old_key not in self._rematch.convicted:
+                return True
+        return self._was_seen(key)
 
     def _was_seen(self, key: bytes) -> bool:
         people = self.approval.terms.people if self.approval else []
@@ -407,9 +413,8 @@ class Joiner:
         if self._terms and self._terms.changes_in(terms):
             self.question = None  # It is put anew, so that an answer to the old one does not count.
         self._terms = terms
-        is_first = self.approval is None
         approval = (self.approval or Approval(terms)).after_seeing(terms)
-        is_openers = is_first or terms.opener is not None or self._sender == approval.terms.opener
+        is_openers = self._sender == self._opener
         is_approved_unasked = self._context.options.is_always_ready and is_openers and self._is_seated()
         if is_approved_unasked and not approval.covers(terms):
             approval = approval.given_to(terms)

@@ -40,6 +40,7 @@ class Meeting:
         self._refusals: deque[tuple[bytes, bytes]] = deque(maxlen=MAX_REFUSALS)  # Each is a table and a key there.
         self._invitations: dict[bytes, tuple[Sighting, float]] = {}  # By old key, with the time it was last seen.
         self._revised_table = context.table_id
+        self._visited_with_changes: set[bytes] = set()  # A table that has started no longer says that it had changes.
 
     @property
     def invitations(self) -> tuple[Invitation, ...]:
@@ -82,6 +83,14 @@ class Meeting:
         is_unwanted = self.rematch.is_convicted and self._context.table_id == self._own_table
         return is_stranded or (is_waiting and (seen.table < self._context.table_id or is_unwanted))
 
+    def has_changes(self, seen: Sighting) -> bool:
+        return seen.is_revised or seen.table in self._visited_with_changes
+
+    def go_to(self, seen: Sighting) -> None:
+        if seen.is_revised:
+            self._visited_with_changes.add(seen.table)
+        self.move_to(seen.table)
+
     def party_for(self, seen: Sighting) -> tuple[Names, Approval | None]:
         """Returns who goes to a table from here, and what they have approved there. Going there approves nothing."""
         terms, seat = self.rematch.terms, self._kept.approved_at(seen.table)
@@ -89,7 +98,7 @@ class Meeting:
             if seen.setup is None:
                 return seat.names, seat.approval
             terms = terms.with_people_of(seat.approval.terms)  # The names that were seen there keep their keys.
-        return self.rematch.own_names, Approval(terms, self.wants_same_terms and not seen.is_revised)
+        return self.rematch.own_names, Approval(terms, self.wants_same_terms and not self.has_changes(seen))
 
     def open_first_table(self, *, is_revised: bool, is_approved: bool) -> Opener:
         self.move_to(self._new_table_id() if is_revised else self._own_table)

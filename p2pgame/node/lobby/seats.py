@@ -16,7 +16,7 @@ from p2pgame.record.setup import Extras, Setup, check_size, is_fair_handicap
 from p2pgame.record.terms import Terms
 from p2pgame_protocol.charter import Seat
 
-BOT_NAMES = ("Robo", "Chip", "Gizmo", "Widget", "Bolt", "Pixel", "Dynamo")
+BOT_NAMES = ("Robo", "Chip", "Gizmo", "Widget", "Bolt", "Pixel", "Dynamo", "Sprocket")
 
 
 class Place(Struct, eq=False):
@@ -79,7 +79,9 @@ class Seats:
         return (self.start_at or most_players(self.setup.rules)) - len(self.places)
 
     def arrange(self) -> tuple[tuple[Seat, ...], Setup]:
-        for bot, name in zip(self._bots(), BOT_NAMES, strict=False):
+        taken = {name_key(place.name) for place in self.places if not place.level}
+        free_names = [name for name in BOT_NAMES if name_key(name) not in taken]
+        for bot, name in zip(self._bots(), free_names, strict=False):
             bot.name = name
         seats = tuple(Seat(place.name, place.key, place.level) for place in self.places)
         setup = self.setup.with_extras([place.extras for place in self.places])

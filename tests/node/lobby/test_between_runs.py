@@ -134,6 +134,7 @@ class Computer:
             world.laptops.append(laptop)
             world.by_key[laptop.key] = laptop
             world.later(0.1, laptop.tick)
+        laptop.options = node.status.options
         laptop.node, node.transport, node.show = node, laptop, laptop._show
         laptop.set_options(auto_claim=True)
         self.launcher, self.laptop, self._beside = launcher, laptop, beside
