@@ -345,7 +345,7 @@ class Node:
     def sit_when_caught_up(self, names: Sequence[str], seat: int | None = None) -> None:
         """Asks for seats as `join` does, from a saved game."""
         with self._step():
-            self._playing().seat_moves.arrival = JoinRequest(tuple(names), wants_seat=True, seat=seat)
+            self._playing().seat_moves.sit_when_caught_up(JoinRequest(tuple(names), wants_seat=True, seat=seat))
 
     def stop_asking(self) -> None:
         with self._step():

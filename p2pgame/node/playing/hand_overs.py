@@ -303,7 +303,7 @@ class HandOvers:
         if seat is None or not self.has_say(me) or not self._log.stands_behind:
             return None
         plan = self._drop_vote.plan_without(holder)
-        is_absent = holder in history.absent and not self._admission.is_coming_back(holder)
+        is_absent = holder != me and holder in history.absent and not self._admission.is_coming_back(holder)
         seats = [other for other in history.seating.seats_of(wish.asker) if history.adapter.in_game(other)]
         link = None if wish.asker in history.seating.owners else self._context.links.get(wish.asker)
         return SeatAsked(

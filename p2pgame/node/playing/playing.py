@@ -137,7 +137,7 @@ class Playing:
             if self.peers.guests[me] == UNNAMED:
                 self.peers.admit(me, request.names[0])
             if request.wants_seat:
-                self.seat_moves.arrival = request
+                self.seat_moves.sit_when_caught_up(request)
             else:  # It may have knocked for a seat in the lobby, and the others must not wait for it to take one.
                 self.wishes.tell_the_others_soon()
 

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
 from p2pgame.node.frames import JoinRequest, ListedSeat, RejectReason, SeatUse
-from p2pgame.node.notices import RequestEnd, SeatRequestsChanged, TurnedAway
+from p2pgame.node.notices import RequestEnd, SeatRequestEnded, SeatRequestsChanged, TurnedAway
 from p2pgame.node.playing.hand_overs import HandOvers
 from p2pgame.node.playing.knocks import Knocks
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
 from p2pgame.node.playing.presence import Presence
 from p2pgame.node.playing.review import Review
-from p2pgame.node.playing.seat_wishes import SeatWishes, wishes_in
+from p2pgame.node.playing.seat_wishes import PATIENCE, SeatWishes, wishes_in
 from p2pgame_protocol.notes import SeatAnswers
+
+PEER_WAIT = 3.0  # seconds that a player's computer waits for another, before it asks for the seat that was picked
 
 
 class SeatMoves:
@@ -30,7 +32,8 @@ class SeatMoves:
         leave_fork: Callable[[], None],
     ) -> None:
         """`leave_fork` gives up whatever the players had begun on this node's own fork."""
-        self.arrival: JoinRequest | None = None  # What the players came for, until the node has caught up.
+        self._arrival: JoinRequest | None = None  # What the players came for, until the node has caught up.
+        self._arrived_at = 0.0  # By the time awake.
         self.knocks = Knocks(context, log, peers, wishes)
         self._context = context
         self._log = log
@@ -44,7 +47,7 @@ class SeatMoves:
 
     def asking_for(self) -> tuple[str, ...]:
         """Returns the names under which the players here are asking for seats."""
-        return self.arrival.names if self.arrival else tuple(wish.name for wish in self._wishes.open)
+        return self._arrival.names if self._arrival else tuple(wish.name for wish in self._wishes.open)
 
     def listed(self) -> tuple[ListedSeat, ...]:
         """Returns the seats that someone who finds this table could ask for."""
@@ -54,6 +57,9 @@ class SeatMoves:
         closed = {seat for key in history.seating.closed for seat in history.seating.seats_of(key)}
         seats = [seat for seat in history.game.in_game() if seat not in closed]
         return tuple(ListedSeat(seat, history.names[seat], self._use_of(seat)) for seat in seats)
+
+    def sit_when_caught_up(self, request: JoinRequest) -> None:
+        self._arrival, self._arrived_at = request, self._context.awake
 
     def sit(self, seat: int | None, name: str | None, split_id: bytes | None) -> None:
         log, me = self._log, self._context.me
@@ -74,6 +80,7 @@ class SeatMoves:
             raise TableError(TableCode.AWAY)
         else:
             self._wishes.add(seat, name or self._usual_name(seat))
+            self._end_arrival()
 
     def give(self, seat: int, question_id: bytes | None) -> None:
         """An id says what is answered. Without one it is the summary that the player is asked about, or a request."""
@@ -123,18 +130,30 @@ class SeatMoves:
         split = self._review.split
         if split and split.advised and split.summary.seats_lost:  # The answers to that summary say what is wanted.
             self._end_arrival()
-        is_caught_up = not is_behind and any(map(self._peers.is_on_my_fork, self._log.seating.owners))
-        if self.arrival and is_caught_up and not self._review.is_reading:
-            request = self.arrival
-            self._end_arrival()
-            try:
-                for wish in wishes_in(request, self._context.me, self._log.history):
-                    self.sit(wish.seat, wish.name, None)
-            except TableError:
-                self._context.outbox.notify(TurnedAway(RejectReason.STARTED))
-        self.knocks.update(self.arrival)
+        if self._arrival:
+            self._follow_up(self._arrival, is_behind=is_behind)
+        self.knocks.update(self._arrival)
         self._hand_overs.update()
         self._announce_changes()
+
+    def _follow_up(self, request: JoinRequest, *, is_behind: bool) -> None:
+        """Turns what the players came for into wishes. They have not seen the table yet, so that agrees to no drop."""
+        log, me, waited = self._log, self._context.me, self._context.awake - self._arrived_at
+        is_owner = me in log.seating.owners
+        is_alone = not any(map(self._peers.is_on_my_fork, log.seating.owners))
+        awaits_peer = is_alone and not (is_owner and waited > PEER_WAIT)
+        is_absent = log.is_playing(log.seating) and me not in log.seating.signers
+        awaits_own_seat = is_absent or self._review.is_reading or not log.stands_behind
+        if not (is_behind or awaits_peer or awaits_own_seat):
+            self._end_arrival()
+            try:
+                for wish in wishes_in(request, me, log.history):
+                    self._wishes.add(wish.seat, wish.name, is_new=False)
+            except TableError:
+                self._context.outbox.notify(TurnedAway(RejectReason.STARTED))
+        elif is_owner and waited > PATIENCE:
+            self._end_arrival()
+            self._context.outbox.notify(SeatRequestEnded(request.names[0], RequestEnd.LAPSED, (), is_own=True))
 
     def take_answers(self, answers: SeatAnswers) -> None:
         """Only someone who has a say on the fork where the players here are asking can end their requests."""
@@ -160,7 +179,7 @@ class SeatMoves:
         is_inside = not self._peers.statuses.keys().isdisjoint(self._log.seating.signers)
         if is_inside and not self._hand_overs.has_say(peer):
             return
-        if self.arrival:
+        if self._arrival:
             self._end_arrival()
             self._context.outbox.notify(TurnedAway(why))
         for wish in list(self._wishes.open):
@@ -180,8 +199,8 @@ class SeatMoves:
 
     def _end_arrival(self) -> None:
         """The others hold a knock open until a note says what is wanted now, even if that is nothing."""
-        if self.arrival:
-            self.arrival = None
+        if self._arrival:
+            self._arrival = None
             self._wishes.tell_the_others_soon()
 
     def _lost_seats(self, split_id: bytes | None) -> set[int]:

@@ -59,7 +59,7 @@ class OwnWish(Struct):
     holder: bytes | None
     asked_at: float
     fork: bytes | None  # The other fork that it answers a summary of, or None for this node's own.
-    is_new: bool = True  # The step in which the player asked has not yet ended.
+    is_new: bool  # The step in which the player asked has not yet ended.
 
 
 class SeatWishes:
@@ -80,7 +80,7 @@ class SeatWishes:
         self._sent_at = -inf
         self._sent_for = b""  # The head that the last note was signed for.
 
-    def add(self, seat: int | None, name: str) -> None:
+    def add(self, seat: int | None, name: str, *, is_new: bool = True) -> None:
         """Raises TableError unless the seat could be handed over to this node."""
         (history, fork), wish = self._place(), Wish(self._context.me, seat, clean(name, MAX_NAME) or "?")
         if history.chain.is_over:
@@ -93,7 +93,7 @@ class SeatWishes:
         if seat is not None:
             self.withdraw(seat)
         holder = history.seating.seats[found].key
-        self.open[wish] = OwnWish(history.chain.height, history.chain.head, holder, self._context.awake, fork)
+        self.open[wish] = OwnWish(history.chain.height, history.chain.head, holder, self._context.awake, fork, is_new)
         self._has_news = True
 
     def withdraw(self, seat: int | None = None) -> None:

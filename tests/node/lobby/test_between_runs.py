@@ -5,6 +5,7 @@ The real commands and a real home folder meet the simulated network here. No soc
 
 from contextlib import nullcontext, suppress
 from importlib import import_module
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -82,6 +83,7 @@ class Computer:
         monkeypatch.setattr("p2pgame.cli.runtime.launcher.environment", environment)
         monkeypatch.setattr("p2pgame.cli.runtime.launcher.unfinished_business", lambda _: [])
         monkeypatch.setattr(Launcher, "play", play)
+        monkeypatch.setattr("os.urandom", Random(1).randbytes)  # The lowest table id decides where a rematch meets.
         monkeypatch.setattr(joining, "find_table", find_table)
         for command in "rematch", "resume":
             monkeypatch.setattr(f"p2pgame.cli.commands.{command}.offering", lambda *_: nullcontext())
