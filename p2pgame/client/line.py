@@ -92,6 +92,8 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue, guard: Guar
 
 def _find_answer(line: TypedLine, now: Seen, guard: Guard) -> tuple[Ask, Answer] | None:
     """Finds the answer that a button, Enter or a word alone gives. Raises NotOnOffer if its question has changed."""
+    if taken_back := _takes_approval_back(line):
+        return taken_back
     if line.ask_id is not None:
         ask = next((ask for ask in now.asks if ask.id == line.ask_id), None)
         answer = _answer_with(line.meaning, line.speaker, ask) if ask else None
@@ -117,6 +119,15 @@ def _find_answer(line: TypedLine, now: Seen, guard: Guard) -> tuple[Ask, Answer]
         raise NotOnOffer(_("That is not one of the answers to this question."), TableCode.NOTHING_TO_ANSWER)
     # The offer that `accept` means depends on who is prompted, so the parser finds that one.
     return found[0] if found and word != "accept" else None
+
+
+def _takes_approval_back(line: TypedLine) -> tuple[Ask, Answer] | None:
+    """A `no` to playing counts whatever has changed in the lobby since it was begun, or the game might start."""
+    if line.meaning == Command("no"):
+        for ask, answer in answers_to("no", line.seen.asks):
+            if ask.kind in (Kind.READY, Kind.LOBBY_WAIT) and line.ask_id in (None, ask.id):
+                return ask, answer
+    return None
 
 
 def _bid_limit(move: Command | Action, dialogue: Dialogue) -> int | None:

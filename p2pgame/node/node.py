@@ -100,6 +100,7 @@ class Node:
         approval: Approval | None = None,
         is_back: bool = False,
         opener: bytes | None = None,
+        is_chosen: bool = False,
         is_plain_rematch: bool = False,
     ) -> None:
         """Asks to come in at the node `contact`. `game` is the id of its game, or None if it is in its lobby.
@@ -116,7 +117,7 @@ class Node:
             self._context,
             self._notes,
             request,
-            Contact(contact, at, game, opener or contact),
+            Contact(contact, at, game, opener or contact, is_chosen),
             kept=self._kept,
             rematch=rematch,
             approval=approval or (Approval(rematch.terms) if rematch else None),

@@ -28,7 +28,7 @@ from p2pgame.errors import UserError
 from p2pgame.net.finder import Finder, Listing, finding_tables
 from p2pgame.record.setup import Setup
 from p2pgame.store.home import SavedGame
-from p2pgame.store.pending import tables_with_pending_seats
+from p2pgame.store.pending import seats_to_return_to
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.invocation import IS_SINGLE_FILE
 from p2pgame.text.wording.absence import not_confirmed
@@ -64,7 +64,7 @@ class Menu:
         self._saves = [save for save in saves if not (save.is_finished or save.has_second_save)]
         self._played = [save for save in saves if save.had_seat]
         self._offered = worth_offering(saves)
-        self._missed_starts = tables_with_pending_seats(launcher.home.lobbies)
+        self._stored_keys = {seat.key for seat in seats_to_return_to(launcher.home.lobbies, even_if_left=True)}
 
     async def run(self) -> None:
         with suppress(Cancelled, EOFError):
@@ -118,7 +118,7 @@ class Menu:
             found = games.ended if table.is_over else games.with_others
             if table.short_game in saves:
                 found.append(self._saved(saves[table.short_game], table))
-            elif table.game and table.table.hex() in self._missed_starts:
+            elif not self._stored_keys.isdisjoint(table.first_keys):
                 found.append(self._missed(table))
         found_games = {table.short_game for table in finder.tables()}
         for save in one_for_each_game(self._saves)[:MAX_SAVED]:
@@ -128,30 +128,36 @@ class Menu:
         return games
 
     def _rematch(self, tables: list[Listing]) -> tuple[list[Choice], bool]:
-        """Offers the rematch that others wait at, or else one of the latest finished game. Says if it is the former."""
+        """Offers the rematch that others wait at, and one of the latest finished game. Says if others wait at one."""
+        latest = next((save for save in self._played if save.is_finished), None)
+        own = self._play_again(latest) if latest else []
         for save in self._played:
             if waiting := [table for table in tables if rematch_of(table) == save.game]:
+                is_earlier = latest is not None and save.game != latest.game and save.played_at < latest.played_at
                 revised = [table for table in waiting if table.setup and table.setup.is_revised]
                 plain = [table for table in waiting if table not in revised]
-                return [self._join_rematch(save, table) for table in [*revised, *plain[:1]]], True
-        for save in self._played:
-            if save.is_finished:
-                seats = [seat for seat in self._played if seat.game == save.game]
-                if not any(seat.mine for seat in seats):
-                    return [
-                        Option(rematch_label(save), partial(self._say_where_seats_went, seats), about="moved")
-                    ], False
-                again = partial(rematch, self._launcher, seats)
-                return [
-                    Option(rematch_label(save), again, about="rematch"),
-                    Option(_("Play again, with changes"), partial(again, change=True), about="change"),
-                ], False
-        return [], False
+                choices = [self._join_rematch(save, table, is_earlier=is_earlier) for table in [*revised, *plain[:1]]]
+                return [*choices, *(own if is_earlier else [])], True
+        return own, False
 
-    def _join_rematch(self, save: SavedGame, table: Listing) -> Choice:
-        visit = partial(join, self._launcher, table, watch=False, plays_again=True)
+    def _play_again(self, save: SavedGame) -> list[Choice]:
+        seats = [seat for seat in self._played if seat.game == save.game]
+        if not any(seat.mine for seat in seats):
+            return [Option(rematch_label(save), partial(self._say_where_seats_went, seats), about="moved")]
+        again = partial(rematch, self._launcher, seats)
+        return [
+            Option(rematch_label(save), again, about="rematch"),
+            Option(_("Play again, with changes"), partial(again, change=True), about="change"),
+        ]
+
+    def _join_rematch(self, save: SavedGame, table: Listing, *, is_earlier: bool) -> Choice:
+        """Choosing this approves only the terms of the latest game. The player is asked about any others."""
+        visit = partial(join, self._launcher, table, watch=False, plays_again=not is_earlier)
         if table.setup and table.setup.is_revised:
             note = _("{name} has opened a table with changes.").format(name=table.title)
+            return Option(rematch_label(save), visit, [note, *main_changes(table)], table.table)
+        if is_earlier:
+            note = _("{name} wants to play an earlier game again.").format(name=table.title)
             return Option(rematch_label(save), visit, [note, *main_changes(table)], table.table)
         return Option(rematch_label(save), visit, [_("Others are there.")], "rematch")
 

@@ -68,7 +68,7 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
     if node:
         node.discovered(listing.key, listing.address)
     elif not watch and (pending := PendingFile.find_in_game(launcher.home.lobbies, listing.table, listing.first_keys)):
-        node = launcher.pending_node(pending, listing)
+        node = launcher.pending_node(pending, listing, is_chosen=True)
     else:
         node = launcher.joining_node(listing, wants_seat=not watch)
     follow = partial(follow_opener, launcher, node, listing.address, launcher.names(), watch=watch)

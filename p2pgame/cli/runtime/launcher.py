@@ -113,8 +113,8 @@ class Launcher:
         )
         return node
 
-    def pending_node(self, pending: PendingFile, listing: Listing | None = None) -> Node:
-        """Makes a node that comes back to a table whose lobby it was in."""
+    def pending_node(self, pending: PendingFile, listing: Listing | None, *, is_chosen: bool = False) -> Node:
+        """Makes a node that comes back to a table whose lobby it was in. The player may have chosen the listing."""
         seat = pending.seat
         self._pending[seat.table] = pending
         node = self._lobby_node(seat.seed, seat.table, is_rematch=bool(seat.rematch_of))
@@ -134,6 +134,7 @@ class Launcher:
             approval=pending.approval,
             is_back=True,
             opener=seat.opener,
+            is_chosen=is_chosen,
         )
         return node
 

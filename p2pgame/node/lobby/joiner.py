@@ -36,6 +36,7 @@ class Contact(NamedTuple):
     address: Address
     game: bytes | None  # This is None while it is in its lobby.
     opener: bytes  # At a game under way, this can be another key.
+    is_chosen: bool  # The player has picked it with `join`, and the node has not found it by itself.
 
 
 class Joiner:
@@ -67,7 +68,7 @@ class Joiner:
         self._notes = notes
         self.is_closed = False  # There is nothing more to wait for at this table.
         self.refused_by: bytes | None = None  # This is its contact, if it came here by itself and was given no seat.
-        self._contact, self._address, self._game, self._opener = contact
+        self._contact, self._address, self._game, self._opener, self._is_chosen = contact
         self._kept = kept
         self._rematch = rematch
         self._came_for_lobby = came_for_lobby  # Its player has not chosen to come into a game under way.
@@ -370,11 +371,11 @@ class Joiner:
             self.genesis = genesis
 
     def _is_awaited(self, room: Room, setup: Setup, sender: bytes) -> bool:
-        """Anyone can list a table as started. So only a fellow's charter counts, and it must match any approval.
+        """Anyone can list a table as started. Unless it was chosen, only a fellow's charter that matches counts.
 
         The opener of a table with changes may have started on terms that this node had not yet heard of.
         """
-        if is_table_of(sender, self._context.table_id) and not self.is_waiting_rematch:
+        if self._is_chosen or (is_table_of(sender, self._context.table_id) and not self.is_waiting_rematch):
             return True
         approval = self.approval
         is_other_game = approval and approval.is_given and not approval.covers(self._terms_of(room, setup))
@@ -395,8 +396,10 @@ class Joiner:
         return self._was_seen(key)
 
     def _was_seen(self, key: bytes) -> bool:
-        people = self.approval.terms.people if self.approval else []
-        return key in self._in_last_room or any(player.key == key for player in people)
+        """The approval of a rematch names the finished game's keys, which have not been seen here."""
+        approved = {player.key for player in self.approval.terms.people} if self.approval else set()
+        old_keys = {seat.key for seat in self._rematch.seats} if self._rematch else set()
+        return key in self._in_last_room or key in approved - old_keys
 
     def _terms_of(self, room: Room, setup: Setup) -> Terms:
         old_keys = {}

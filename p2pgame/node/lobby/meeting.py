@@ -77,7 +77,7 @@ class Meeting:
             has_seat = self._context.me in seen.first_keys and self._kept.has_been_at(seen.table)
             is_wanted = self.wants_same_terms or self._kept.approved_at(seen.table) is not None
             return has_seat and is_wanted and (is_waiting or is_stranded)
-        if seen.is_revised or not self._opener_of(seen):
+        if self.has_changes(seen) or not self._opener_of(seen):
             return False
         # Nobody comes to the table of a proven cheat, so it goes to theirs whatever its id.
         is_unwanted = self.rematch.is_convicted and self._context.table_id == self._own_table
