@@ -23,6 +23,7 @@ class Happened(Struct, frozen=True):
 
     round: int
     event: Event | TableEvent
+    names: Names = ()  # The seats' names after that round. Someone else may have taken a seat over since.
 
 
 class Transfer(Struct, frozen=True):
@@ -83,14 +84,6 @@ class History:
 
     def _names_of_seats(self, keys: Container[bytes | None]) -> list[str]:
         return [name for name, seat in zip(self.names, self.seating.seats, strict=True) if seat.key in keys]
-
-    def names_after(self, number: int) -> list[str]:
-        """Returns the seats' names as they were after a round."""
-        names = list(self.names)
-        for transfer in reversed(self.transfers):
-            if transfer.round > number:
-                names[transfer.seat] = transfer.former_name
-        return names
 
     def names_to_blame(self, keys: Iterable[bytes]) -> Names:
         """Returns the names under which keys with a proof against them are reported.
@@ -215,12 +208,14 @@ class History:
         """Takes in the round that the chain has just applied, and returns its events."""
         number = self.chain.height - 1
         self._count_signers(number)
-        events = []
+        told: list[Event | TableEvent] = []
         for step in steps:
             if isinstance(step, SeatChange):
-                events += [Happened(number, event) for event in self._take_seat_change(step, number)]
+                told += self._take_seat_change(step, number)
             elif not isinstance(step, Played):
-                events.append(Happened(number, step))
+                told.append(step)
+        names = tuple(self.names)
+        events = [Happened(number, event, names) for event in told]
         if self.new_seats and self.transfers[-1].round < number and isinstance(self.chain.last[0].body, Act):
             self.new_seats.clear()
         self.log += events

@@ -6,6 +6,7 @@ import pytest
 
 from p2pgame.client.answers import Kind
 from p2pgame.client.guard import READING_TIME
+from p2pgame.client.queries import log_lines
 from p2pgame.engine.events import Rolled
 from p2pgame.ui.json_lines import JsonView
 from p2pgame.ui.plain.view import PlainView
@@ -124,6 +125,18 @@ def test_a_late_guest_takes_over_under_their_own_name(table):
     leaving.click("give away the seat of Kari")
     table.world.run(3)
     assert own_names(ola) == ["Ida Marie", "Ola"]
+
+
+def test_the_log_keeps_the_names_that_the_seats_had_at_the_time(table):
+    kari, ola = table.start()
+    ola.type("sit Kari")
+    kari.type("give Kari")
+    history = ola.session.status.playing.history
+    before = log_lines(history, 100)
+    assert "Kari now plays at the computer of Ola." in before
+    kari.type("sit Kari as Ida")
+    ola.type("give Kari")
+    assert log_lines(history, 100) == [*before, "Ida takes over from Kari."]
 
 
 @pytest.mark.parametrize("who", [1, 2])

@@ -32,7 +32,7 @@ def _report(audit: Audit) -> Iterator[str]:
     yield title.format(game=short_id(chain.game), rules=game.rules.title, players=all_of(dict.fromkeys(history.people)))
     for happened in history.log:
         if isinstance(happened.event, SeatsChanged | GameStopped):
-            text = tell(happened, history.names_after(happened.round), game.rules)
+            text = tell(happened, names, game.rules)
             yield _("Entry {number}: {text}").format(number=happened.round, text=text)
     for cheat in audit.cheats:
         yield _("Proof of cheating: {text}").format(text=tell(cheat, names, game.rules))

@@ -51,11 +51,14 @@ def happenings_before(entries: Sequence[object], end: int) -> Iterator[range]:
 def tell_happening(entries: Sequence[object], places: range, names: Sequence[str], rules: Rules) -> str:
     """Returns the line for the events at these places, or "" if there is nothing to say."""
     told = [cast(Happened, entries[place]) for place in places if not _is_silent(entries[place])]
+    if not told:
+        return ""
+    names = told[-1].names or names
     if any(isinstance(each.event, Bidding) for each in told):
         return _auction(told, names, rules)
     if len(told) > 1 and (line := _summary([each.event for each in told], names, rules)):
         return line
-    return tell(told[-1], names, rules) if told else ""
+    return tell(told[-1], names, rules)
 
 
 def _auction(told: Sequence[Happened], names: Sequence[str], rules: Rules) -> str:

@@ -113,7 +113,7 @@ def tell(notice: Notice, names: Sequence[str], rules: Rules) -> str:
     """The words for a notice of a game under way, or "" for one that only changes what a view shows."""
     match notice:
         case n.Happened(event=event):
-            return _describe(event, names, rules)
+            return _describe(event, notice.names or names, rules)
         case n.Split(advised=True):
             return "\n".join([f"{split_title(notice)}:", *summary_lines(notice, rules)])
         case n.MoveRefused(seat=seat, why=Refused() as why):
