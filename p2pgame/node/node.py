@@ -99,7 +99,7 @@ class Node:
         seat: int | None = None,
         approval: Approval | None = None,
         is_back: bool = False,
-        opener: bytes | None = None,
+        opener: tuple[bytes, Address] | None = None,
         is_chosen: bool = False,
         is_plain_rematch: bool = False,
     ) -> None:
@@ -111,13 +111,14 @@ class Node:
         request = JoinRequest(tuple(names), wants_seat, seat=seat)
         if rematch:
             request = replace(request, rematch_pass=rematch.sign_pass(self._context.me, self.table_id))
+        opener_key, opener_address = opener or (contact, at)
         if approval:
-            self._kept.remember(self.table_id, KeptSeat(request.names, contact, at, approval))
+            self._kept.remember(self.table_id, KeptSeat(request.names, opener_key, opener_address, approval))
         self._stage = Joiner(
             self._context,
             self._notes,
             request,
-            Contact(contact, at, game, opener or contact, is_chosen),
+            Contact(contact, at, game, opener_key, is_chosen),
             kept=self._kept,
             rematch=rematch,
             approval=approval or (Approval(rematch.terms) if rematch else None),
@@ -214,6 +215,11 @@ class Node:
                 lobby.close()
             self._go_to(meeting, invited[0])
             self._note_last_word(wants_same_terms=False)
+
+    def decline_invitation(self, table: bytes) -> None:
+        """The player may have been ready at that table before."""
+        with self._step():
+            self._kept.take_back(table)
 
     def change_party(self, names: Sequence[str]) -> None:
         """Changes who plays at this keyboard."""

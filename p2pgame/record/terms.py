@@ -15,6 +15,7 @@ from p2pgame.record.setup import Setup
 from p2pgame_protocol.charter import Seat
 from p2pgame_protocol.wire import Packed
 
+KEY_BYTES = 32
 MAX_PEOPLE = 64  # The terms follow this many names. Anyone who comes after that counts as a change.
 
 
@@ -25,6 +26,11 @@ class Player(Packed, frozen=True):
     key: bytes | None
     bot: str | None
     cash: int
+
+    @property
+    def party(self) -> bytes | None:
+        """Returns the key, or the old key if it has come with a pass. See `Terms.of`."""
+        return self.key and self.key[:KEY_BYTES]
 
 
 class Changes(Struct, frozen=True):
@@ -57,18 +63,31 @@ class Terms(Struct, frozen=True):
 
     @classmethod
     def of(
-        cls, seats: Sequence[Seat], setup: Setup, opener: bytes | None = None, old_keys: Mapping[bytes, bytes] = {}
+        cls,
+        seats: Sequence[Seat],
+        setup: Setup,
+        opener: bytes | None = None,
+        old_keys: Mapping[bytes, bytes] = {},
+        old_seats: Sequence[Seat] = (),
     ) -> "Terms":
-        """Reads the terms of a table. A key that has come with a pass counts as its old key."""
+        """Reads the terms of a table. A key that has come with a pass counts as its old key.
 
-        def known_as(key: bytes | None) -> bytes | None:
-            return key and old_keys.get(key, key)
+        An old key can sign a pass for anyone. So behind a name that it did not have, the new key is added after it.
+        """
+
+        def known_as(seat: Seat) -> bytes | None:
+            if seat.key is None or seat.key not in old_keys:
+                return seat.key
+            old_key = old_keys[seat.key]
+            is_old_name = any(old.key == old_key and is_same_name(old.name, seat.name) for old in old_seats)
+            return old_key if is_old_name else old_key + seat.key
 
         players = [
-            Player(seat.name, known_as(seat.key), seat.bot, setup.extras_of(number).cash)
+            Player(seat.name, known_as(seat), seat.bot, setup.extras_of(number).cash)
             for number, seat in enumerate(seats)
         ]
-        return cls(replace(setup, extras=(), passes=(), is_revised=False), tuple(players), known_as(opener))
+        opener = opener and old_keys.get(opener, opener)
+        return cls(replace(setup, extras=(), passes=(), is_revised=False), tuple(players), opener)
 
     @property
     def people(self) -> list[Player]:
@@ -79,19 +98,19 @@ class Terms(Struct, frozen=True):
         return tuple(player for player in self.players if player.bot)
 
     def changes_in(self, table: "Terms") -> Changes:
-        keys = {player.key for player in table.people} - {None}
+        parties = {player.party for player in table.people} - {None}
         newcomers = [player for player in table.people if not self._find(player.name)]
         known = [(player, seen) for player in table.players if (seen := self._find(player.name))]
         absent = [player for player in self.people if not table._find(player.name)]
         handicaps = [player for player, seen in known if not player.bot and player.cash != seen.cash]
         handicaps += [player for player in newcomers if player.cash]
         # A handicap must not be lost by giving its seat another name.
-        handicaps += [replace(player, cash=0) for player in absent if player.cash and player.key in keys]
+        handicaps += [replace(player, cash=0) for player in absent if player.cash and player.party in parties]
         replaced = [player for player, seen in known if self._is_another(player, seen)]
         replaced += [player for player in newcomers if not self._is_same_visitor(player)]
         gone = absent if self.is_rematch else []
-        if self.opener and self.opener not in keys:
-            gone = [player for player in self.people if player.key == self.opener]
+        if self.opener and self.opener not in parties:
+            gone = [player for player in self.people if player.party == self.opener]
         is_closed = self.is_rematch or len(self.people) + len(newcomers) > MAX_PEOPLE
         has_same_bots = [(bot.bot, bot.cash) for bot in self.bots] == [(bot.bot, bot.cash) for bot in table.bots]
         is_same_party = self.is_rematch and has_same_bots and not (newcomers or absent)

@@ -185,8 +185,10 @@ def test_a_guest_does_not_ask_for_a_seat_in_a_game_that_the_lobby_never_showed(w
         world.connect(victim, opener)
     world.carry(opener, victim, pack(Welcome(pack(charter))))
     world.run(1)
-    assert victim.told(notices.MissedStart)
-    assert not victim.status.asking_for
+    if has_restarted:  # It came back for a seat, and the real game may still have one.
+        assert not victim.status
+    else:
+        assert victim.told(notices.MissedStart) and not victim.status.asking_for
 
 
 def test_a_handicap_is_not_lost_by_renaming_its_seat():

@@ -133,7 +133,7 @@ class Launcher:
             rematch=rematch,
             approval=pending.approval,
             is_back=True,
-            opener=seat.opener,
+            opener=(seat.opener, seat.address),
             is_chosen=is_chosen,
         )
         return node

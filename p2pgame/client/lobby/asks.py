@@ -131,3 +131,4 @@ def _accept(invitation: Invitation, call: Call) -> None:
 
 def _decline(table: bytes, call: Call) -> None:
     call.dialogue.put_off.add((Kind.INVITATION, table))
+    call.node.decline_invitation(table)

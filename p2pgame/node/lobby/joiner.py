@@ -338,7 +338,7 @@ class Joiner:
         if self.approval:
             terms, staying = self.approval.terms, self._parties[0]
             known_as = self._rematch.old_key if self._rematch else self._context.me
-            own = [player.name for player in terms.people if player.key == known_as]
+            own = [player.name for player in terms.people if player.party == known_as]
             gone = [name for name in own if not any(is_same_party([name], [other]) for other in staying)]
             self._set_approval(replace(self.approval, terms=terms.without_handicaps_of(gone)))
 
@@ -364,6 +364,8 @@ class Joiner:
                 self._take_room(room, sender)
         elif self.is_waiting_rematch:
             raise Malformed("the charter has no seat for this node")
+        elif self._game and self._came_for_lobby:
+            return  # Anyone can list a game with this key in it, and the real one may still have a seat for it.
         elif self._game or sender == self._contact:  # Only the opener can say that its lobby is over.
             if self.request.wants_seat and self._came_for_lobby and not self._context.options.is_always_ready:
                 self.request = replace(self.request, wants_seat=False)
@@ -409,7 +411,8 @@ class Joiner:
             old_keys = {key: old_key for key, old_key in known_as.items() if old_key != self._rematch.old_key}
             old_keys[self._context.me] = self._rematch.old_key
         is_openers = self._game is None and self._sender == self._contact
-        return Terms.of(room.seats, setup, self._contact if is_openers else None, old_keys)
+        old_seats = self._rematch.seats if self._rematch else ()
+        return Terms.of(room.seats, setup, self._contact if is_openers else None, old_keys, old_seats)
 
     def _see_terms(self, terms: Terms) -> None:
         """A program approves what the opener sets. What anyone else sends must match what it has approved."""
@@ -433,7 +436,7 @@ class Joiner:
         is_other_party = self._offered is not None and self._party_in(room.seats) is None
         is_ready = approval.covers(terms) and not is_other_party
         if not is_ready:
-            is_doubtful = self._game is None and self._sender != self._contact
+            is_doubtful = self._sender != self._opener
             changes = approval.terms.changes_in(terms)
             if is_other_party:
                 changes = changes.with_party(self.request.names, names_in(room, me))

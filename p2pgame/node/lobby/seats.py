@@ -68,7 +68,9 @@ class Seats:
         return self._rematch is not None and not self.setup.is_revised
 
     def terms_of(self, seats: Sequence[Seat], setup: Setup) -> Terms:
-        return Terms.of(seats, setup, None, self._rematch.known_as(setup.passes, self._table) if self._rematch else {})
+        if self._rematch is None:
+            return Terms.of(seats, setup)
+        return Terms.of(seats, setup, None, self._rematch.known_as(setup.passes, self._table), self._rematch.seats)
 
     @property
     def reserved(self) -> list[Place]:
