@@ -32,10 +32,9 @@ class BadRecord(Exception):
         super().__init__(f"{where}, at byte {offset}: {why}")
 
 
-def is_confirmed(history: History, moves_check: Check, *, has_cheats: bool) -> bool:
-    """Says whether everyone stands behind a game, and nothing in it speaks of cheating."""
+def shows_cheating(history: History, moves_check: Check, *, has_cheats: bool) -> bool:
     has_closed_seat = not all(map(history.plays_first_release, history.seating.closed))  # That needs a proof.
-    return not (history.unconfirmed() or has_cheats or has_closed_seat or moves_check is Check.FAILED)
+    return has_cheats or has_closed_seat or moves_check is Check.FAILED
 
 
 class Audit:
@@ -62,8 +61,12 @@ class Audit:
         return [cheat for cheat in blamed if cheat.names]
 
     @property
+    def shows_cheating(self) -> bool:
+        return shows_cheating(self.history, self.moves_check, has_cheats=bool(self.cheats))
+
+    @property
     def is_confirmed(self) -> bool:
-        return is_confirmed(self.history, self.moves_check, has_cheats=bool(self.cheats))
+        return not (self.history.unconfirmed() or self.shows_cheating)
 
     def __iter__(self) -> Iterator[list[Happened]]:
         try:

@@ -25,7 +25,7 @@ from p2pgame.store.errors import StoreError
 from p2pgame.store.files import read_at_most, replacing
 from p2pgame.store.home import Home
 
-INDEX_VERSION = "4"  # Raise this when a change to the audit could change the result of a sound record.
+INDEX_VERSION = "5"  # Raise this when a change to the audit could change the result of a sound record.
 MAX_INDEX = 64 * 1024 * 1024  # bytes, both packed and unpacked; most of an entry is the game's rules
 
 
@@ -39,7 +39,7 @@ class Result(Struct, frozen=True):
     bots: Names  # These are among the players.
     winners: Names
     unconfirmed: Names
-    is_confirmed: bool  # This is False also if the record shows cheating.
+    shows_cheating: bool
     is_over: bool
     rounds: int
     written_at: float  # A record holds no time, so this is its file's.
@@ -48,6 +48,10 @@ class Result(Struct, frozen=True):
     transfers: tuple[Transfer, ...] = ()
     claims: tuple[Transfer, ...] = ()  # The former holders have not accepted these.
     lacks_only_old_computers: bool = False
+
+    @property
+    def is_confirmed(self) -> bool:
+        return not (self.unconfirmed or self.shows_cheating)
 
 
 class Results(Struct, frozen=True):
@@ -94,11 +98,11 @@ def read_results(home: Home, on_check: Callable[[], None] = lambda: None) -> Res
     return Results(games, skipped, {result.game: path for path, result in results.items() if result in chosen})
 
 
-def add_to_index(home: Home, record: Path, genesis: Genesis, history: History, *, is_confirmed: bool) -> None:
+def add_to_index(home: Home, record: Path, genesis: Genesis, history: History, *, shows_cheating: bool) -> None:
     """Takes the result of a record that has just been written, from the node that has checked every round of it."""
     with suppress(OSError):
         status = record.stat()
-        entry = _Entry(_stamp(status), _result(genesis, history, status.st_mtime, is_confirmed=is_confirmed))
+        entry = _Entry(_stamp(status), _result(genesis, history, status.st_mtime, shows_cheating=shows_cheating))
         _write_index(home.results_index, _read_index(home.results_index) | {os.fsencode(record.name): entry})
 
 
@@ -122,10 +126,10 @@ def _check(path: Path, written_at: float) -> Result:
     with path.open("rb") as file:
         audit = Audit(file)
         deque(audit, maxlen=0)
-    return _result(audit.genesis, audit.history, written_at, is_confirmed=audit.is_confirmed)
+    return _result(audit.genesis, audit.history, written_at, shows_cheating=audit.shows_cheating)
 
 
-def _result(genesis: Genesis, history: History, written_at: float, *, is_confirmed: bool) -> Result:
+def _result(genesis: Genesis, history: History, written_at: float, *, shows_cheating: bool) -> Result:
     names, rules = history.names, history.game.rules
     return Result(
         game=short_id(history.chain.game),
@@ -135,7 +139,7 @@ def _result(genesis: Genesis, history: History, written_at: float, *, is_confirm
         bots=tuple(name for name, seat in zip(names, history.seating.seats, strict=True) if seat.bot),
         winners=tuple(names[seat] for seat in history.game.winners),
         unconfirmed=history.unconfirmed(),
-        is_confirmed=is_confirmed,
+        shows_cheating=shows_cheating,
         is_over=history.chain.is_over,
         rounds=history.chain.height,
         written_at=written_at,
@@ -153,7 +157,7 @@ def _one_for_each_game(results: list[Result]) -> list[Result]:
     Among equals, one that shows cheating goes before one that does not.
     """
     finished = [result for result in results if result.is_over]
-    finished.sort(key=lambda result: (-len(result.unconfirmed), not result.is_confirmed, result.rounds))
+    finished.sort(key=lambda result: (-len(result.unconfirmed), result.shows_cheating, result.rounds))
     best = {result.game: result for result in finished}  # The last one of each game stays.
     return sorted(best.values(), key=lambda result: (result.written_at, result.game))
 

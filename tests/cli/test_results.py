@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from p2pgame.cli import main
-from p2pgame.cli.commands.results import standings_lines
+from p2pgame.cli.commands.results import game_line, standings_lines
 from p2pgame.store.home import Home
 from p2pgame.store.results import Result, read_results
 
@@ -81,7 +81,7 @@ def test_the_index_is_not_trusted_over_a_changed_record(home):
 
 def test_the_standings_match_names_as_typed_and_keep_bots_apart():
     def game(players, winners, bots=()):
-        return Result("id", "classic", "Classic", players, bots, winners, (), True, True, 1, 0, players, b"")
+        return Result("id", "classic", "Classic", players, bots, winners, (), False, True, 1, 0, players, b"")
 
     games = [
         game(("anne marie", "Ola", "Robo"), ("Robo",), bots=("Robo",)),
@@ -115,3 +115,9 @@ def test_a_game_that_was_played_here_is_listed_without_a_replay_and_as_a_replay_
     from_index = read_results(home)
     home.results_index.unlink()
     assert read_results(home) == from_index and from_index.games[0].is_confirmed
+
+
+def test_cheating_is_named_even_if_a_player_has_not_confirmed():
+    players = ("Kari", "Ola")
+    game = Result("id", "classic", "Classic", players, (), ("Kari",), ("Ola",), True, True, 1, 0, players, b"")
+    assert "Ola has not confirmed" in game_line(game) and "the record shows cheating" in game_line(game)

@@ -173,7 +173,7 @@ def test_past_games_offers_each_missing_edition_once(tmp_path, monkeypatch):
     played = [theirs, load_rules("ours.toml"), theirs, load_rules("classic")]
     who = ("Kari", "Ola")
     games = [
-        Result(str(n), each.name, each.title, who, (), who[:1], (), True, True, 9, 0, who, pack_setup(Setup(each)))
+        Result(str(n), each.name, each.title, who, (), who[:1], (), False, True, 9, 0, who, pack_setup(Setup(each)))
         for n, each in enumerate(played)
     ]
     results = Results(games, {}, {game.game: tmp_path for game in games})

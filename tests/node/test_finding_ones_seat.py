@@ -34,7 +34,7 @@ from tests.node.test_spare_finds_the_table import keeps_trying
 def result_of(laptop):
     """Returns what `results` keeps of the laptop's record."""
     audit = audited(record_of(laptop))
-    return _result(audit.genesis, audit.history, 0, is_confirmed=audit.is_confirmed)
+    return _result(audit.genesis, audit.history, 0, shows_cheating=audit.shows_cheating)
 
 
 def told(laptop):

@@ -71,7 +71,7 @@ def story(laptop):
     """Returns the lines about hand-overs, on which the end screen, `results` and `verify` must agree."""
     audit = audited(record_of(laptop))
     lines = how_it_was_played(laptop.history, laptop.genesis.setup)
-    listed = _game_lines([_result(audit.genesis, audit.history, 0, is_confirmed=audit.is_confirmed)])
+    listed = _game_lines([_result(audit.genesis, audit.history, 0, shows_cheating=audit.shows_cheating)])
     assert [line.strip() for line in listed[2:]] == lines
     assert all(line in list(_report(audit)) for line in lines)
     return lines

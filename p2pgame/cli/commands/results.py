@@ -133,7 +133,7 @@ def game_line(game: Result) -> str:
     sentences.append(victory([game.players.index(name) for name in game.winners], game.people))
     if game.unconfirmed:
         sentences.append(not_confirmed(game.unconfirmed, have_moved=game.lacks_only_old_computers))
-    elif not game.is_confirmed:
+    if game.shows_cheating:
         sentences.append(
             _("This is not confirmed: the record shows cheating, or a bot's move that does not check out.")
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from p2pgame.errors import UserError
 from p2pgame.node import Environment, GameStatus, KeepSeat, Node, NodeOptions
-from p2pgame.record.audit import is_confirmed
+from p2pgame.record.audit import shows_cheating
 from p2pgame.record.genesis import Genesis
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.home import Aftermath, Home, SavedGame, Standings
@@ -75,8 +75,8 @@ def keep_record(home: Home, save: Save, node: Node) -> Path:
     """Writes the record of a finished game, and notes its result so that `results` need not replay it."""
     path, playing = home.keep_record(save), node.status.playing
     assert playing  # A game that is over has started.
-    confirmed = is_confirmed(playing.history, playing.moves_check, has_cheats=bool(playing.cheats))
-    add_to_index(home, path, Genesis(save.need("charter")), playing.history, is_confirmed=confirmed)
+    is_marked = shows_cheating(playing.history, playing.moves_check, has_cheats=bool(playing.cheats))
+    add_to_index(home, path, Genesis(save.need("charter")), playing.history, shows_cheating=is_marked)
     return path
 
 

@@ -1,5 +1,6 @@
 """This node's own count of the time that is left. It decides only when the node votes that the time is up."""
 
+from collections.abc import Iterable
 from math import ceil
 
 from p2pgame.node.context import Context
@@ -43,8 +44,7 @@ class GameClock:
         if self.left is None or log.chain.is_over:
             return
         if not log.seating.plays(self._context.me):  # Whoever may yet get a seat goes by the players' clocks.
-            reported = self.reported(log.history)
-            self._left = self._left if reported is None else reported
+            self._follow_others()
         adapter = log.history.adapter
         is_everyone_here = all(map(self._peers.is_reachable, log.other_signers)) and not table_is_waiting
         is_running = is_everyone_here and log.chain.height > 0 and not adapter.away.issuperset(adapter.people())
@@ -56,8 +56,20 @@ class GameClock:
 
     def reported(self, history: History) -> int | None:
         """Returns the most time that any signer of a fork says is left there."""
+        return self._most_left(history, history.seating.signers)
+
+    def _follow_others(self) -> None:
+        """With no signer in reach, another owner's count will do. That may be out of date, so it never adds time."""
+        history = self._log.history
+        owners = filter(self._peers.is_on_my_fork, history.seating.owners)
+        if (left := self.reported(history)) is not None:
+            self._left = left
+        elif (left := self._most_left(history, owners)) is not None:
+            self._left = min(self._left, left)
+
+    def _most_left(self, history: History, keys: Iterable[bytes]) -> int | None:
         votes, statuses = history.adapter.votes, self._peers.statuses
-        clocks = [statuses[key].clock for key in history.seating.signers if key in statuses]
+        clocks = [statuses[key].clock for key in keys if key in statuses]
         left = [min(seconds, votes.time_limit) for number, seconds in clocks if number == votes.limit_number]
         if not (votes.time_limit and left):
             return None

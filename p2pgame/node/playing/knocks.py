@@ -26,7 +26,8 @@ class Knocks:
         context = self._context
         if have_let_in := self.waiting_at.intersection(self._peers.statuses):
             self.waiting_at -= have_let_in
-            self._wishes.tell_the_others_soon()
+            if arrival is None:  # Otherwise there are no wishes yet, and a note would withdraw the knock.
+                self._wishes.tell_the_others_soon()
         request = arrival or self._first_wish()
         if request is None or context.me in self._log.seating.owners:
             return

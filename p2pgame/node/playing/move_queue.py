@@ -186,8 +186,9 @@ class MoveQueue:
         adapter = self._log.history.adapter
         wishes: list[tuple[int, VoteMove]] = []
         if self.time_is_up:
-            seats = [seat for seat in self.seats if adapter.in_game(seat)]
-            wishes += [(seat, TimeUp(adapter.votes.limit_number)) for seat in seats[:1]]
+            time_up = TimeUp(adapter.votes.limit_number)
+            seats = [seat for seat in self.seats if adapter.in_game(seat) and not adapter.refusal_of(seat, time_up)]
+            wishes += [(seat, time_up) for seat in seats[:1]]
         if self._context.options.autoplay and (vote := adapter.votes.open):
             wishes += [(seat, Agree(vote.number)) for seat in self.seats if seat not in self.queued]
         return [adapter.move(seat, wish) for seat, wish in wishes if not adapter.refusal_of(seat, wish)]

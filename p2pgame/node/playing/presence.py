@@ -30,6 +30,7 @@ class Presence:
         self._peers = peers
         self._forks = forks
         self._started_at = context.now
+        self._first_height = log.chain.height
         self._reachable_at: dict[bytes, float] = {}  # When each signer was last reachable.
         self._unreachable: set[bytes] = set()
         self._comebacks: Counter[bytes] = Counter()  # How often each signer has been reached anew in this round.
@@ -78,8 +79,10 @@ class Presence:
         return self.missing.get(key) not in (None, WaitReason.CHOOSING, WaitReason.READING)
 
     def was_reached(self, key: bytes) -> bool:
-        """Says whether a signer has been reachable at any time since this node started."""
-        return key in self._reachable_at
+        """Says whether a signer has been reachable, or has asked for its seat, since this node started."""
+        transfers = self._log.history.transfers
+        has_asked = any(each.receiver == key and each.round >= self._first_height for each in transfers)
+        return key in self._reachable_at or has_asked
 
     def countdowns(self) -> dict[Names, float]:
         """Returns when the time ends for each claim that is still open."""
