@@ -446,7 +446,10 @@ class Playing:
     def _take_note(self, note: Note, source: bytes) -> None:
         body, height = note.body, self.log.chain.height
         is_guest = body.signer not in self.log.seating.owners
-        if not self._notes.receive(note, source, self.peers.names_of(body.signer), height, is_guest=is_guest):
+        names, theirs = self.peers.names_of(body.signer), self.review.place_to_sit()[0]
+        if isinstance(body, SeatAnswers) and body.signer in theirs.seating.owners:  # It may be another fork.
+            is_guest, names, height = False, theirs.names_of([body.signer]), min(height, theirs.chain.height)
+        if not self._notes.receive(note, source, names, height, is_guest=is_guest):
             return
         if isinstance(body, SeatsWanted):  # It may be malformed inside, and must then not be passed on.
             self.hand_overs.take_wishes(body)

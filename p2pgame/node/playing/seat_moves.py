@@ -34,6 +34,7 @@ class SeatMoves:
         """`leave_fork` gives up whatever the players had begun on this node's own fork."""
         self._arrival: JoinRequest | None = None  # What the players came for, until the node has caught up.
         self._arrived_at = 0.0  # By the time awake.
+        self._early_refusals: dict[bytes, SeatAnswers] = {}  # Who has a say is known only once the node has caught up.
         self.knocks = Knocks(context, log, peers, wishes)
         self._context = context
         self._log = log
@@ -60,6 +61,7 @@ class SeatMoves:
 
     def sit_when_caught_up(self, request: JoinRequest) -> None:
         self._arrival, self._arrived_at = request, self._context.awake
+        self._early_refusals.clear()
 
     def sit(self, seat: int | None, name: str | None, split_id: bytes | None) -> None:
         log, me = self._log, self._context.me
@@ -151,13 +153,20 @@ class SeatMoves:
                     self._wishes.add(wish.seat, wish.name, is_new=False)
             except TableError:
                 self._context.outbox.notify(TurnedAway(RejectReason.STARTED))
+            for answers in self._early_refusals.values():
+                self._end_refused(answers)
         elif is_owner and waited > PATIENCE:
             self._end_arrival()
             self._context.outbox.notify(SeatRequestEnded(request.names[0], RequestEnd.LAPSED, (), is_own=True))
 
     def take_answers(self, answers: SeatAnswers) -> None:
-        """Only someone who has a say on the fork where the players here are asking can end their requests."""
         self._hand_overs.take_answers(answers)
+        if self._arrival and any(why is RequestEnd.REFUSED for _wish, why in answers.ended):
+            self._early_refusals[answers.signer] = answers
+        self._end_refused(answers)
+
+    def _end_refused(self, answers: SeatAnswers) -> None:
+        """Only someone who has a say on the fork where the players here are asking can end their requests."""
         if self._has_say(answers.signer):
             self._wishes.take_answers(answers)
 
