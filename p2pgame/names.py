@@ -54,11 +54,19 @@ def is_same_name(one: str, other: str) -> bool:
 
 def is_same_party(one: Iterable[str], other: Iterable[str]) -> bool:
     """Says whether two lists have the same names, in any order, and whatever numbers `distinct` has given them."""
+    ours, theirs = (sorted(party, key=lambda name: (_unnumbered(name), name_key(name))) for party in (one, other))
+    return len(ours) == len(theirs) and all(map(_is_same_but_for_number, ours, theirs))
 
-    def unnumbered(name: str) -> str:
-        return name_key(_NUMBERS.sub("", clean(name, MAX_NAME)[: MAX_NAME - 3].rstrip()) or "?")
 
-    return sorted(map(unnumbered, one)) == sorted(map(unnumbered, other))
+def _is_same_but_for_number(one: str, other: str) -> bool:
+    """A long name is cut only to make room for a number."""
+    if any(_NUMBERS.search(clean(name, MAX_NAME)) for name in (one, other)):
+        return _unnumbered(one) == _unnumbered(other)
+    return name_key(clean(one, MAX_NAME) or "?") == name_key(clean(other, MAX_NAME) or "?")
+
+
+def _unnumbered(name: str) -> str:
+    return name_key(_NUMBERS.sub("", clean(name, MAX_NAME)[: MAX_NAME - 3].rstrip()) or "?")
 
 
 def short_id(game: bytes) -> str:

@@ -99,12 +99,14 @@ def nothing_to_answer(call: Call) -> None:
 
 
 def no(call: Call) -> None:
-    """Is reached only when no open question takes the word. At someone else's table it takes any approval back."""
+    """Is reached only when no other question takes the word. It takes back any approval, or the opener's `start`."""
     lobby = call.dialogue.status.lobby
-    if call.dialogue.status.playing or not lobby or (lobby.is_opener and not lobby.is_waiting_rematch):
+    is_own_table = lobby is not None and lobby.is_opener and not lobby.is_waiting_rematch
+    if call.dialogue.status.playing or (lobby and is_own_table and not lobby.is_starting):
         raise TableError(TableCode.NOTHING_TO_ANSWER)
     call.node.wait()
-    call.dialogue.reply(_("You will not be in the game until you say that you are ready."))
+    if not is_own_table:
+        call.dialogue.reply(_("You will not be in the game until you say that you are ready."))
 
 
 def put_off(ask_id: Hashable, call: Call) -> None:

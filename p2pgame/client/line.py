@@ -52,7 +52,8 @@ def read_line(text: str, status: Status, seen: Seen, prompted: int | None) -> Ty
 def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue, guard: Guard) -> None:
     """Does what the line says. Raises Refused, TableError or UserError."""
     now = Seen.of(open_asks(dialogue), dialogue.status)
-    found = _find_answer(line, now, guard)
+    is_no_to_playing = not dialogue.status.playing and _is_no_to_playing(line, now)
+    found = None if is_no_to_playing else _find_answer(line, now, guard)
     dialogue.question = None  # The line either answers this keyboard's own question, or withdraws it.
     move = found[1].move if found else line.meaning
     if isinstance(move, UserError):
@@ -92,8 +93,6 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue, guard: Guar
 
 def _find_answer(line: TypedLine, now: Seen, guard: Guard) -> tuple[Ask, Answer] | None:
     """Finds the answer that a button, Enter or a word alone gives. Raises NotOnOffer if its question has changed."""
-    if taken_back := _takes_approval_back(line):
-        return taken_back
     if line.ask_id is not None:
         ask = next((ask for ask in now.asks if ask.id == line.ask_id), None)
         answer = _answer_with(line.meaning, line.speaker, ask) if ask else None
@@ -121,13 +120,18 @@ def _find_answer(line: TypedLine, now: Seen, guard: Guard) -> tuple[Ask, Answer]
     return found[0] if found and word != "accept" else None
 
 
-def _takes_approval_back(line: TypedLine) -> tuple[Ask, Answer] | None:
-    """A `no` to playing counts whatever has changed in the lobby since it was begun, or the game might start."""
-    if line.meaning == Command("no"):
-        for ask, answer in answers_to("no", line.seen.asks):
-            if ask.kind in (Kind.READY, Kind.LOBBY_WAIT) and line.ask_id in (None, ask.id):
-                return ask, answer
-    return None
+def _is_no_to_playing(line: TypedLine, now: Seen) -> bool:
+    """Says whether a line in a lobby is a `no` that was begun for no other question.
+
+    It then takes any approval back, whatever has come in front since. If it were refused, the game might start.
+    """
+    if line.meaning != Command("no"):
+        return False
+    asks = [ask for ask, _answer in answers_to("no", line.seen.asks)]
+    asks = asks or [ask for ask, _answer in answers_to("no", now.asks) if ask.is_own]  # It may be typed ahead.
+    if line.ask_id is not None:
+        return any(ask.id == line.ask_id and ask.kind is Kind.LOBBY_WAIT for ask in line.seen.asks)
+    return all(ask.kind is Kind.LOBBY_WAIT for ask in asks)
 
 
 def _bid_limit(move: Command | Action, dialogue: Dialogue) -> int | None:

@@ -51,6 +51,11 @@ def join_requests() -> TokenBucket:
     return TokenBucket(per_second=1, burst=2 * MAX_APPLICANTS)
 
 
+def unasked_entries() -> TokenBucket:
+    """The times that a guest gets a seat in a lobby without being admitted anew."""
+    return TokenBucket(per_second=1 / 30, burst=6)
+
+
 def seat_requests() -> TokenBucket:
     return TokenBucket(per_second=1 / 20, burst=10)
 

@@ -92,8 +92,8 @@ class Home:
     def results_index(self) -> Path:
         return self.path / "results.cache"
 
-    def new_pending_seat(self, seat: PendingSeat, key: bytes) -> PendingFile:
-        return PendingFile.create(self._folder(self.lobbies.name), seat, key)
+    def new_pending_seat(self, seat: PendingSeat) -> PendingFile:
+        return PendingFile.create(self._folder(self.lobbies.name), seat)
 
     def check_path(self) -> None:
         """Raises StoreError if the path is of no use as a home. The folder need not exist yet."""

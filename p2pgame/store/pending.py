@@ -53,19 +53,19 @@ class PendingFile:
         self.seat: PendingSeat = _read(save.need("seat"))
 
     @classmethod
-    def create(cls, folder: Path, seat: PendingSeat, key: bytes) -> "PendingFile":
+    def create(cls, folder: Path, seat: PendingSeat) -> "PendingFile":
         for old in _paths(folder):
             with suppress(OSError):
                 if _changed_at(old) < time.time() - KEPT_FOR:
                     _remove(old)
-        path = folder / _file_name(seat.table, key)
+        path = folder / _file_name(seat.table, seat.key)
         with writing(path):
             return cls(Save.create(path, seat=pack(seat)))
 
     @classmethod
-    def find(cls, folder: Path, *tables: bytes) -> "PendingFile | None":
-        """Opens the latest seat that no other process holds, at the first of these tables that has one."""
-        return cls._open_first(path for table in tables for path in _paths(folder, table.hex()))
+    def find(cls, folder: Path, *seats: PendingSeat) -> "PendingFile | None":
+        """Opens the first of these seats that no other process holds."""
+        return cls._open_first(folder / _file_name(seat.table, seat.key) for seat in seats)
 
     @classmethod
     def find_in_game(cls, folder: Path, table: bytes, keys: Collection[bytes]) -> "PendingFile | None":

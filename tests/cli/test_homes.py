@@ -43,7 +43,7 @@ def test_the_longest_path_has_room_for_the_longest_file_name(tmp_path):
     home = Home(f"{tmp_path}/{'x' * 200}/".ljust(MAX_PATH, "y"))
     home.prepare()
     seat = PendingSeat(bytes(16), bytes(32), ("Ola",), bytes(32), Address("127.0.0.1", 1))
-    home.new_pending_seat(seat, bytes(32)).close()
+    home.new_pending_seat(seat).close()
     assert len(list(home.lobbies.glob("*.db"))) == 1
 
 

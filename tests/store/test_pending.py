@@ -18,13 +18,13 @@ SEAT = PendingSeat(bytes(16), bytes(32), ("Ola",), KEY, Address("127.0.0.1", 1))
 def test_an_approval_is_kept_unless_it_was_taken_back_or_the_guest_left(tmp_path, is_given, has_left):
     setup = Setup(load_rules("classic", ["salary=777"]), time_limit=60, extras=(Extras(cash=5),))
     approval = Approval(Terms.of([Seat("Kari", KEY, None), Seat("Robo", None, "buyer")], setup, KEY), is_given=True)
-    pending = PendingFile.create(tmp_path, SEAT, KEY)
+    pending = PendingFile.create(tmp_path, SEAT)
     assert pending.approval is None
     pending.update(SEAT, approval)
     pending.update(SEAT, Approval(approval.terms, is_given))
     pending.close(has_left=has_left)
 
-    found = PendingFile.find(tmp_path, SEAT.table)
+    found = PendingFile.find(tmp_path, SEAT)
     assert found.approval == (approval if is_given and not has_left else None)
     found.close()
 
@@ -32,7 +32,7 @@ def test_an_approval_is_kept_unless_it_was_taken_back_or_the_guest_left(tmp_path
 def test_a_new_run_takes_back_what_earlier_runs_approved(tmp_path):
     approval = Approval(Terms.of([Seat("Kari", KEY, None)], Setup(load_rules("classic")), KEY), is_given=True)
     seats = [replace(SEAT, table=bytes([number]) * 16, rematch_of=game) for number, game in enumerate("aab")]
-    crashed, resumed, of_another_game = files = [PendingFile.create(tmp_path, seat, KEY) for seat in seats]
+    crashed, resumed, of_another_game = files = [PendingFile.create(tmp_path, seat) for seat in seats]
     for pending in files:
         pending.update(pending.seat, approval)
     crashed.close()
@@ -41,7 +41,7 @@ def test_a_new_run_takes_back_what_earlier_runs_approved(tmp_path):
     take_back_approvals(tmp_path)
 
     resumed.close()
-    found = [PendingFile.find(tmp_path, seat.table) for seat in seats]
+    found = [PendingFile.find(tmp_path, seat) for seat in seats]
     assert [pending.approval for pending in found] == [None, approval, None]
     for pending in found:
         pending.close()

@@ -69,7 +69,8 @@ async def rematch(
                 raise launcher.sequel("resume", ending_comes_first(), game=save.path.stem, then="rematch")
 
     def see(listing: Listing) -> bool:
-        if not change:
+        has_chosen_another = change or (invitation and invitation.table != listing.table)
+        if not has_chosen_another:
             leave_if_the_others_are_at(listing)
         node.see_table(listing.sighting)
         return False

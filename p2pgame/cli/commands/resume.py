@@ -70,7 +70,7 @@ async def _lobby_to_return_to(launcher: Launcher, saves: list[SavedGame]) -> tup
     if not seats:
         return None, None
     if not unfinished:  # There is nothing else to resume, so the player may as well wait for the table.
-        return PendingFile.find(folder, *(seat.table for seat in seats)), None
+        return PendingFile.find(folder, *seats), None
     print(_("Looking for a table…"), file=sys.stderr)
     deadline, addresses = monotonic() + LOOK_FOR, [seat.address for seat in seats]
 
@@ -82,7 +82,7 @@ async def _lobby_to_return_to(launcher: Launcher, saves: list[SavedGame]) -> tup
     found = await find_table(launcher.interfaces, addresses, is_own_table, lambda: monotonic() < deadline)
     if found and found.game:
         return PendingFile.find_in_game(folder, found.table, found.first_keys), found
-    return (PendingFile.find(folder, found.table) if found else None), found
+    return PendingFile.find(folder, *(seat for seat in seats if found and seat.table == found.table)), found
 
 
 async def _look_for_missed_start(launcher: Launcher, node: Node, pending: Sequence[PendingSeat]) -> None:

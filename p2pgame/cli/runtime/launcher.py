@@ -282,7 +282,7 @@ class Launcher:
     ) -> None:
         seat = PendingSeat(table, identity.seed, names, opener, address, self.rematch_of)
         if table not in self._pending:
-            self._pending[table] = self.home.new_pending_seat(seat, identity.key)
+            self._pending[table] = self.home.new_pending_seat(seat)
         self._pending[table].update(seat, approval)
 
     def _remember_port(self) -> None:

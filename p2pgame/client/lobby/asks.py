@@ -111,7 +111,7 @@ def _waiting(sentences: list[str], answers: list[Answer]) -> Ask:
 
 def _not_yet(label: str) -> Answer:
     """Returns the answer that takes back a guest's `ready` or an opener's `start`."""
-    return Answer(label, Command("no"), ("no",), run=lambda call: call.node.wait())
+    return Answer(label, Command("no"), ("no",))
 
 
 def _approve(number: int, call: Call) -> None:

@@ -11,7 +11,7 @@ from p2pgame.node import frames
 from p2pgame.node.applicants import Applicants
 from p2pgame.node.context import Context
 from p2pgame.node.frames import Address, Applicant, Frame, Guest, JoinRequest, RejectReason, Room, TableInfo
-from p2pgame.node.limits import MAX_GUESTS
+from p2pgame.node.limits import MAX_GUESTS, TokenBucket, unasked_entries
 from p2pgame.node.lobby.room import lobby_status, names_in, with_clean_names
 from p2pgame.node.lobby.seats import Seats
 from p2pgame.node.notes import Notes
@@ -52,6 +52,7 @@ class Opener:
         self._requests: dict[bytes, JoinRequest] = {}  # What each applicant has asked for.
         self._joiners: dict[bytes, JoinRequest] = {}  # Those who are in, seated or watching.
         self._admitted: list[tuple[bytes, bool, bytes | None]] = []  # These may come back unasked, as they came.
+        self._entries: dict[bytes, TokenBucket] = {}  # By key, or old key. The latest to come is last.
         self.setup = seats.arrange()[1]
         self._packed_setup = pack_setup(self.setup)
         self._approval = approval or Approval(Terms(self.setup, ()), is_given=True)
@@ -242,11 +243,22 @@ class Opener:
         if request.wants_seat:
             must_ask = self.seats.must_ask(peer, request)
         was_admitted = (peer, request.wants_seat, request.rematch_pass) in self._admitted
-        if was_admitted or not must_ask or not self._fits(peer, request):
+        is_known = was_admitted or not must_ask
+        if not self._fits(peer, request) or (is_known and not self._comes_too_often(peer, request)):
             self._let_in(peer, request)
         elif applicant := self._applicants.add(peer, request, self._names_in_use()):
             self._requests[peer] = request
             self._outbox.notify(JoinRequested(applicant))
+
+    def _comes_too_often(self, peer: bytes, request: JoinRequest) -> bool:
+        """Whoever comes and goes faster than they can be removed would hold the table up, so they wait at the door."""
+        if self.seats.is_fixed or not request.wants_seat:
+            return False
+        guest = self.seats.old_key_of(peer, request) or peer
+        self._entries[guest] = self._entries.pop(guest, unasked_entries())
+        if len(self._entries) > MAX_GUESTS:
+            del self._entries[next(iter(self._entries))]
+        return not self._entries[guest].spend(self._context.now)
 
     def _let_in(self, key: bytes, request: JoinRequest) -> None:
         """Lets a party in if there is room for it, and otherwise turns it away."""

@@ -91,8 +91,12 @@ class Seats:
 
     # People coming and going.
 
+    def old_key_of(self, key: bytes, request: JoinRequest) -> bytes | None:
+        raw = request.rematch_pass or self._passes.get(key)
+        return self._rematch.old_keys([raw], self._table).get(key) if self._rematch and raw else None
+
     def fits(self, key: bytes, request: JoinRequest, me: bytes) -> bool:
-        old_key = self._old_key(key, request)
+        old_key = self.old_key_of(key, request)
         is_openers = key != me and self._rematch is not None and old_key == self._rematch.old_key
         if is_openers or (old_key is None and (request.rematch_pass or self.is_fixed)):
             return False
@@ -102,7 +106,7 @@ class Seats:
         return len(new_names) <= self.free + sum(self._may_give_up(place, old_key) for place in unused)
 
     def must_ask(self, key: bytes, request: JoinRequest) -> bool:
-        old_key = self._old_key(key, request)
+        old_key = self.old_key_of(key, request)
         if self._rematch and old_key:
             return old_key in self._rematch.convicted or old_key in self._removed
         return not self.setup.is_open
@@ -112,7 +116,7 @@ class Seats:
 
         A player who has started their program again takes over their own seats, with a pass for another new key.
         """
-        old_key = self._old_key(key, request)
+        old_key = self.old_key_of(key, request)
         kept, new_names, unused = self._match(key, request)
         for place in kept:
             place.key, place.old_key = key, old_key
@@ -195,10 +199,6 @@ class Seats:
             raise TableError(TableCode.NO_BOT)
         return bots[-1] if seat is None else self.places[seat]
 
-    def _old_key(self, key: bytes, request: JoinRequest) -> bytes | None:
-        raw = request.rematch_pass or self._passes.get(key)
-        return self._rematch.old_keys([raw], self._table).get(key) if self._rematch and raw else None
-
     def _match(self, key: bytes, request: JoinRequest) -> tuple[list[Place], list[str], list[Place]]:
         """Returns the seats that a party would keep, the names that need new ones, and the seats that it leaves."""
         unused = self._places_for(key, request)
@@ -221,7 +221,7 @@ class Seats:
 
         Someone who has changed computers has no pass for their seat. Once they are let in, their name gives it.
         """
-        old_key = self._old_key(key, request)
+        old_key = self.old_key_of(key, request)
         names = [] if self.is_fixed else [name_key(name) for name in request.names]
         return [
             place

@@ -62,7 +62,7 @@ def keeps_on_disk(laptop, folder):
     def keep(identity, table, names, opener, address, approval):
         seat = PendingSeat(table, identity.seed, names, opener, address)
         if not files:
-            files.append(PendingFile.create(folder, seat, identity.key))
+            files.append(PendingFile.create(folder, seat))
         files[0].update(seat, approval)
         laptop.party = names
 

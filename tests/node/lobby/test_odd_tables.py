@@ -502,5 +502,6 @@ def test_a_guest_who_knocks_many_times_changes_nobodys_readiness():
     for _ in range(40):
         world.connect(mock, opener)
         world.run(0.2)
+    opener.node.admit(mock.key)  # It has come so often that it waits at the door.
     opener.node.start()
     world.until(lambda: all(map(seated, (opener, guest, mock))), 3)
