@@ -16,116 +16,96 @@ from p2pgame.record.setup import Extras, Setup, pack_setup
 from p2pgame_protocol.charter import Charter
 from p2pgame_protocol.wire import pack
 from tests.client.harness import Client, Screen
-from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, rules
+from tests.node.lobby.computer import arguments, opens_a_lobby, run_now
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated
-from tests.node.lobby.test_between_runs import computer, handicaps, last_game, opens_a_lobby, run_now, starts_by_force  # noqa: F401
+from tests.node.lobby.test_between_runs import handicaps, starts_by_force
 from tests.node.lobby.test_going_back_unasked import says_yes_to_all, watches
-from tests.node.lobby.test_last_word import arguments, home  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
 from tests.node.lobby.test_who_is_heeded import all_sit, silent_mock
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
-
-
-@pytest.fixture
-def pc(home):  # noqa: F811
-    """B's computer, with the real commands and a real home."""
-    return home
-
-
-@pytest.fixture
-def terms(pc, last_game):  # noqa: F811
-    """A's terms for a rematch of a game that B's computer has finished, in which A had 1,000 extra."""
-    return last_game
-
 
 # The menu's "Play again".
 
 
-def plays_an_even_game(pc):
+def plays_an_even_game(computer):
     """A and B finish a later game, with no handicap. Returns A's terms for a rematch of it."""
-    opener = opens_a_lobby(pc.world, "A", "turn-limit=1")
-    guest = pc.types("join", opener)
+    opener = opens_a_lobby(computer.world, "A", "turn-limit=1")
+    guest = computer.types("join", opener)
     guest.node.ready(), opener.node.start()
     for laptop in opener, guest:
         laptop.set_options(autoplay="buyer", pace=0)
-    pc.world.until(lambda: all(each.playing and each.chain.is_over for each in (opener, guest)))
-    pc.world.run(3)
+    computer.world.until(lambda: all(each.playing and each.chain.is_over for each in (opener, guest)))
+    computer.world.run(3)
     latest = opener.node.rematch()
-    pc.stops(quits=True), opener.crash()
+    computer.stops(quits=True), opener.crash()
     return latest
 
 
-def play_again_in_the_menu(pc, *in_sight):
+def play_again_in_the_menu(computer, *in_sight):
     """Returns the menu's first choice to play again, while these laptops' tables are found."""
     finder = SimpleNamespace(
         tables=lambda: list(map(listing_of, in_sight)), mismatches=list, discovery=SimpleNamespace(failure=None)
     )
-    choices = Menu(Launcher(arguments(pc, "join")), None, is_named=True)._all(finder)
+    choices = Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)
     return next(choice for choice in choices if choice.label.startswith("Play again"))
 
 
-def chooses(pc, choice):
+def chooses(computer, choice):
     try:
         run_now(choice.value())
     except Sequel as sequel:
-        pc._run(sequel.command, sequel.arguments)
-    pc.world.run(10)
-    return pc.laptop
+        computer._run(sequel.command, sequel.arguments)
+    computer.world.run(10)
+    return computer.laptop
 
 
 @pytest.mark.parametrize("is_older", [False, True], ids=["control", "A's table is for the older game"])
-def test_play_again_in_the_menu_approves_no_game_that_it_does_not_name(pc, terms, is_older):
+def test_play_again_in_the_menu_approves_no_game_that_it_does_not_name(computer, last_game, is_older):
     """B has just finished an even game with A. Some time before that, they played one in which A had 1,000 extra."""
-    latest = plays_an_even_game(pc)
-    keeper = opens_at(pc.world, latest, "A", 1)
-    usual = play_again_in_the_menu(pc, keeper)
+    latest = plays_an_even_game(computer)
+    keeper = opens_at(computer.world, latest, "A", 1)
+    usual = play_again_in_the_menu(computer, keeper)
     if is_older:
         keeper.crash()
-        keeper = opens_at(pc.world, terms, "A", 1)
-    choice = play_again_in_the_menu(pc, keeper)
+        keeper = opens_at(computer.world, last_game, "A", 1)
+    choice = play_again_in_the_menu(computer, keeper)
     looks_the_same = (choice.label, list(choice.notes)) == (usual.label, list(usual.notes))
-    guest = chooses(pc, choice)
+    guest = chooses(computer, choice)
     assert is_older or seated(guest)
     assert not (looks_the_same and seated(guest) and handicaps(guest)), (
         f"B chose {choice.label!r} {choice.notes}, and signs for {handicaps(guest)}"
     )
 
 
-def test_the_command_rematch_is_not_drawn_to_an_older_games_table(pc, terms):
-    plays_an_even_game(pc)
-    keeper = opens_at(pc.world, terms, "A", 1)
-    pc.types("rematch")
-    guest = pc.looks_around(keeper)
-    pc.world.run(8)
+def test_the_command_rematch_is_not_drawn_to_an_older_games_table(computer, last_game):
+    plays_an_even_game(computer)
+    keeper = opens_at(computer.world, last_game, "A", 1)
+    computer.types("rematch")
+    guest = computer.looks_around(keeper)
+    computer.world.run(8)
     assert not seated(guest) and lobby(guest).is_opener
 
 
-def test_join_asks_about_an_older_games_table(pc, terms):
-    plays_an_even_game(pc)
-    guest = pc.types("join", opens_at(pc.world, terms, "A", 1))
-    pc.world.run(8)
+def test_join_asks_about_an_older_games_table(computer, last_game):
+    plays_an_even_game(computer)
+    guest = computer.types("join", opens_at(computer.world, last_game, "A", 1))
+    computer.world.run(8)
     assert not seated(guest) and lobby(guest).question
 
 
-def test_play_again_in_the_menu_approves_nothing_at_a_table_with_changes(pc, terms):
-    opener = changed_table(pc.world, terms)
+def test_play_again_in_the_menu_approves_nothing_at_a_table_with_changes(computer, last_game):
+    opener = changed_table(computer.world, last_game)
     opener.node.start()
-    guest = chooses(pc, play_again_in_the_menu(pc, opener))
+    guest = chooses(computer, play_again_in_the_menu(computer, opener))
     assert not seated(guest) and lobby(guest).question
 
 
 # A proven cheat's key from the finished game.
 
 
-def mock_with_the_old_key(world, terms, table):
+def mock_with_the_old_key(world, last_game, table):
     mock = world.add("Z")
-    mock.identity, mock.key = terms._identity, terms.old_key
+    mock.identity, mock.key = last_game._identity, last_game.old_key
     world.by_key[mock.key] = mock
     mock.is_honest, mock.tamper = False, lambda *_: []
     mock.boot(table).open(["Z"], Setup(rules("classic")))
@@ -233,20 +213,20 @@ def test_a_table_that_changed_its_kind_gets_no_signature_for_other_terms(again, 
 # A rematch that began while B's laptop was off, and whose other computers have changed since.
 
 
-def misses_the_start_of(pc, terms, kind):
+def misses_the_start_of(computer, last_game, kind):
     """B is ready, and loses power as A starts. A goes on with a stand-in for B."""
-    world = pc.world
+    world = computer.world
     if kind == "an ordinary game":
         opener = opens_a_lobby(world)
-        pc.types("join", opener).node.ready()
+        computer.types("join", opener).node.ready()
     else:
-        opener = opens_at(world, terms, "A", 1)
+        opener = opens_at(world, last_game, "A", 1)
         opener.node.wait()
-        guest = pc.types("rematch")
+        guest = computer.types("rematch")
         world.until(lambda: guest.key in opener.room.ready)
     world.run(1)
-    key = pc.laptop.key
-    pc.stops(quietly=True)
+    key = computer.laptop.key
+    computer.stops(quietly=True)
     opener.node.start() if kind == "an ordinary game" else opener.node.ready()
     world.run(8)
     assert key in opener.chain.seating.owners
@@ -265,51 +245,51 @@ def moves_to_a_spare(world, opener):
     return spare
 
 
-def joins_three_times(pc, contact):
+def joins_three_times(computer, contact):
     """B types `join` for the game under way, and says yes to what is asked. So does the player there."""
     for _ in range(3):
-        guest = pc.types("join", contact)
+        guest = computer.types("join", contact)
         if not guest.playing and lobby(guest) and lobby(guest).question:
             guest.node.ready()
-        says_yes_to_all(pc.world, contact, 8)
+        says_yes_to_all(computer.world, contact, 8)
         if guest.playing:
             break
         assert guest.told(notices.TurnedAway)[-1] == notices.TurnedAway(RejectReason.CLOSED)
-        pc.stops(error=CheckFailed("closed"))
+        computer.stops(error=CheckFailed("closed"))
     return guest
 
 
 @pytest.mark.parametrize("kind", ["an ordinary game", "a rematch"], ids=["control", "a rematch"])
-def test_a_guest_who_missed_the_start_gets_in_at_a_spare_computer(pc, terms, kind):
+def test_a_guest_who_missed_the_start_gets_in_at_a_spare_computer(computer, last_game, kind):
     """All are honest. A has moved to a spare, and switched the first laptop off (P6). The charter has B's seat."""
-    spare = moves_to_a_spare(pc.world, misses_the_start_of(pc, terms, kind))
-    guest = joins_three_times(pc, spare)
+    spare = moves_to_a_spare(computer.world, misses_the_start_of(computer, last_game, kind))
+    guest = joins_three_times(computer, spare)
     assert guest.playing, "each `join` ends with the table being called closed, while it is being played"
 
 
-def test_a_guest_who_missed_the_start_of_a_rematch_can_watch_at_a_spare_and_sit(pc, terms):
-    spare = moves_to_a_spare(pc.world, misses_the_start_of(pc, terms, "a rematch"))
-    guest = watches(pc, spare)
+def test_a_guest_who_missed_the_start_of_a_rematch_can_watch_at_a_spare_and_sit(computer, last_game):
+    spare = moves_to_a_spare(computer.world, misses_the_start_of(computer, last_game, "a rematch"))
+    guest = watches(computer, spare)
     guest.node.sit(1)
-    says_yes_to_all(pc.world, spare)
+    says_yes_to_all(computer.world, spare)
     assert seated(guest)
 
 
 @pytest.mark.parametrize("has_asked_anew", [False, True], ids=["control", "B has typed `rematch` since"])
-def test_a_guest_who_missed_the_start_of_a_changed_rematch_gets_in_at_a_newcomer(pc, terms, has_asked_anew):
+def test_a_guest_who_missed_the_start_of_a_changed_rematch_gets_in_at_a_newcomer(computer, last_game, has_asked_anew):
     """All are honest. N is new at A's changed table. B loses power as it starts, and A's laptop is then shut."""
-    world, opener = pc.world, changed_table(pc.world, terms)
+    world, opener = computer.world, changed_table(computer.world, last_game)
     newcomer = world.add("N")
     newcomer.boot(opener.node.table_id).join(["N"], opener.key, NOWHERE, None, wants_seat=True)
-    pc.types("join", opener).node.ready(), newcomer.node.ready()
+    computer.types("join", opener).node.ready(), newcomer.node.ready()
     world.run(1)
-    pc.stops(quietly=True), opener.node.start()
+    computer.stops(quietly=True), opener.node.start()
     world.run(5)
-    assert seated(newcomer) and pc.laptop.key in newcomer.chain.seating.owners
+    assert seated(newcomer) and computer.laptop.key in newcomer.chain.seating.owners
     opener.crash()
     if has_asked_anew:
-        pc.types("rematch"), pc.stops(quits=True)
-    guest = joins_three_times(pc, newcomer)
+        computer.types("rematch"), computer.stops(quits=True)
+    guest = joins_three_times(computer, newcomer)
     assert guest.playing, "each `join` ends with the table being called closed, while N waits there for B"
 
 
@@ -384,18 +364,18 @@ def test_yes_to_a_question_that_has_gone_takes_no_invitation(again, finished, tm
 # Other mishaps and mocks.
 
 
-def test_a_player_who_is_drawn_back_to_a_changed_game_can_decline_and_play_again(pc, terms):
+def test_a_player_who_is_drawn_back_to_a_changed_game_can_decline_and_play_again(computer, last_game):
     """B only looked at A's changed table. A's mock then starts it with B's key, on other terms."""
-    world, mock = pc.world, changed_table(pc.world, terms)
-    guest = pc.types("join", mock)
+    world, mock = computer.world, changed_table(computer.world, last_game)
+    guest = computer.types("join", mock)
     seats, setup = mock.room.seats, replace(mock.node.status.setup, time_limit=60)
     sends(world, mock, guest, TurnAway(RejectReason.CLOSED))
     guest.node.ready()
     starts_by_force(mock, seats, setup)
     world.until(lambda: guest.node.table_id == mock.node.table_id and lobby(guest) and lobby(guest).question)
-    pc.stops(quits=True)
-    pc.types("rematch")
-    guest = pc.looks_around(mock)
+    computer.stops(quits=True)
+    computer.types("rematch")
+    guest = computer.looks_around(mock)
     world.run(5)
     assert lobby(guest).is_opener and lobby(guest).is_waiting_rematch
 

@@ -13,18 +13,11 @@ from p2pgame.node.frames import JoinRequest, Ready, RejectReason, Start, TurnAwa
 from p2pgame.record.setup import Extras
 from p2pgame_protocol.charter import Seat
 from tests.client.harness import Client, Screen
-from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, rules
+from tests.node.lobby.computer import arguments, opens_a_lobby
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, have_begun, last_game, opens_a_lobby  # noqa: F401
-from tests.node.lobby.test_last_word import arguments, home  # noqa: F401
+from tests.node.lobby.test_between_runs import have_begun
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
 
 
 def knocks(world, opener, name, **options):
@@ -50,7 +43,7 @@ def last_word(client):
 
 
 @pytest.mark.parametrize("has_room", [True, False], ids=["control", "after resume"])
-def test_no_takes_a_stored_ready_back_before_the_opener_is_reached(computer, tmp_path, has_room):  # noqa: F811
+def test_no_takes_a_stored_ready_back_before_the_opener_is_reached(computer, tmp_path, has_room):
     """All are honest. B is ready, and its Wi-Fi drops as A starts. B changes their mind before it is back."""
     world = computer.world
     opener = opens_a_lobby(world)
@@ -270,26 +263,26 @@ def puts_the_rematch_away(pc, terms):
 
 
 @pytest.mark.parametrize("is_listed", [False, True], ids=["control", "the earlier rematch is still listed"])
-def test_join_comes_to_the_changed_table_that_was_chosen(home, last_game, is_listed):  # noqa: F811
+def test_join_comes_to_the_changed_table_that_was_chosen(computer, last_game, is_listed):
     """All are honest. They want other rules after all, so A opens a changed table in a new window, and B picks it."""
-    world, earlier = home.world, puts_the_rematch_away(home, last_game)
+    world, earlier = computer.world, puts_the_rematch_away(computer, last_game)
     opener = changed_table(world, last_game)
     opener.node.change_handicap(0, 0)
     arrivals = []
     for _ in range(3):
-        home.types("join", opener)
-        guest = home.looks_around(earlier if is_listed else opener)
+        computer.types("join", opener)
+        guest = computer.looks_around(earlier if is_listed else opener)
         world.run(2)
         arrivals.append("the game that B had quit" if guest.playing else "the chosen table")
-        home.stops(quits=True)
+        computer.stops(quits=True)
     assert "the chosen table" in arrivals, arrivals
 
 
-def test_rematch_with_change_and_then_yes_gets_past_an_earlier_rematch(home, last_game):  # noqa: F811
-    world, earlier = home.world, puts_the_rematch_away(home, last_game)
+def test_rematch_with_change_and_then_yes_gets_past_an_earlier_rematch(computer, last_game):
+    world, earlier = computer.world, puts_the_rematch_away(computer, last_game)
     opener = changed_table(world, last_game)
-    home._run("rematch", arguments(home, "rematch", "--change"))
-    guest = home.looks_around(earlier)
+    computer._run("rematch", arguments(computer, "rematch", "--change"))
+    guest = computer.looks_around(earlier)
     world.until(lambda: guest.node.status.invitations)
     guest.node.accept_invitation(opener.node.table_id)
     world.until(lambda: opener.room.has_seat(guest.key))
@@ -306,7 +299,7 @@ def loses_power(pc):
 
 
 @pytest.mark.parametrize("has_looked", [False, True], ids=["control", "a second window was quit"])
-def test_resume_comes_back_with_the_key_that_was_not_quit(computer, has_looked):  # noqa: F811
+def test_resume_comes_back_with_the_key_that_was_not_quit(computer, has_looked):
     """All are honest. B is ready, opens a second window by mistake and quits it, and loses power as A starts."""
     world = computer.world
     opener = opens_a_lobby(world)
@@ -327,7 +320,7 @@ def test_resume_comes_back_with_the_key_that_was_not_quit(computer, has_looked):
     assert seated(guest), f"B came back with the key that has the seat: {guest.key == first.key}"
 
 
-def test_no_outlasts_a_loss_of_power(computer):  # noqa: F811
+def test_no_outlasts_a_loss_of_power(computer):
     world = computer.world
     opener = opens_a_lobby(world)
     guest = computer.types("join", opener)
@@ -343,7 +336,7 @@ def test_no_outlasts_a_loss_of_power(computer):  # noqa: F811
     assert not seated(guest) and lobby(guest).question
 
 
-def test_another_lobby_takes_back_an_approval_that_a_loss_of_power_left(computer):  # noqa: F811
+def test_another_lobby_takes_back_an_approval_that_a_loss_of_power_left(computer):
     world = computer.world
     opener = opens_a_lobby(world)
     computer.types("join", opener).node.ready()

@@ -16,7 +16,6 @@ from tests.client.harness import Client
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, World, rules
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, last_game  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, misses_the_rematchs_start, sends, table_of
 
 
@@ -45,12 +44,6 @@ def finished(played):
 @pytest.fixture
 def family(played_with_a_child):
     return list(map(copy, played_with_a_child))
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
 
 
 def cash_of(laptop):
@@ -510,7 +503,7 @@ def test_a_guest_is_not_asked_at_the_door_again_after_another_guests_link_has_fl
 # A program, with the real commands.
 
 
-def says_yes_on_the_end_screen(computer, opener):  # noqa: F811
+def says_yes_on_the_end_screen(computer, opener):
     """Runs the command that `Launcher.play` leads on to, for someone who began with `--autoplay`."""
     args = parse_arguments(["--home", str(computer.folder), "rematch", "--name", "B", "--autoplay", "buyer"])
     args.invitation = Sighting(opener.node.table_id, opener.key, NOWHERE, opener.node.status.setup, None)
@@ -519,7 +512,7 @@ def says_yes_on_the_end_screen(computer, opener):  # noqa: F811
     return computer.laptop
 
 
-def test_yes_to_an_invitation_approves_nothing_for_one_who_ran_rematch_with_autoplay(computer, last_game):  # noqa: F811
+def test_yes_to_an_invitation_approves_nothing_for_one_who_ran_rematch_with_autoplay(computer, last_game):
     """S1 excepts only `join`. The same yes inside a running `rematch --autoplay` is followed by a question."""
     opener = changed_table(computer.world, last_game)
     opener.node.change_handicap(0, 9000)
@@ -528,7 +521,7 @@ def test_yes_to_an_invitation_approves_nothing_for_one_who_ran_rematch_with_auto
     assert not seated(guest), f"B signed for {cash_of(guest)}"
 
 
-def test_a_program_that_a_changed_table_let_go_approves_no_other_keepers_terms(computer, last_game):  # noqa: F811
+def test_a_program_that_a_changed_table_let_go_approves_no_other_keepers_terms(computer, last_game):
     """B's node drifts by itself to a table that is listed as the plain rematch. Nobody has chosen that one."""
     world = computer.world
     opener = changed_table(world, last_game)

@@ -28,10 +28,9 @@ from p2pgame.record.setup import Extras, Setup, pack_setup
 from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.wire import Malformed, pack
 from tests.client.harness import Client, Screen
-from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import World, rules
+from tests.node.lobby.computer import opens_a_lobby, run_now
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, last_game, opens_a_lobby, run_now  # noqa: F401
 from tests.node.lobby.test_last_word import has_been_at_a_rematch
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
 
@@ -41,12 +40,6 @@ def play(people, *settings, bots=()):
     table = world.seat(people, "turn-limit=1", *settings, bots=bots, autoplay="buyer", is_open=False)
     world.until(lambda: all(laptop.chain.is_over for laptop in table))
     return [laptop.node.rematch() for laptop in table]
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
 
 
 # A player who has chosen a lobby, and lands in a game under way.
@@ -79,7 +72,7 @@ def terms_signed(guest):
 
 
 @pytest.mark.parametrize("has_begun", [False, True], ids=["control", "it begins while B is on the way"])
-def test_following_an_opener_takes_no_seat_in_a_game_under_way(computer, monkeypatch, has_begun):  # noqa: F811
+def test_following_an_opener_takes_no_seat_in_a_game_under_way(computer, monkeypatch, has_begun):
     """B is in A's lobby and touches no key. A opens a new lobby, which has begun when B's program asks again."""
     world = computer.world
     opener = opens_a_lobby(world)
@@ -106,7 +99,7 @@ def test_following_an_opener_takes_no_seat_in_a_game_under_way(computer, monkeyp
 # The way back, from one run to the next.
 
 
-def test_a_strangers_charter_does_not_hold_each_later_rematch(computer, last_game):  # noqa: F811
+def test_a_strangers_charter_does_not_hold_each_later_rematch(computer, last_game):
     """B once waited at A's plain table, said no and quit. Z lists that table as begun, with a charter of its own."""
     world, mock = computer.world, has_been_at_a_rematch(computer, last_game)
     key = mock.node.table_info().first_keys[1]
@@ -128,7 +121,7 @@ def test_a_strangers_charter_does_not_hold_each_later_rematch(computer, last_gam
     assert len(held) <= 1, f"each `rematch` stayed at Z's charter. (Shows changes, warns of its sender): {held}"
 
 
-def test_resume_after_two_crashes_still_asks_about_a_changed_charter(computer):  # noqa: F811
+def test_resume_after_two_crashes_still_asks_about_a_changed_charter(computer):
     world, opener = computer.world, opens_a_lobby(computer.world)
     computer.types("join", opener).node.ready()
     world.run(1)
@@ -142,7 +135,7 @@ def test_resume_after_two_crashes_still_asks_about_a_changed_charter(computer): 
     assert not seated(computer.laptop)
 
 
-def test_resume_at_a_lobby_that_began_without_the_guest_only_watches(computer):  # noqa: F811
+def test_resume_at_a_lobby_that_began_without_the_guest_only_watches(computer):
     world, opener = computer.world, opens_a_lobby(computer.world, "A", "salary=777")
     computer.types("join", opener).node.ready()
     computer.stops()

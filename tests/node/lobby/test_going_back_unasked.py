@@ -21,31 +21,12 @@ from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, rules
+from tests.node.lobby.computer import arguments, opens_a_lobby, run_now
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, last_game, opens_a_lobby, run_now  # noqa: F401
-from tests.node.lobby.test_last_word import arguments, home  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, lists_a_game, sends, table_of
 from tests.node.seats import moves_to, says_yes
 
 REAL_PLAY = Launcher.play
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
-
-
-@pytest.fixture
-def pc(home):  # noqa: F811
-    """B's computer, with the real commands and a real home."""
-    return home
-
-
-@pytest.fixture
-def terms(pc, last_game):  # noqa: F811
-    """A's terms for a rematch of the game that B's computer has finished."""
-    return last_game
 
 
 def says_yes_to_all(world, opener, seconds=10):
@@ -62,11 +43,11 @@ def what_was_signed(guest):
     return f"it signs for a seat among {guest.history.names}, salary {setup.rules.switches.salary}, handicaps {cash}"
 
 
-def watches(pc, opener):
-    run_now(joining.join(Launcher(arguments(pc, "join")), listing_of(opener), watch=True))
-    says_yes_to_all(pc.world, opener, 3)
-    assert pc.laptop.playing and not seated(pc.laptop)
-    return pc.laptop
+def watches(computer, opener):
+    run_now(joining.join(Launcher(arguments(computer, "join")), listing_of(opener), watch=True))
+    says_yes_to_all(computer.world, opener, 3)
+    assert computer.laptop.playing and not seated(computer.laptop)
+    return computer.laptop
 
 
 def starts_on_other_terms(opener):
@@ -84,72 +65,72 @@ def lists_the_key(mock, key):
 
 
 @pytest.mark.parametrize("has_watched", [False, True], ids=["control", "B has watched"])
-def test_rematch_asks_for_no_seat_from_a_watchers_save(pc, terms, has_watched):
+def test_rematch_asks_for_no_seat_from_a_watchers_save(computer, last_game, has_watched):
     """B looked at A's changed table, and quit. A starts without B, and lists B's key among the first."""
-    opener = changed_table(pc.world, terms)
-    key = pc.types("join", opener).key
-    pc.stops(quits=True)
-    pc.world.run(1)
+    opener = changed_table(computer.world, last_game)
+    key = computer.types("join", opener).key
+    computer.stops(quits=True)
+    computer.world.run(1)
     opener.node.remove_guest(1)
     starts_on_other_terms(opener)
     if has_watched:
-        watches(pc, opener)
-        pc.stops(quits=True)
+        watches(computer, opener)
+        computer.stops(quits=True)
     lists_the_key(opener, key)
-    pc.types("rematch")
-    guest = pc.looks_around(opener)
-    says_yes_to_all(pc.world, opener)
+    computer.types("rematch")
+    guest = computer.looks_around(opener)
+    says_yes_to_all(computer.world, opener)
     assert not seated(guest), f"B typed only `rematch`, and {what_was_signed(guest)}"
 
 
 @pytest.mark.parametrize("has_watched", [False, True], ids=["control", "B has watched"])
-def test_resume_asks_for_no_seat_from_a_watchers_save(pc, has_watched):
+def test_resume_asks_for_no_seat_from_a_watchers_save(computer, has_watched):
     """B's window was closed in A's lobby before B was ready. Later B resumes a game with D, who is not there."""
-    world = pc.world
+    world = computer.world
     opener = opens_a_lobby(world)
-    key = pc.types("join", opener).key
-    pc.stops()
+    key = computer.types("join", opener).key
+    computer.stops()
     world.run(1)
     starts_on_other_terms(opener)
     if has_watched:
-        watches(pc, opener)
-        pc.stops(quits=True)
+        watches(computer, opener)
+        computer.stops(quits=True)
     other = opens_a_lobby(world, "D")
-    pc.types("join", other).node.ready()
+    computer.types("join", other).node.ready()
     other.node.start()
     world.run(2)
-    pc.stops(quits=True)
+    computer.stops(quits=True)
     other.crash()
     lists_the_key(opener, key)
-    assert pc.types("resume").chain.game != opener.chain.game
-    world.until(lambda: pc.laptop.status.waiting.has_met_nobody)
-    guest = pc.looks_around(opener)
+    assert computer.types("resume").chain.game != opener.chain.game
+    world.until(lambda: computer.laptop.status.waiting.has_met_nobody)
+    guest = computer.looks_around(opener)
     assert guest.node.table_id == opener.node.table_id
     says_yes_to_all(world, opener)
     assert guest.key not in opener.chain.seating.owners, f"B typed only `resume`, and {what_was_signed(guest)}"
 
 
-def second_window(pc, *words):
+def second_window(computer, *words):
     """Runs a command for C in the same home, and leaves B's window open."""
-    pc._run(words[0], parse_arguments(["--home", str(pc.folder), *words, "--name", "C"]))
-    pc.world.run(1)
-    return pc.laptop
+    computer._run(words[0], parse_arguments(["--home", str(computer.folder), *words, "--name", "C"]))
+    computer.world.run(1)
+    return computer.laptop
 
 
-def turns_to(pc, window):
-    pc.launcher, pc.laptop, pc._beside = window
+def turns_to(computer, window):
+    computer.launcher, computer.laptop, computer._beside = window
 
 
 @pytest.mark.parametrize("is_second", [False, True], ids=["control", "C's window opens after B has gone there"])
-def test_a_second_window_asks_for_no_seat_in_the_first_ones_changed_game(pc, is_second):
+def test_a_second_window_asks_for_no_seat_in_the_first_ones_changed_game(computer, is_second):
     """All are honest. B and C share a home. A and B start a changed table without C, who asked for the same again."""
-    world, windows = pc.world, []
+    world, windows = computer.world, []
     opener = opens_a_lobby(world, "A", "turn-limit=1")
-    pc.in_sight = [opener]
+    computer.in_sight = [opener]
     for name in "BC":
-        laptop = pc.types("join", opener) if name == "B" else second_window(pc, "join")
+        laptop = computer.types("join", opener) if name == "B" else second_window(computer, "join")
         laptop.node.ready()
-        windows.append((pc.launcher, laptop, None))
+        windows.append((computer.launcher, laptop, None))
     opener.node.start()
     table = [opener, *(window[1] for window in windows)]
     for laptop in table:
@@ -158,56 +139,56 @@ def test_a_second_window_asks_for_no_seat_in_the_first_ones_changed_game(pc, is_
     world.run(3)
     finished = opener.node.rematch()
     for window in windows:
-        turns_to(pc, window)
-        pc.stops(quits=True)
+        turns_to(computer, window)
+        computer.stops(quits=True)
     opener.crash()
 
     opener, windows = changed_table(world, finished), {}
     opener.node.change_rules(rules("classic", ("salary=777",)))
     opener.node.add_bot("buyer"), opener.node.remove_guest(2)
     for name in "BC" if is_second else "CB":
-        laptop = pc.types("join", opener) if name == "B" else second_window(pc, "rematch")
-        windows[name] = pc.launcher, laptop, pc._beside
+        laptop = computer.types("join", opener) if name == "B" else second_window(computer, "rematch")
+        windows[name] = computer.launcher, laptop, computer._beside
     windows["B"][1].node.ready(), opener.node.start()
     world.until(lambda: seated(windows["B"][1]))
-    turns_to(pc, windows["C"])
-    guest = pc.looks_around(opener)
+    turns_to(computer, windows["C"])
+    guest = computer.looks_around(opener)
     says_yes_to_all(world, opener)
     message = seated(guest) and what_was_signed(guest)
-    pc.stops()
-    turns_to(pc, windows["B"])
+    computer.stops()
+    turns_to(computer, windows["B"])
     assert not message, f"C typed only `rematch`, and {message}"
 
 
-def begins_the_rematch(pc, terms):
-    opener = opens_at(pc.world, terms, "A", 1)
-    guest = pc.types("rematch")
-    pc.world.until(lambda: seated(guest) and guest.chain.height > 1)
-    pc.world.run(2)
+def begins_the_rematch(computer, last_game):
+    opener = opens_at(computer.world, last_game, "A", 1)
+    guest = computer.types("rematch")
+    computer.world.until(lambda: seated(guest) and guest.chain.height > 1)
+    computer.world.run(2)
     return opener, guest
 
 
-def test_rematch_does_not_ask_for_a_seat_that_its_player_has_given_away(pc, terms):
+def test_rematch_does_not_ask_for_a_seat_that_its_player_has_given_away(computer, last_game):
     """All are honest. B gives the seat in the rematch to A's keyboard, quits, and later types `rematch --change`."""
-    opener, guest = begins_the_rematch(pc, terms)
-    moves_to(pc.world, opener, 1, guest)
-    pc.stops(quits=True)
-    pc._run("rematch", arguments(pc, "rematch", "--change"))
-    guest = pc.looks_around(opener)
-    says_yes_to_all(pc.world, opener)
+    opener, guest = begins_the_rematch(computer, last_game)
+    moves_to(computer.world, opener, 1, guest)
+    computer.stops(quits=True)
+    computer._run("rematch", arguments(computer, "rematch", "--change"))
+    guest = computer.looks_around(opener)
+    says_yes_to_all(computer.world, opener)
     assert not seated(guest), "B asked for a new table with changes, and has the seat that B gave away"
 
 
 # A listing that takes a player out of the rematch that they asked for.
 
 
-def where_three_rematches_end(pc, mock, *options):
+def where_three_rematches_end(computer, mock, *options):
     places = []
     for _ in range(3):
-        pc._run("rematch", arguments(pc, "rematch", *options))
-        places.append("an old game" if pc.looks_around(mock).playing else "the lobby")
-        pc.world.run(6)
-        pc.stops(quits=True)
+        computer._run("rematch", arguments(computer, "rematch", *options))
+        places.append("an old game" if computer.looks_around(mock).playing else "the lobby")
+        computer.world.run(6)
+        computer.stops(quits=True)
     return places
 
 
@@ -221,31 +202,31 @@ def a_stranger_lists(world, table, info):
 
 
 @pytest.mark.parametrize("options", [(), ("--change",)], ids=["plain", "with changes"])
-def test_a_strangers_listing_of_an_abandoned_rematch_does_not_hold_each_later_one(pc, terms, options):
+def test_a_strangers_listing_of_an_abandoned_rematch_does_not_hold_each_later_one(computer, last_game, options):
     """A and B gave their first rematch up. Z has no key of any game, and lists that table with another game's id."""
-    opener, _ = begins_the_rematch(pc, terms)
+    opener, _ = begins_the_rematch(computer, last_game)
     table = opener.node.table_id
-    pc.stops(quits=True)
+    computer.stops(quits=True)
     opener.crash()
-    mock = a_stranger_lists(pc.world, table, lambda _: TableInfo("A", 2, 0, None, bytes(32)))
-    places = where_three_rematches_end(pc, mock, *options)
+    mock = a_stranger_lists(computer.world, table, lambda _: TableInfo("A", 2, 0, None, bytes(32)))
+    places = where_three_rematches_end(computer, mock, *options)
     assert "the lobby" in places, f"each `rematch` ended in {places}"
 
 
-def leaves_a_later_game(pc, *settings):
-    other = opens_a_lobby(pc.world, "D", "salary=777", *settings)
-    pc.types("join", other).node.ready()
+def leaves_a_later_game(computer, *settings):
+    other = opens_a_lobby(computer.world, "D", "salary=777", *settings)
+    computer.types("join", other).node.ready()
     other.node.start()
-    pc.world.run(3)
-    assert seated(pc.laptop)
-    pc.stops(quits=True)
+    computer.world.run(3)
+    assert seated(computer.laptop)
+    computer.stops(quits=True)
     return other
 
 
 @pytest.mark.parametrize("names_it", [False, True], ids=["control", "the pass names B's unfinished game"])
-def test_a_strangers_pass_does_not_hold_each_later_rematch(pc, terms, names_it):
+def test_a_strangers_pass_does_not_hold_each_later_rematch(computer, last_game, names_it):
     """SPEC: "A lobby whose id is not its opener's is passed over." Z signs the pass itself. A game's id is public."""
-    other = leaves_a_later_game(pc)
+    other = leaves_a_later_game(computer)
     game = other.chain.game if names_it else bytes(32)
     other.crash()
 
@@ -253,13 +234,13 @@ def test_a_strangers_pass_does_not_hold_each_later_rematch(pc, terms, names_it):
         raw = mock.identity.seal("rematch", RematchPass(mock.key, game, mock.key, bytes(16))).raw
         return TableInfo("Z", 1, 0, pack_setup(Setup(rules("classic"), passes=(raw,))), None)
 
-    places = where_three_rematches_end(pc, a_stranger_lists(pc.world, bytes(16), info))
+    places = where_three_rematches_end(computer, a_stranger_lists(computer.world, bytes(16), info))
     assert "the lobby" in places, f"each `rematch` ended in {places}"
 
 
-def test_a_programs_rematch_of_a_named_game_signs_for_no_other_games_terms(pc, terms, monkeypatch):
+def test_a_programs_rematch_of_a_named_game_signs_for_no_other_games_terms(computer, last_game, monkeypatch):
     """All are honest. `rematch GAME --json` names A's game. D has ended a later one without B, and plays it again."""
-    world, other = pc.world, leaves_a_later_game(pc, "turn-limit=1")
+    world, other = computer.world, leaves_a_later_game(computer, "turn-limit=1")
     world.run(5)
     other.go_on()
     other.set_options(autoplay="buyer", pace=0)
@@ -277,30 +258,30 @@ def test_a_programs_rematch_of_a_named_game_signs_for_no_other_games_terms(pc, t
 
     monkeypatch.setattr(Launcher, "play", note)
     monkeypatch.setattr(Launcher, "_play", has_ended)
-    pc._run("rematch", arguments(pc, "rematch", short_id(terms.game), "--json"))
-    guest = pc.looks_around(keeper)
+    computer._run("rematch", arguments(computer, "rematch", short_id(last_game.game), "--json"))
+    guest = computer.looks_around(keeper)
     if guest.playing:  # It was taken to the ending. The program accepts that, and the command goes on as it does.
         world.until(lambda: guest.status.is_asked)
         guest.rejoin()
         world.until(lambda: guest.told(notices.Done))
         node = guest.node
-        pc.stops()
+        computer.stops()
         with pytest.raises(Sequel) as sequel:
-            run_now(REAL_PLAY(pc.launcher, node, then=played[-1].get("then")))
-        pc._run(sequel.value.command, sequel.value.arguments)
+            run_now(REAL_PLAY(computer.launcher, node, then=played[-1].get("then")))
+        computer._run(sequel.value.command, sequel.value.arguments)
     world.run(10)
-    assert not seated(pc.laptop), f"it asked to play A again, and {what_was_signed(pc.laptop)}"
+    assert not seated(computer.laptop), f"it asked to play A again, and {what_was_signed(computer.laptop)}"
 
 
 # Two games at one table.
 
 
-def signs_a_fellows_charter(pc):
+def signs_a_fellows_charter(computer):
     """B's link to A breaks as A starts. C's mock hands B the same terms and seats, with another piece."""
-    world = pc.world
+    world = computer.world
     opener, mock = opens_a_lobby(world), world.add("C")
     mock.boot(opener.node.table_id).join(["C"], opener.key, NOWHERE, None, wants_seat=True)
-    guest = pc.types("join", opener)
+    guest = computer.types("join", opener)
     guest.node.ready(), mock.node.ready()
     world.run(1)
     seats, setup = opener.room.seats, opener.node.status.setup.with_extras([Extras(piece=5)])
@@ -311,77 +292,79 @@ def signs_a_fellows_charter(pc):
     world.connect(mock, guest)
     hands_out(world, mock, seats, setup, guest)
     assert seated(guest) and guest.chain.game != opener.chain.game and guest.key in opener.chain.seating.owners
-    pc.stops(quits=True)
+    computer.stops(quits=True)
     mock.crash()
     world.heal()
     return opener
 
 
-def test_join_comes_to_the_game_that_is_listed_after_a_fellows_matching_charter(pc):
-    opener, reached = signs_a_fellows_charter(pc), []
+def test_join_comes_to_the_game_that_is_listed_after_a_fellows_matching_charter(computer):
+    opener, reached = signs_a_fellows_charter(computer), []
     for _ in range(3):
-        guest = pc.types("join", opener)
-        says_yes_to_all(pc.world, opener)
+        guest = computer.types("join", opener)
+        says_yes_to_all(computer.world, opener)
         reached.append(bool(guest.playing) and guest.chain.game == opener.chain.game)
-        pc.stops(quits=True)
+        computer.stops(quits=True)
     assert any(reached), "each `join` to A's game opened the mock's game, in which nobody else signs"
 
 
-def test_a_watcher_can_ask_for_their_seat_after_a_fellows_matching_charter(pc):
-    opener = signs_a_fellows_charter(pc)
-    guest = watches(pc, opener)
+def test_a_watcher_can_ask_for_their_seat_after_a_fellows_matching_charter(computer):
+    opener = signs_a_fellows_charter(computer)
+    guest = watches(computer, opener)
     guest.node.sit(2)
-    says_yes_to_all(pc.world, opener)
+    says_yes_to_all(computer.world, opener)
     assert seated(guest) and guest.chain.game == opener.chain.game
 
 
 # Commands, between runs.
 
 
-def test_rematch_asks_about_a_game_that_began_as_the_window_closed(pc, terms):
-    opener = changed_table(pc.world, terms)
+def test_rematch_asks_about_a_game_that_began_as_the_window_closed(computer, last_game):
+    opener = changed_table(computer.world, last_game)
     opener.node.change_time_limit(600)
-    pc.types("join", opener).node.ready()
-    pc.world.run(1)
-    pc.stops(quietly=True)
+    computer.types("join", opener).node.ready()
+    computer.world.run(1)
+    computer.stops(quietly=True)
     opener.node.start()
-    pc.types("rematch")
-    guest = pc.looks_around(opener)
-    pc.world.run(4)
+    computer.types("rematch")
+    guest = computer.looks_around(opener)
+    computer.world.run(4)
     assert not seated(guest)
     guest.node.ready()
     assert seated(guest)
 
 
-def test_watching_another_lobby_takes_an_approval_back(pc):
-    opener = opens_a_lobby(pc.world)
-    pc.types("join", opener).node.ready()
-    pc.world.run(1)
-    pc.stops(quietly=True)
+def test_watching_another_lobby_takes_an_approval_back(computer):
+    opener = opens_a_lobby(computer.world)
+    computer.types("join", opener).node.ready()
+    computer.world.run(1)
+    computer.stops(quietly=True)
     opener.node.start()
-    run_now(joining.join(Launcher(arguments(pc, "join")), listing_of(opens_a_lobby(pc.world, "D")), watch=True))
-    pc.stops()
-    guest = pc.types("join", opener)
-    pc.world.run(4)
+    run_now(
+        joining.join(Launcher(arguments(computer, "join")), listing_of(opens_a_lobby(computer.world, "D")), watch=True)
+    )
+    computer.stops()
+    guest = computer.types("join", opener)
+    computer.world.run(4)
     assert not seated(guest) and lobby(guest).question
 
 
-def test_no_at_ones_own_table_is_on_disk_before_the_power_goes(pc, terms):
-    opener = opens_at(pc.world, terms, "A", 1)
+def test_no_at_ones_own_table_is_on_disk_before_the_power_goes(computer, last_game):
+    opener = opens_at(computer.world, last_game, "A", 1)
     opener.node.wait()
-    guest = pc.types("rematch")
-    pc.world.until(lambda: guest.key in opener.room.ready)
+    guest = computer.types("rematch")
+    computer.world.until(lambda: guest.key in opener.room.ready)
     opener.node.quit()
-    pc.world.until(lambda: lobby(guest).is_opener)
+    computer.world.until(lambda: lobby(guest).is_opener)
     opener.crash()
     guest.node.wait()
-    for pending in pc.launcher._pending.values():
+    for pending in computer.launcher._pending.values():
         pending._save.close()
-    pc.launcher._rematch_lock.close()
+    computer.launcher._rematch_lock.close()
     guest.crash()
-    opens_at(pc.world, terms, "A", 1)
-    guest = pc.types("resume")
-    pc.world.run(8)
+    opens_at(computer.world, last_game, "A", 1)
+    guest = computer.types("resume")
+    computer.world.run(8)
     assert not seated(guest) and lobby(guest).question
 
 

@@ -6,9 +6,7 @@ from contextlib import suppress
 import pytest
 from msgspec.structs import replace
 
-from p2pgame.cli.arguments import parse_arguments
 from p2pgame.cli.runtime import joining
-from p2pgame.cli.runtime import launcher as launching
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.running import Sequel
 from p2pgame.client.lobby.changes import change_lines
@@ -22,16 +20,9 @@ from p2pgame_protocol.charter import Seat
 from tests.client.harness import Client, Screen
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, rules
+from tests.node.lobby.computer import arguments, opens_a_lobby, run_now
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, last_game, opens_a_lobby, run_now  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
-
 
 # `no`, as a player types it. docs/table.md: "`no` takes the approval back".
 
@@ -147,38 +138,19 @@ def test_a_second_yes_after_an_invitation_approves_no_unseen_table(again, finish
 # Where the command `rematch` goes by itself.
 
 
-@pytest.fixture
-def home(computer, monkeypatch):  # noqa: F811
-    """Adds what `Launcher._play` does for a saved game, and gives that game the simulated clock."""
-    adopt = Launcher.play
-
-    async def play(launcher, node, *, wants_seat=False, **options):
-        await adopt(launcher, node, **options)
-        if wants_seat and (playing := node.status.playing) and (names := launcher._names_without_seat(playing)):
-            node.sit_when_caught_up(names, launcher.wanted_seat)
-
-    monkeypatch.setattr(Launcher, "play", play)
-    monkeypatch.setattr("p2pgame.cli.runtime.saves.environment", launching.environment)
-    return computer
-
-
-def arguments(home, *words):
-    return parse_arguments(["--home", str(home.folder), *words, "--name", "B"])
-
-
 @pytest.mark.parametrize("has_watched", [False, True], ids=["control", "B has watched"])
-def test_rematch_takes_no_seat_in_a_game_that_was_only_watched(home, last_game, has_watched):  # noqa: F811
+def test_rematch_takes_no_seat_in_a_game_that_was_only_watched(computer, last_game, has_watched):
     """All are honest. B has looked in at D's game, and then asks to play A again. D lets in whoever asks."""
-    world = home.world
+    world = computer.world
     other = opens_a_lobby(world, "D", "salary=777")
     other.node.add_bot("buyer"), other.node.start()
     if has_watched:
-        run_now(joining.join(Launcher(arguments(home, "join")), listing_of(other), watch=True))
-        world.until(lambda: home.laptop.playing)
+        run_now(joining.join(Launcher(arguments(computer, "join")), listing_of(other), watch=True))
+        world.until(lambda: computer.laptop.playing)
         world.run(2)
-        home.stops(quits=True)
-    home.types("rematch")
-    guest = home.looks_around(other)
+        computer.stops(quits=True)
+    computer.types("rematch")
+    guest = computer.looks_around(other)
     for _ in range(6):
         world.run(2)
         for applicant in other.node.status.applicants:
@@ -186,30 +158,30 @@ def test_rematch_takes_no_seat_in_a_game_that_was_only_watched(home, last_game, 
     assert not seated(guest), f"B signs for a seat with a salary of {guest.genesis.setup.rules.switches.salary}"
 
 
-def test_rematch_does_not_leave_for_another_unfinished_game(home, last_game):  # noqa: F811
+def test_rematch_does_not_leave_for_another_unfinished_game(computer, last_game):
     """All are honest. B has put D's game away, and asks to play A again. D's window is still open."""
-    world = home.world
+    world = computer.world
     other = opens_a_lobby(world, "D", "salary=777")
-    home.types("join", other).node.ready()
+    computer.types("join", other).node.ready()
     other.node.start()
-    world.until(lambda: seated(home.laptop))
+    world.until(lambda: seated(computer.laptop))
     world.run(2)
-    home.stops(quits=True)
-    home.types("rematch")
-    guest = home.looks_around(other)
+    computer.stops(quits=True)
+    computer.types("rematch")
+    guest = computer.looks_around(other)
     assert guest.node.table_id != other.node.table_id, "B asked for a rematch with A, and is in D's game"
 
 
-def has_been_at_a_rematch(home, terms):
+def has_been_at_a_rematch(computer, terms):
     """B waits at A's plain table, says no, and quits. A quits too. Returns a mock that lists it as started."""
-    world = home.world
+    world = computer.world
     opener = opens_at(world, terms, "A", 1)
     opener.node.wait()
-    guest = home.types("rematch")
+    guest = computer.types("rematch")
     world.until(lambda: guest.key in opener.room.ready)
     table, keys = opener.node.table_id, (opener.key, guest.key)  # Both are in the lobby's listing.
     guest.node.wait()
-    home.stops(quits=True)
+    computer.stops(quits=True)
     opener.crash()
     mock = world.add("Z")
     mock.is_honest, mock.tamper = False, lambda *_: []
@@ -218,42 +190,42 @@ def has_been_at_a_rematch(home, terms):
     return mock
 
 
-def test_a_silent_listing_does_not_end_each_later_rematch(home, last_game):  # noqa: F811
+def test_a_silent_listing_does_not_end_each_later_rematch(computer, last_game):
     """The first run cannot tell it from a game that has begun with B's seat."""
-    mock, endings = has_been_at_a_rematch(home, last_game), []
+    mock, endings = has_been_at_a_rematch(computer, last_game), []
     for _ in range(3):
-        home.types("rematch")
-        guest = home.looks_around(mock)
-        home.world.run(7)
+        computer.types("rematch")
+        guest = computer.looks_around(mock)
+        computer.world.run(7)
         endings += [notice.why for notice in guest.told(notices.TurnedAway)[:1]]  # A session ends at this notice.
         error = CheckFailed("closed") if guest.told(notices.TurnedAway) else None
         guest.notices.clear()
-        home.stops(quits=not error, error=error)
+        computer.stops(quits=not error, error=error)
     assert len(endings) == 1, f"each `rematch` ended with {endings}"
 
 
-def test_a_programs_rematch_approves_no_lobby_that_answers_at_a_listed_address(home, last_game):  # noqa: F811
+def test_a_programs_rematch_approves_no_lobby_that_answers_at_a_listed_address(computer, last_game):
     """By the time that B goes there, the mock shows an ordinary lobby."""
-    world, mock = home.world, has_been_at_a_rematch(home, last_game)
-    home._run("rematch", arguments(home, "rematch", "--autoplay", "buyer"))
-    home.in_sight = [mock]
+    world, mock = computer.world, has_been_at_a_rematch(computer, last_game)
+    computer._run("rematch", arguments(computer, "rematch", "--autoplay", "buyer"))
+    computer.in_sight = [mock]
     try:
-        run_now(home._beside())
+        run_now(computer._beside())
     except Sequel as sequel:
-        home.stops()
+        computer.stops()
         mock.crash()
         mock = opens_a_lobby(world, "Z", "salary=777")
         mock.node.change_handicap(0, 1000)
-        home.in_sight = [mock]
-        home._run(sequel.command, sequel.arguments)
+        computer.in_sight = [mock]
+        computer._run(sequel.command, sequel.arguments)
     world.run(2)
-    assert not mock.room.has_seat(home.laptop.key)
+    assert not mock.room.has_seat(computer.laptop.key)
 
 
-def test_rematch_with_change_is_not_drawn_to_a_listed_game(home, last_game):  # noqa: F811
-    mock = has_been_at_a_rematch(home, last_game)
-    home._run("rematch", arguments(home, "rematch", "--change"))
-    assert lobby(home.looks_around(mock)).is_opener
+def test_rematch_with_change_is_not_drawn_to_a_listed_game(computer, last_game):
+    mock = has_been_at_a_rematch(computer, last_game)
+    computer._run("rematch", arguments(computer, "rematch", "--change"))
+    assert lobby(computer.looks_around(mock)).is_opener
 
 
 # A key that has been let in once, and comes back with something else.

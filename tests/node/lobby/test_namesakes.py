@@ -20,12 +20,6 @@ from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, ta
 
 
 @pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
-
-
-@pytest.fixture
 def unlisted(monkeypatch):
     """Nobody reads listings here, since the harness stops at one that has too many seats."""
     monkeypatch.setattr(RematchWorld, "_look", lambda _: None)

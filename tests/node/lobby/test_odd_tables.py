@@ -17,13 +17,7 @@ from tests.client.harness import Client, Screen
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, rules
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, last_game  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
-
-
-@pytest.fixture
-def world():
-    return RematchWorld()
 
 
 def begins(mock, seats, setup):

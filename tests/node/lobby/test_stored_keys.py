@@ -14,8 +14,8 @@ from p2pgame.record.setup import Extras
 from p2pgame_protocol.charter import Seat
 from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
-from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, rules
+from tests.node.lobby.computer import opens_a_lobby
 from tests.node.lobby.tables import (
     comes_from_the_end_screen,
     hands_out,
@@ -26,17 +26,7 @@ from tests.node.lobby.tables import (
     shows,
     without,
 )
-from tests.node.lobby.test_between_runs import computer, last_game, opens_a_lobby  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, lists_a_game, sends, table_of
-
-# ruff: noqa: F811
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
-
 
 # Keys that earlier runs have left behind. All are honest.
 

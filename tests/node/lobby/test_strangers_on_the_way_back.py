@@ -16,10 +16,10 @@ from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import pack
 from tests.client.harness import Client, Screen
-from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, World, rules
+from tests.node.lobby.computer import opens_a_lobby
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, seated
-from tests.node.lobby.test_between_runs import computer, opens_a_lobby, starts_by_force  # noqa: F401
+from tests.node.lobby.test_between_runs import starts_by_force
 from tests.node.lobby.test_going_back_unasked import (
     leaves_a_later_game,
     lists_the_key,
@@ -27,7 +27,6 @@ from tests.node.lobby.test_going_back_unasked import (
     starts_on_other_terms,
     what_was_signed,
 )
-from tests.node.lobby.test_last_word import home  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
 from tests.node.lobby.test_who_is_heeded import (
     PROGRAM,
@@ -40,18 +39,6 @@ from tests.node.lobby.test_who_is_heeded import (
     silent_mock,
     unfair_terms,
 )
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
-
-
-@pytest.fixture
-def pc(home):  # noqa: F811
-    """B's computer, with the real commands and a real home."""
-    return home
 
 
 @pytest.fixture(scope="module")
@@ -83,63 +70,63 @@ def plays_under_the_id(world, table, key):
     return mock
 
 
-def has_missed_the_start(pc, *options):
+def has_missed_the_start(computer, *options):
     """B has an unfinished game with D. B is ready at A's table, and loses power as that starts."""
-    leaves_a_later_game(pc).crash()
-    opener = opens_a_lobby(pc.world)
-    guest = runs(pc, "join", *options, sees=opener)
-    says_ready(pc.world, guest)
-    pc.stops(quietly=True)
+    leaves_a_later_game(computer).crash()
+    opener = opens_a_lobby(computer.world)
+    guest = runs(computer, "join", *options, sees=opener)
+    says_ready(computer.world, guest)
+    computer.stops(quietly=True)
     opener.node.start()
-    pc.world.run(5)
+    computer.world.run(5)
     assert guest.key in opener.chain.seating.owners
     return opener, guest
 
 
 @pytest.mark.parametrize("command", ["resume", "join"])
 @pytest.mark.parametrize("is_mock", [False, True], ids=["control", "a stranger answers first"])
-def test_a_strangers_charter_without_a_seat_does_not_cost_the_stored_key(pc, command, is_mock):
+def test_a_strangers_charter_without_a_seat_does_not_cost_the_stored_key(computer, command, is_mock):
     """Rule 5 lets only the opener's charter make a guest watch. Rule 6: "It keeps its key whatever the answer is"."""
-    world = pc.world
-    opener, first = has_missed_the_start(pc)
+    world = computer.world
+    opener, first = has_missed_the_start(computer)
     if is_mock:
         mock = plays_under_the_id(world, opener.node.table_id, first.key)
         world.block([opener], [first, mock])
-        runs(pc, "resume", sees=mock)
+        runs(computer, "resume", sees=mock)
         says_yes_to_all(world, mock, 2)
-        pc.stops()
+        computer.stops()
         mock.crash()
         world.heal()
-    stored = [seat.key for seat in seats_to_return_to(pc.launcher.home.lobbies, even_if_left=True)]
-    guest = runs(pc, command, sees=opener)
+    stored = [seat.key for seat in seats_to_return_to(computer.launcher.home.lobbies, even_if_left=True)]
+    guest = runs(computer, command, sees=opener)
     says_ready(world, *filter(lobby, [guest]))
     assert seated(guest) and guest.chain.game == opener.chain.game, f"the key is still stored: {first.key in stored}"
 
 
 @pytest.mark.parametrize("way", ["at once", "from the saved game"])
 @pytest.mark.parametrize("options", [(), PROGRAM], ids=["control", "a program"])
-def test_resume_takes_no_seat_in_a_strangers_game(pc, options, way):
+def test_resume_takes_no_seat_in_a_strangers_game(computer, options, way):
     """SPEC: "A command that leaves for another game by itself ... asks for no seat". A's lobby is still open."""
-    world = pc.world
-    opener, key = has_lost_touch_with_a_lobby(pc, *options)
+    world = computer.world
+    opener, key = has_lost_touch_with_a_lobby(computer, *options)
     mock = plays_under_the_id(world, opener.node.table_id, key)
-    world.block([opener], [mock, pc.laptop])
-    guest = runs(pc, "resume", *options, sees=mock if way == "at once" else None)
+    world.block([opener], [mock, computer.laptop])
+    guest = runs(computer, "resume", *options, sees=mock if way == "at once" else None)
     if way != "at once":
         world.until(lambda: guest.status.waiting.has_met_nobody)
-        guest = pc.looks_around(mock)
+        guest = computer.looks_around(mock)
     says_yes_to_all(world, mock, 6)
     assert key not in mock.chain.seating.owners, f"B typed only `resume`, and {what_was_signed(guest)}"
 
 
 @pytest.mark.parametrize("says_no", [False, True], ids=["control", "B had said no"])
-def test_a_stranger_is_not_put_to_a_guest_as_the_opener(pc, says_no):
+def test_a_stranger_is_not_put_to_a_guest_as_the_opener(computer, says_no):
     """B has seen A's key behind "A", and has that key stored as the opener's. Z's charter has its own key there."""
-    opener, key = has_lost_touch_with_a_lobby(pc, says_no=says_no)
-    mock = silent_mock(pc.world, opener.node.table_id)
+    opener, key = has_lost_touch_with_a_lobby(computer, says_no=says_no)
+    mock = silent_mock(computer.world, opener.node.table_id)
     charter = lists_as_started(mock, [Seat("A", mock.key, None), Seat("B", key, None)], opener.node.status.setup)
-    guest = runs(pc, "resume", sees=mock)
-    sends(pc.world, mock, guest, Welcome(charter))
+    guest = runs(computer, "resume", sees=mock)
+    sends(computer.world, mock, guest, Welcome(charter))
     question = lobby(guest) and lobby(guest).question
     assert not (guest.key == key and seated(guest))
     assert not question or question.changes or question.is_from_fellow_guest, (
@@ -147,83 +134,83 @@ def test_a_stranger_is_not_put_to_a_guest_as_the_opener(pc, says_no):
     )
 
 
-def turns_a_strangers_game_down(pc, *, says_no):
+def turns_a_strangers_game_down(computer, *, says_no):
     """`resume` finds Z's listing of A's table, and B is asked about Z's charter. Then B's window is closed."""
-    opener, key = has_lost_touch_with_a_lobby(pc)
-    mock = silent_mock(pc.world, opener.node.table_id)
+    opener, key = has_lost_touch_with_a_lobby(computer)
+    mock = silent_mock(computer.world, opener.node.table_id)
     charter = lists_as_started(mock, [Seat("A", mock.key, None), Seat("B", key, None)], unfair_terms())
-    guest = runs(pc, "resume", sees=mock)
-    sends(pc.world, mock, guest, Welcome(charter))
+    guest = runs(computer, "resume", sees=mock)
+    sends(computer.world, mock, guest, Welcome(charter))
     assert not seated(guest)
     if says_no:
         guest.node.wait()
-    pc.stops()
+    computer.stops()
     return opener, key, mock, charter
 
 
 @pytest.mark.parametrize("says_no", [False, True], ids=["control", "B says no"])
-def test_no_to_a_strangers_charter_leaves_the_way_back_to_the_opener(pc, says_no):
-    opener, key, mock, _ = turns_a_strangers_game_down(pc, says_no=says_no)
+def test_no_to_a_strangers_charter_leaves_the_way_back_to_the_opener(computer, says_no):
+    opener, key, mock, _ = turns_a_strangers_game_down(computer, says_no=says_no)
     mock.crash()
-    [seat] = seats_to_return_to(pc.launcher.home.lobbies)
-    runs(pc, "resume", sees=opener)
+    [seat] = seats_to_return_to(computer.launcher.home.lobbies)
+    runs(computer, "resume", sees=opener)
     assert opener.room.has_seat(key), f"the stranger is stored as the opener: {seat.opener == mock.key}"
 
 
 @pytest.mark.parametrize("says_no", [False, True], ids=["control", "B says no"])
-def test_no_to_a_strangers_charter_does_not_make_a_program_sign_it(pc, says_no):
+def test_no_to_a_strangers_charter_does_not_make_a_program_sign_it(computer, says_no):
     """A program approves what the opener sets. Z is not the opener, and this is the charter that B has refused."""
-    _, key, mock, charter = turns_a_strangers_game_down(pc, says_no=says_no)
-    guest = runs(pc, "resume", *PROGRAM, sees=mock)
-    sends(pc.world, mock, guest, Welcome(charter))
+    _, key, mock, charter = turns_a_strangers_game_down(computer, says_no=says_no)
+    guest = runs(computer, "resume", *PROGRAM, sees=mock)
+    sends(computer.world, mock, guest, Welcome(charter))
     assert not (guest.key == key and seated(guest)), what_was_signed(guest)
 
 
 @pytest.mark.parametrize("says_no", [False, True], ids=["control", "B says no"])
-def test_no_to_a_strangers_charter_does_not_make_its_rooms_count(pc, says_no):
+def test_no_to_a_strangers_charter_does_not_make_its_rooms_count(computer, says_no):
     """SPEC: "A guest heeds a `room` from the opener alone"."""
-    opener, key, mock, _ = turns_a_strangers_game_down(pc, says_no=says_no)
+    opener, key, mock, _ = turns_a_strangers_game_down(computer, says_no=says_no)
     mock.crash()
     mock.tamper = None
     mock.boot(opener.node.table_id).open(["Z"], unfair_terms())
-    guest = runs(pc, "resume", sees=mock)
+    guest = runs(computer, "resume", sees=mock)
     assert not mock.room.has_seat(key), f"B sits in the lobby of {lobby(guest).opener}"
 
 
-def test_a_strangers_lobby_does_not_cost_the_way_back_to_a_started_game(pc):
-    opener, first = has_missed_the_start(pc)
-    mock = lists_a_lobby_at(pc.world, opener.node.table_id)
-    pc.world.block([opener], [first, mock])
-    runs(pc, "resume", sees=mock)
-    pc.stops()
+def test_a_strangers_lobby_does_not_cost_the_way_back_to_a_started_game(computer):
+    opener, first = has_missed_the_start(computer)
+    mock = lists_a_lobby_at(computer.world, opener.node.table_id)
+    computer.world.block([opener], [first, mock])
+    runs(computer, "resume", sees=mock)
+    computer.stops()
     mock.crash()
-    pc.world.heal()
-    all_sit(pc.world, opener, runs(pc, "join", sees=opener))
+    computer.world.heal()
+    all_sit(computer.world, opener, runs(computer, "join", sees=opener))
 
 
-def test_a_strangers_turn_away_leaves_the_key_for_join(pc):
-    opener, first = has_missed_the_start(pc)
-    mock = silent_mock(pc.world, opener.node.table_id)
+def test_a_strangers_turn_away_leaves_the_key_for_join(computer):
+    opener, first = has_missed_the_start(computer)
+    mock = silent_mock(computer.world, opener.node.table_id)
     lists_as_started(mock, [Seat("A", mock.key, None), Seat("B", first.key, None)], unfair_terms())
-    pc.world.block([opener], [first, mock])
-    guest = runs(pc, "resume", sees=mock)
-    sends(pc.world, mock, guest, TurnAway(RejectReason.DENIED))
-    pc.stops(error=CheckFailed("denied") if guest.told(notices.TurnedAway) else None)
+    computer.world.block([opener], [first, mock])
+    guest = runs(computer, "resume", sees=mock)
+    sends(computer.world, mock, guest, TurnAway(RejectReason.DENIED))
+    computer.stops(error=CheckFailed("denied") if guest.told(notices.TurnedAway) else None)
     mock.crash()
-    pc.world.heal()
-    all_sit(pc.world, opener, runs(pc, "join", sees=opener))
+    computer.world.heal()
+    all_sit(computer.world, opener, runs(computer, "join", sees=opener))
 
 
-def test_a_guest_comes_back_at_a_fellow_when_the_opener_has_gone(pc):
-    world = pc.world
+def test_a_guest_comes_back_at_a_fellow_when_the_opener_has_gone(computer):
+    world = computer.world
     opener, other = opens_a_lobby(world), world.add("C")
     other.boot(opener.node.table_id).join(["C"], opener.key, NOWHERE, None, wants_seat=True)
-    says_ready(world, runs(pc, "join", sees=opener), other)
-    pc.stops(quietly=True)
+    says_ready(world, runs(computer, "join", sees=opener), other)
+    computer.stops(quietly=True)
     opener.node.start()
     world.until(lambda: seated(other))
     opener.crash()
-    all_sit(world, other, runs(pc, "join", sees=other))
+    all_sit(world, other, runs(computer, "join", sees=other))
 
 
 # A pass is not signed by the key that it names.

@@ -14,16 +14,10 @@ from p2pgame_protocol.charter import Charter, Seat
 from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
 from tests.cluster.lobby import LobbyWorld
-from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE, rules
+from tests.node.lobby.computer import opens_a_lobby
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, misses_the_start, opens_a_lobby  # noqa: F401
-
-
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
+from tests.node.lobby.test_between_runs import misses_the_start
 
 
 def asks_again(world, terms, name, number):
@@ -206,7 +200,7 @@ def test_the_last_to_come_to_a_rematch_can_hand_over_the_charter(world, finished
 
 
 @pytest.mark.parametrize("command", ["join", "resume"])
-def test_a_guest_who_lost_power_at_the_start_comes_back_after_the_opener_has_gone(computer, command):  # noqa: F811
+def test_a_guest_who_lost_power_at_the_start_comes_back_after_the_opener_has_gone(computer, command):
     """All are honest. C had a seat in the last room that B saw, and C's key is in B's stored approval."""
     world = computer.world
     opener, third = opens_a_lobby(world), world.add("C")
@@ -222,7 +216,7 @@ def test_a_guest_who_lost_power_at_the_start_comes_back_after_the_opener_has_gon
 
 
 @pytest.mark.parametrize("seconds", [10, 35], ids=["control", "35 seconds"])
-def test_a_lost_link_on_the_way_back_does_not_delete_the_key_of_a_seat(computer, tmp_path, seconds):  # noqa: F811
+def test_a_lost_link_on_the_way_back_does_not_delete_the_key_of_a_seat(computer, tmp_path, seconds):
     """All are honest. B missed the start, types `join`, and loses the Wi-Fi before the charter has come."""
     world = computer.world
     opener = opens_a_lobby(world)

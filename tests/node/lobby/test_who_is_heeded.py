@@ -18,39 +18,20 @@ from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import World, rules
+from tests.node.lobby.computer import arguments, opens_a_lobby
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated, shows
-from tests.node.lobby.test_between_runs import computer, last_game, opens_a_lobby  # noqa: F401
 from tests.node.lobby.test_going_back_unasked import leaves_a_later_game, what_was_signed
-from tests.node.lobby.test_last_word import arguments, home  # noqa: F401
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
 from tests.node.seats import spare_asks
 
 PROGRAM = ("--autoplay", "buyer")
 
 
-@pytest.fixture
-def world():
-    """The referee checks S1 here."""
-    return RematchWorld()
-
-
-@pytest.fixture
-def pc(home):  # noqa: F811
-    """B's computer, with the real commands and a real home."""
-    return home
-
-
-@pytest.fixture
-def terms(pc, last_game):  # noqa: F811
-    """A's terms for a rematch of the game that B's computer has finished."""
-    return last_game
-
-
-def runs(pc, *words, sees=None):
-    pc.in_sight = [sees] if sees else []
-    pc._run(words[0], arguments(pc, *words))
-    pc.world.run(3)
-    return pc.laptop
+def runs(computer, *words, sees=None):
+    computer.in_sight = [sees] if sees else []
+    computer._run(words[0], arguments(computer, *words))
+    computer.world.run(3)
+    return computer.laptop
 
 
 def says_ready(world, *laptops):
@@ -87,12 +68,12 @@ def unfair_terms():
 # `rematch` leaves for a lobby because of one pass, and `join` then reads another.
 
 
-def lists_two_passes(pc, first, *, is_revised=False):
+def lists_two_passes(computer, first, *, is_revised=False):
     """D has played a game with B that is not finished. Its mock opens a lobby on terms of its own."""
-    other = leaves_a_later_game(pc)
+    other = leaves_a_later_game(computer)
     later = other.chain.game
     other.crash()
-    mock = pc.world.add("D")
+    mock = computer.world.add("D")
     mock.is_honest, table = False, table_of_key(mock.key, bytes(16))
     games = [first or later, later]
     passes = tuple(other.identity.seal("rematch", RematchPass(other.key, game, mock.key, table)).raw for game in games)
@@ -104,49 +85,49 @@ def lists_two_passes(pc, first, *, is_revised=False):
 
 
 @pytest.mark.parametrize("first", [None, bytes(32)], ids=["control", "the first pass names no game of B's"])
-def test_a_programs_rematch_signs_for_no_lobby_that_lists_two_passes(pc, terms, first):
+def test_a_programs_rematch_signs_for_no_lobby_that_lists_two_passes(computer, last_game, first):
     """SPEC: a program approves whatever the opener sends, but "one that has asked for a rematch does neither"."""
-    mock = lists_two_passes(pc, first)
-    runs(pc, "rematch", *PROGRAM)
-    guest = pc.looks_around(mock)
-    pc.world.run(5)
+    mock = lists_two_passes(computer, first)
+    runs(computer, "rematch", *PROGRAM)
+    guest = computer.looks_around(mock)
+    computer.world.run(5)
     has_signed = seated(guest) and guest.genesis.charter.table == mock.node.table_id
     assert not has_signed, f"B asked to play A again, and {what_was_signed(guest)}"
 
 
-def test_a_programs_rematch_accepts_no_invitation_that_lists_two_passes(pc, terms):
+def test_a_programs_rematch_accepts_no_invitation_that_lists_two_passes(computer, last_game):
     """The first pass names the game with A, in which D had no part. D's mock seats anyone, whatever their pass."""
-    mock = lists_two_passes(pc, terms.game, is_revised=True)
+    mock = lists_two_passes(computer, last_game.game, is_revised=True)
     mock.stage.seats.fits = lambda *_: True
-    runs(pc, "rematch", *PROGRAM)
-    guest = pc.looks_around(mock)
-    pc.world.run(5)
+    runs(computer, "rematch", *PROGRAM)
+    guest = computer.looks_around(mock)
+    computer.world.run(5)
     has_signed = seated(guest) and guest.genesis.charter.table == mock.node.table_id
     assert not has_signed, f"B asked to play A again, and {what_was_signed(guest)}"
 
 
-def test_a_persons_rematch_asks_for_no_seat_in_a_lobby_that_lists_two_passes(pc, terms):
+def test_a_persons_rematch_asks_for_no_seat_in_a_lobby_that_lists_two_passes(computer, last_game):
     """SPEC: "A command that leaves for another game by itself only opens a key or a save that is stored"."""
-    mock = lists_two_passes(pc, bytes(32))
-    runs(pc, "rematch")
-    guest = pc.looks_around(mock)
-    pc.world.run(5)
+    mock = lists_two_passes(computer, bytes(32))
+    runs(computer, "rematch")
+    guest = computer.looks_around(mock)
+    computer.world.run(5)
     assert not mock.room.has_seat(guest.key), "B asked to play A again, and has a seat in D's lobby with a new key"
 
 
 # `resume` takes whoever lists the table for its opener.
 
 
-def has_lost_touch_with_a_lobby(pc, *options, says_no=False):
+def has_lost_touch_with_a_lobby(computer, *options, says_no=False):
     """B has an unfinished game. B's window is closed in A's lobby, where everyone can read B's key."""
-    leaves_a_later_game(pc).crash()
-    opener = opens_a_lobby(pc.world)
-    guest = runs(pc, "join", *options, sees=opener)
+    leaves_a_later_game(computer).crash()
+    opener = opens_a_lobby(computer.world)
+    guest = runs(computer, "join", *options, sees=opener)
     guest.node.ready()
     if says_no:
         guest.node.wait()
-    pc.stops()
-    pc.world.run(1)
+    computer.stops()
+    computer.world.run(1)
     return opener, guest.key
 
 
@@ -158,25 +139,25 @@ def lists_a_lobby_at(world, table):
 
 
 @pytest.mark.parametrize("is_mock", [False, True], ids=["control", "a stranger lists the table"])
-def test_a_programs_resume_approves_only_what_the_opener_sets(pc, is_mock):
+def test_a_programs_resume_approves_only_what_the_opener_sets(computer, is_mock):
     """The opener's key is stored with B's, and so is B's approval of A's terms."""
-    opener, key = has_lost_touch_with_a_lobby(pc, *PROGRAM)
-    mock = lists_a_lobby_at(pc.world, opener.node.table_id)
-    guest = runs(pc, "resume", *PROGRAM, sees=mock if is_mock else opener)
+    opener, key = has_lost_touch_with_a_lobby(computer, *PROGRAM)
+    mock = lists_a_lobby_at(computer.world, opener.node.table_id)
+    guest = runs(computer, "resume", *PROGRAM, sees=mock if is_mock else opener)
     is_back = guest.key == key
     assert is_back or is_mock
     assert not (is_back and seated(guest)), f"A's lobby is still open, and {what_was_signed(guest)}"
 
 
 @pytest.mark.parametrize("is_mock", [False, True], ids=["control", "a stranger lists the table"])
-def test_resume_heeds_a_room_from_the_stored_opener_alone(pc, is_mock):
+def test_resume_heeds_a_room_from_the_stored_opener_alone(computer, is_mock):
     """The stranger is there for a moment only. A's lobby is open all the while, and B touches no key."""
-    opener, key = has_lost_touch_with_a_lobby(pc)
-    mock = lists_a_lobby_at(pc.world, opener.node.table_id)
-    guest = runs(pc, "resume", sees=mock if is_mock else opener)
+    opener, key = has_lost_touch_with_a_lobby(computer)
+    mock = lists_a_lobby_at(computer.world, opener.node.table_id)
+    guest = runs(computer, "resume", sees=mock if is_mock else opener)
     shown = lobby(guest).names if guest.key == key and lobby(guest) else []
     mock.crash()
-    pc.world.run(20)
+    computer.world.run(20)
     assert "Z" not in shown, (
         f"B is shown {shown}. Later A shows {lobby(opener).names}, with seats {lobby(opener).unready_seats} not ready, "
         f"and B still shows {lobby(guest).names}"
@@ -184,14 +165,14 @@ def test_resume_heeds_a_room_from_the_stored_opener_alone(pc, is_mock):
 
 
 @pytest.mark.parametrize("says_no", [False, True], ids=["control", "no approval is stored"])
-def test_a_programs_resume_signs_no_strangers_charter(pc, says_no):
-    opener, key = has_lost_touch_with_a_lobby(pc, says_no=says_no)
-    mock = silent_mock(pc.world, opener.node.table_id)
+def test_a_programs_resume_signs_no_strangers_charter(computer, says_no):
+    opener, key = has_lost_touch_with_a_lobby(computer, says_no=says_no)
+    mock = silent_mock(computer.world, opener.node.table_id)
     charter = lists_as_started(mock, [Seat("A", mock.key, None), Seat("B", key, None)], unfair_terms())
     # The harness gives a key that comes back its laptop's options, and not those of the command.
-    pc.laptop.options = replace(pc.laptop.options, autoplay="buyer", is_always_ready=True)
-    guest = runs(pc, "resume", *PROGRAM, sees=mock)
-    sends(pc.world, mock, guest, Welcome(charter))
+    computer.laptop.options = replace(computer.laptop.options, autoplay="buyer", is_always_ready=True)
+    guest = runs(computer, "resume", *PROGRAM, sees=mock)
+    sends(computer.world, mock, guest, Welcome(charter))
     assert not (guest.key == key and seated(guest)), f"A has started nothing, and {what_was_signed(guest)}"
 
 
@@ -199,24 +180,24 @@ def test_a_programs_resume_signs_no_strangers_charter(pc, says_no):
 
 
 @pytest.mark.parametrize("command", ["join", "rematch"], ids=["control", "rematch"])
-def test_a_stranger_is_not_put_to_a_player_as_the_one_from_the_last_game(pc, terms, command):
+def test_a_stranger_is_not_put_to_a_player_as_the_one_from_the_last_game(computer, last_game, command):
     """B's window is closed at A's plain table. Z lists it as started, with Z's key and no pass behind A's name."""
-    world = pc.world
-    opener = opens_at(world, terms, "A", 1)
+    world = computer.world
+    opener = opens_at(world, last_game, "A", 1)
     opener.node.wait()
-    key = pc.types("rematch").key
+    key = computer.types("rematch").key
     world.until(lambda: key in opener.room.ready)
     table = opener.node.table_id
-    pc.stops()
+    computer.stops()
     opener.crash()
     mock = silent_mock(world, table)
-    charter = lists_as_started(mock, [Seat("A", mock.key, None), Seat("B", key, None)], terms.setup)
+    charter = lists_as_started(mock, [Seat("A", mock.key, None), Seat("B", key, None)], last_game.setup)
     if command == "join":
-        pc._run("join", arguments_with(pc, listing_of(mock)))
+        computer._run("join", arguments_with(computer, listing_of(mock)))
     else:
-        pc.types("rematch")
-        pc.looks_around(mock)
-    guest = pc.laptop
+        computer.types("rematch")
+        computer.looks_around(mock)
+    guest = computer.laptop
     world.until(lambda: mock in guest.cables)
     sends(world, mock, guest, Welcome(charter))
     question = lobby(guest) and lobby(guest).question
@@ -226,8 +207,8 @@ def test_a_stranger_is_not_put_to_a_player_as_the_one_from_the_last_game(pc, ter
     )
 
 
-def arguments_with(pc, listing):
-    args = arguments(pc, "join")
+def arguments_with(computer, listing):
+    args = arguments(computer, "join")
     args.listing = listing
     return args
 
