@@ -93,6 +93,8 @@ def carry_out(line: TypedLine, seat: int | None, dialogue: Dialogue, guard: Guar
 
 def _find_answer(line: TypedLine, now: Seen, guard: Guard) -> tuple[Ask, Answer] | None:
     """Finds the answer that a button, Enter or a word alone gives. Raises NotOnOffer if its question has changed."""
+    if declined := _declined_invitation(line):
+        return declined
     if line.ask_id is not None:
         ask = next((ask for ask in now.asks if ask.id == line.ask_id), None)
         answer = _answer_with(line.meaning, line.speaker, ask) if ask else None
@@ -132,6 +134,15 @@ def _is_no_to_playing(line: TypedLine, now: Seen) -> bool:
     if line.ask_id is not None:
         return any(ask.id == line.ask_id and ask.kind is Kind.LOBBY_WAIT for ask in line.seen.asks)
     return all(ask.kind is Kind.LOBBY_WAIT for ask in asks)
+
+
+def _declined_invitation(line: TypedLine) -> tuple[Ask, Answer] | None:
+    """That takes back an approval at its table, so it too counts whatever has happened since."""
+    if line.meaning == Command("no"):
+        for ask, answer in answers_to("no", line.seen.asks):
+            if ask.kind is Kind.INVITATION and line.ask_id in (None, ask.id):
+                return ask, answer
+    return None
 
 
 def _bid_limit(move: Command | Action, dialogue: Dialogue) -> int | None:

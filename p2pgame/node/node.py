@@ -136,8 +136,11 @@ class Node:
         self._stage = self._meeting.open_first_table(is_revised=is_revised, is_approved=is_approved)
 
     def join_rematch(self, rematch: Rematch, revised: Sighting) -> None:
-        """Goes straight to a table with changes that another player of the finished game has opened."""
+        """Goes straight to a table with changes. If no honest player of that game has opened it, it opens its own."""
         self._meeting = self._new_meeting(rematch)
+        if not self._meeting.opener_of(revised):
+            self._stage = self._meeting.open_first_table(is_revised=False, is_approved=False)
+            return
         options = self._context.options
         self._go_to(self._meeting, revised)
         self._context.options = options  # Only at this table does a program approve whatever the opener sets.

@@ -123,9 +123,10 @@ class PendingFile:
             _remove(self._save.path)
 
 
-def take_back_approvals(folder: Path) -> None:
-    """Forgets what earlier runs have approved, and keeps their keys. It passes over a seat that is open."""
-    for path in reversed(_paths(folder)):  # This keeps their order.
+def take_back_approvals(folder: Path, table: bytes | None = None) -> None:
+    """Forgets what earlier runs have approved, at one table or at all. It passes over a seat that is open."""
+    paths = _paths(folder, table.hex()) if table else _paths(folder)
+    for path in reversed(paths):  # This keeps their order.
         with suppress(StoreError), closing(Save(path, writable=False)) as save:
             if save.get("approved"):
                 with closing(Save(path, writable=True)) as writable:

@@ -9,6 +9,7 @@ from p2pgame.client.handlers import Call, play_again
 from p2pgame.client.lobby.changes import change_lines, unusual_terms
 from p2pgame.node import Invitation, LobbyStatus, TermsQuestion
 from p2pgame.record.setup import Setup
+from p2pgame.store.pending import take_back_approvals
 from p2pgame.text.i18n import _, all_of
 from p2pgame.text.reading.parser import Command
 
@@ -52,7 +53,7 @@ def _ready(dialogue: Dialogue, lobby: LobbyStatus, setup: Setup, question: Terms
     """Its lines have whatever the lobby's form may have no room for, so that no term goes unseen."""
     lines = change_lines(question.changes, setup)
     if question.is_first:
-        lines = list(dict.fromkeys([*unusual_terms(setup, lobby.names), *lines]))
+        lines = list(dict.fromkeys([*unusual_terms(setup, lobby.seats), *lines]))
     if question.is_from_fellow_guest:
         lines.insert(0, _("This game comes from another guest, and not from the one who opened the table."))
     answers = [Answer(_("I am ready"), Command("ready"), ("ready", "yes"), run=partial(_approve, question.number))]
@@ -132,3 +133,4 @@ def _accept(invitation: Invitation, call: Call) -> None:
 def _decline(table: bytes, call: Call) -> None:
     call.dialogue.put_off.add((Kind.INVITATION, table))
     call.node.decline_invitation(table)
+    take_back_approvals(call.dialogue.home.lobbies, table)  # An earlier run may have been ready there.

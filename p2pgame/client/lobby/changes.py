@@ -16,6 +16,7 @@ from p2pgame.text.wording.looks import handicap_lines
 from p2pgame.text.wording.notices import stand_in_rule
 from p2pgame.text.wording.rulesheet import changes_in_brief
 from p2pgame.text.wording.votes import span
+from p2pgame_protocol.charter import Seat
 
 
 def unusual_rules(rules: Rules, *, with_familiar: bool) -> list[str]:
@@ -33,10 +34,13 @@ def unusual_switches(rules: Rules) -> list[str]:
     return [switch for switch in HOUSE_RULES if own[switch] != usual[switch] and switch not in FAMILIAR]
 
 
-def unusual_terms(setup: Setup, names: Sequence[str]) -> list[str]:
-    """Lists all that makes a table other than a standard game."""
-    options = _option_changes(Setup(setup.rules, setup.is_open), setup)
-    return [*unusual_rules(setup.rules, with_familiar=True), *options, *handicap_lines(setup, names)]
+def unusual_terms(setup: Setup, seats: Sequence[Seat]) -> list[str]:
+    """Lists all that makes a table other than a standard game, behind a closed door and with no bots."""
+    lines = unusual_rules(setup.rules, with_familiar=True)
+    lines += _option_changes(Setup(setup.rules, is_open=False), setup)
+    if bots := [_bot(seat.name, seat.bot) for seat in seats if seat.bot]:
+        lines.append(_("You also play against {bots}.").format(bots=all_of(bots)))
+    return [*lines, *handicap_lines(setup, [seat.name for seat in seats])]
 
 
 def change_lines(changes: Changes, setup: Setup) -> list[str]:
@@ -45,9 +49,7 @@ def change_lines(changes: Changes, setup: Setup) -> list[str]:
     if before := changes.earlier_setup:
         lines += [*_rule_changes(before.rules, setup.rules), *_option_changes(before, setup)]
     if changes.bots is not None:
-        bots = [
-            _("{name} ({level} bot)").format(name=bot.name, level=level_name(bot.bot or "")) for bot in changes.bots
-        ]
+        bots = [_bot(bot.name, bot.bot or "") for bot in changes.bots]
         lines.append(_("The bots are now {bots}.").format(bots=all_of(bots)) if bots else _("There are no bots now."))
         lines += [_handicap(bot, setup) for bot in changes.bots if bot.cash]
     lines += [_handicap(player, setup) for player in changes.handicaps]
@@ -82,6 +84,10 @@ def _rule_changes(before: Rules, rules: Rules) -> list[str]:
     if not found or (before.base, before.title, before.revision) != (rules.base, rules.title, rules.revision):
         return [_("Rules: {title}.").format(title=rules.title), *unusual_rules(rules, with_familiar=True)]
     return changes_in_brief(rules, found)
+
+
+def _bot(name: str, level: str) -> str:
+    return _("{name} ({level} bot)").format(name=name, level=level_name(level))
 
 
 def _handicap(player: Player, setup: Setup) -> str:

@@ -52,7 +52,7 @@ class Meeting:
 
     def note(self, seen: Sighting) -> None:
         """Keeps one invitation from each player. Another from the same player waits until the first has lapsed."""
-        opener = self._opener_of(seen)
+        opener = self.opener_of(seen)
         if not (opener and seen.is_revised) or opener == self.rematch.old_key:
             return
         if opener not in self._invitations:
@@ -77,11 +77,18 @@ class Meeting:
             has_seat = self._context.me in seen.first_keys and self._kept.has_been_at(seen.table)
             is_wanted = self.wants_same_terms or self._kept.approved_at(seen.table) is not None
             return has_seat and is_wanted and (is_waiting or is_stranded)
-        if self.has_changes(seen) or not self._opener_of(seen):
+        if self.has_changes(seen) or not self.opener_of(seen):
             return False
         # Nobody comes to the table of a proven cheat, so it goes to theirs whatever its id.
         is_unwanted = self.rematch.is_convicted and self._context.table_id == self._own_table
         return is_stranded or (is_waiting and (seen.table < self._context.table_id or is_unwanted))
+
+    def opener_of(self, seen: Sighting) -> bytes | None:
+        """Returns the old key of a lobby's opener, if that is someone whom this node would play again with."""
+        if seen.setup is None or seen.table in self._closed_at or not is_table_of(seen.key, seen.table):
+            return None
+        opener = self.rematch.old_keys(seen.setup.passes, seen.table).get(seen.key)
+        return None if opener in self.rematch.convicted else opener
 
     def has_changes(self, seen: Sighting) -> bool:
         return seen.is_revised or seen.table in self._visited_with_changes
@@ -150,10 +157,3 @@ class Meeting:
         """A table with changes gets an id of its own, so that nobody is at it without having chosen to go there."""
         self._revised_table = table_of(self._context.me, digest("revised table", self._revised_table))
         return self._revised_table
-
-    def _opener_of(self, seen: Sighting) -> bytes | None:
-        """Returns the old key of a lobby's opener, if that is someone whom this node would play again with."""
-        if seen.setup is None or seen.table in self._closed_at or not is_table_of(seen.key, seen.table):
-            return None
-        opener = self.rematch.old_keys(seen.setup.passes, seen.table).get(seen.key)
-        return None if opener in self.rematch.convicted else opener

@@ -274,7 +274,7 @@ def test_a_guest_cannot_choose_anothers_look_or_be_ready_for_them(three):
 def on_screen(guest):
     """Returns the lobby's heading and the lines of the question, as the client makes them."""
     setup, question = guest.node.status.setup, lobby(guest).question
-    first = unusual_terms(setup, lobby(guest).names) if question.is_first else []
+    first = unusual_terms(setup, lobby(guest).seats) if question.is_first else []
     return [*rules_lines(setup.rules), *first, *change_lines(question.changes, setup)]
 
 
