@@ -94,15 +94,17 @@ class History:
         """
         blamed: list[str] = []
         for key in keys:
-            taken = [(name, True) for name, first_key in self._first_players if first_key == key]
+            taken = [(name, name, True) for name, first_key in self._first_players if first_key == key]
             received = [each for each in self.transfers if each.receiver == key]
-            taken += [(each.name, not self._may_be_anothers_name(each)) for each in received]
-            is_own_now = dict(taken)
-            for each in self.transfers:
-                if each.receiver != key and self._borrows_name(each):
-                    is_own_now[each.name] = False  # Another key has taken it up since, without the seat.
+            taken += [(each.name, each.person, not self._may_be_anothers_name(each)) for each in received]
+            borrowed = [each for each in self.transfers if each.receiver != key and self._borrows_name(each)]
+            is_own_now = {
+                name: was_own and not any(each.gives_name(name, person) for each in borrowed)
+                for name, person, was_own in taken
+            }
+            once_own = {name for name, _person, was_own in taken if was_own}
             names = dict.fromkeys([*self.names_of([key]), *self._former_names.get(key, ())])
-            shown = [name for name in names if (name, True) in taken] or list(names)
+            shown = [name for name in names if name in once_own] or list(names)
             blamed += [name if is_own_now.get(name) else f'"{name}"' for name in shown]
         return tuple(blamed)
 
@@ -136,8 +138,9 @@ class History:
         earlier = [each for each in self.transfers if each.round < transfer.round]
         keys = {key for name, key in self._first_players if transfer.gives_name(name, name)}
         keys |= {each.receiver for each in earlier if transfer.gives_name(each.name, each.person)}
-        is_renamed = not transfer.gives_name(transfer.former_name, transfer.former_person)
-        return is_renamed and bool(keys - {transfer.receiver, None})
+        is_renamed = not is_same_name(transfer.name, transfer.former_name)
+        is_another_person = not is_same_name(transfer.person, transfer.former_person)
+        return (is_renamed or is_another_person) and bool(keys - {transfer.receiver, None})
 
     def _with_namesakes(self, transfer: Transfer) -> list[Transfer]:
         """Returns the transfer, and the earlier ones in which a key lost the name that it gives."""

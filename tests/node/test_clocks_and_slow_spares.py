@@ -282,7 +282,7 @@ def test_stand_in_after_covers_a_spare_that_stops_as_it_is_seated(world, dies_wh
     assert spare.key not in giver.chain.seating.signers, describe(giver)
 
 
-def test_a_party_of_which_one_goes_out_as_they_come_in_is_told_and_the_other_asks_again(world):
+def test_a_party_of_which_one_goes_out_as_they_come_in_seats_the_other(world):
     dead, resigning, keeper = world.seat("ABC")
     dies(world, dead)
     all_continue(world, [resigning, keeper])
@@ -291,7 +291,7 @@ def test_a_party_of_which_one_goes_out_as_they_come_in_is_told_and_the_other_ask
     world.run(1.5)
     goes_out(world, resigning)
     all_agree(world, keeper)
-    assert spare.told(TurnedAway)
+    assert not spare.told(TurnedAway)
     spare.crash()
     assert plays_on(world, [to_spare(world, "A", 0, keeper), keeper])
 

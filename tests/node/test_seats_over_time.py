@@ -262,7 +262,7 @@ def test_picking_ones_own_seat_in_the_menu_after_an_absence_turns_nobody_away(wo
     old.node.sit_when_caught_up(["A"], 0)
     comes_back(world, old)
     world.run(3)
-    assert plays_on(world, [old, other]) and not old.status.asking_for
+    assert plays_on(world, [old, other]) and not old.status.asking_for and not old.told(TurnedAway)
 
 
 def test_an_absent_player_comes_back_and_asks_for_the_dead_laptops_seat(world):

@@ -127,10 +127,7 @@ class Forks:
 
     def _rival(self, peers: set[bytes]) -> Rival | None:
         fork = self.by_peer[min(peers)]
-        # Each peer vouches only for itself, so that one cheat cannot pose as a crowd.
-        players = {peer for peer in peers if peer in self._peers.statuses[peer].signers}
-        if not (players or self._log.is_playing(self._log.seating)):  # They may be waiting there for this very node.
-            players = {peer for peer in peers if self._context.me in self._peers.statuses[peer].signers}
+        players = self._speakers(peers)
         if fork.number == self._log.chain.height:
             # Their fork only goes on from this one. A spectator can hand it over as well as a player can.
             first_signers = _signers(fork.messages) - self._log.replica.convictions.keys()
@@ -142,6 +139,17 @@ class Forks:
         if not theirs:
             return None
         return Rival(fork, frozenset(peers), should_give_way)
+
+    def _speakers(self, peers: set[bytes]) -> set[bytes]:
+        """Returns the peers who count for their fork. Each vouches only for itself, so none can pose as a crowd."""
+        me, seating, statuses = self._context.me, self._log.seating, self._peers.statuses
+        signers = {peer for peer in peers if peer in statuses[peer].signers}
+        if signers or self._log.is_playing(seating):
+            return signers
+        is_stranded = me not in seating.owners and not any(map(self._peers.is_on_my_fork, seating.signers))
+        if is_stranded and not self._log.chain.is_over:  # Any owner could go on alone there, and seat this node.
+            return peers.intersection(seating.owners)
+        return {peer for peer in peers if me in statuses[peer].signers}  # They wait there for this very node.
 
     def _countable(self, players: set[bytes], parted_at: int) -> set[bytes]:
         """Keys that were owners where the forks part count one each. Later ones count as one, if there is no other.

@@ -1,6 +1,7 @@
 """What the players here can do about seats: ask for one, give one up, and offer one to whoever will take over."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
@@ -148,10 +149,11 @@ class SeatMoves:
         awaits_own_seat = is_absent or self._review.is_reading or not log.stands_behind
         if not (is_behind or awaits_peer or awaits_own_seat):
             self._end_arrival()
-            try:
-                for wish in wishes_in(request, me, log.history):
+            wishes = wishes_in(request, me, log.history)
+            for wish in wishes:
+                with suppress(TableError):  # This node may have that seat by now, or it may have gone out.
                     self._wishes.add(wish.seat, wish.name, is_new=False)
-            except TableError:
+            if not (self._wishes.open or any(wish.seat in log.seating.seats_of(me) for wish in wishes)):
                 self._context.outbox.notify(TurnedAway(RejectReason.STARTED))
             for answers in self._early_refusals.values():
                 self._end_refused(answers)
