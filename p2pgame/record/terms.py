@@ -149,7 +149,8 @@ class Terms(Struct, frozen=True):
         return replace(table, players=tuple(players))
 
     def without_handicaps_of(self, names: Collection[str]) -> "Terms":
-        players = [replace(player, cash=0) if player.name in names else player for player in self.players]
+        gone = [player for player in self.people if player.name in names]
+        players = [replace(player, cash=0) if player in gone else player for player in self.players]
         return replace(self, players=tuple(players))
 
     def _find(self, name: str) -> Player | None:

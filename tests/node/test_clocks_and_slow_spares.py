@@ -44,6 +44,7 @@ from tests.node.seats import (
     signs_twice,
     spare_asks,
 )
+from tests.node.test_names_over_time import gets
 
 
 def real_ticks(seed=0):
@@ -291,9 +292,7 @@ def test_a_party_of_which_one_goes_out_as_they_come_in_seats_the_other(world):
     world.run(1.5)
     goes_out(world, resigning)
     all_agree(world, keeper)
-    assert not spare.told(TurnedAway)
-    spare.crash()
-    assert plays_on(world, [to_spare(world, "A", 0, keeper), keeper])
+    assert gets(world, spare, 0, keeper) and not spare.told(TurnedAway)
 
 
 def test_a_spare_that_gave_a_seat_away_takes_another_from_a_dead_laptop(world):

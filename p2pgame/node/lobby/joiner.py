@@ -1,5 +1,6 @@
 """A node that has come to someone else's table. It asks to come in, waits in the lobby, and is handed the charter."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from p2pgame.bots import LEVELS
 from p2pgame.errors import TableCode, TableError
-from p2pgame.names import Names, distinct, is_same_name, is_same_party
+from p2pgame.names import Names, distinct, is_same_party, name_key
 from p2pgame.node import frames, notices
 from p2pgame.node.context import Context
 from p2pgame.node.frames import Address, Applicant, Frame, JoinRequest, Room
@@ -304,9 +305,9 @@ class Joiner:
     def _has_room_for(self, party: Names) -> bool:
         room, setup = self._lobby()
         others = [seat for seat in room.seats if seat.key != self._context.me]
-        reserved = [seat.name for seat in others if not (seat.key or seat.bot)]
-        newcomers = [name for name in party if not any(is_same_name(name, awaited) for awaited in reserved)]
-        return len(others) + len(newcomers) <= (room.start_at or most_players(setup.rules))
+        reserved = Counter(name_key(seat.name) for seat in others if not (seat.key or seat.bot))
+        newcomers = Counter(map(name_key, party)) - reserved
+        return len(others) + newcomers.total() <= (room.start_at or most_players(setup.rules))
 
     def _give_up_party_that_does_not_fit(self) -> None:
         """Someone else may take the last seat while a change of party is on its way. The opener then ignores it."""

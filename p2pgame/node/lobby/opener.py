@@ -181,7 +181,7 @@ class Opener:
         may_choose = is_seated and not self.seats.is_fixed
         match frame:
             case JoinRequest() if peer not in self._joiners:
-                self._take_request(peer, frame)
+                self._take_request(peer, self.seats.cut_to_fit(peer, frame, self._context.me))
             case JoinRequest(wants_seat=True) if may_choose and self._fits(peer, frame):
                 if frame.rematch_pass in (None, self._joiners[peer].rematch_pass):  # A pass is judged at the door.
                     self.seats.seat(peer, frame)

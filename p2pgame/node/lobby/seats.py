@@ -105,6 +105,14 @@ class Seats:
         _kept, new_names, unused = self._match(key, request)
         return len(new_names) <= self.free + sum(self._may_give_up(place, old_key) for place in unused)
 
+    def cut_to_fit(self, key: bytes, request: JoinRequest, me: bytes) -> JoinRequest:
+        """A pass gives its own seats even if there is no room for the rest of the party that it had."""
+        old_key = self.old_key_of(key, request)
+        if old_key is None or not request.wants_seat or self.fits(key, request, me):
+            return request
+        own = tuple(place.name for place in self.places if place.old_key == old_key)
+        return replace(request, names=own) if own else request
+
     def must_ask(self, key: bytes, request: JoinRequest) -> bool:
         old_key = self.old_key_of(key, request)
         if self._rematch and old_key:
