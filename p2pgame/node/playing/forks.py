@@ -69,7 +69,7 @@ class Forks:
         They have made no round of their own there, so there is no other fork to find.
         """
         log = self._log
-        if self._context.me in log.seating.owners or log.chain.is_over:
+        if self._context.me in log.seating.owners:
             return None
         stayed: Counter[int] = Counter()
         for key, stretch in log.history.standing.unconfirmed.items():

@@ -17,6 +17,7 @@ from p2pgame.node.playing.seat_wishes import PATIENCE, SeatWishes, wishes_in
 from p2pgame_protocol.notes import SeatAnswers
 
 PEER_WAIT = 3.0  # seconds that a player's computer waits for another, before it asks for the seat that was picked
+ENDING_WAIT = 15.0  # seconds in which a visitor who has found an unconfirmed ending may yet find those who play on
 
 
 class SeatMoves:
@@ -147,7 +148,8 @@ class SeatMoves:
         awaits_peer = is_alone and not (is_owner and waited > PEER_WAIT)
         is_absent = log.is_playing(log.seating) and me not in log.seating.signers
         awaits_own_seat = is_absent or self._review.is_reading or not log.stands_behind
-        if not (is_behind or awaits_peer or awaits_own_seat):
+        may_go_back = log.chain.is_over and bool(log.history.standing.unconfirmed) and waited < ENDING_WAIT
+        if not (is_behind or awaits_peer or awaits_own_seat or may_go_back):
             self._end_arrival()
             wishes = wishes_in(request, me, log.history)
             for wish in wishes:
@@ -176,7 +178,10 @@ class SeatMoves:
         history, other_fork = self._review.place_to_sit()
         if not other_fork:
             return self._hand_overs.has_say(key)
-        signers = history.seating.signers
+        convicted = self._log.replica.convictions.keys()
+        if key in convicted:
+            return False
+        signers = set(history.seating.signers) - convicted
         are_all_gone = self._peers.statuses.keys().isdisjoint(signers)
         return key in signers or (are_all_gone and history.seating.may_go_on_alone(key))
 
