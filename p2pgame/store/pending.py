@@ -1,7 +1,8 @@
 """A guest's key, kept from when it asks for a seat until its game is saved.
 
 The game can start while the guest's link is down, or while its disk is too full for a save. The seat then belongs to
-this key, and the guest can still come back to it. The terms that its player has approved are kept with it.
+this key, and the guest can still come back to it. The terms that its player has approved are kept with it. They count
+only while an empty `.ready` file lies beside it, so that taking them back works on a full disk too.
 """
 
 import time
@@ -50,6 +51,7 @@ class PendingFile:
 
     def __init__(self, save: Save) -> None:
         self._save = save
+        self._ready_file = _ready_file(save.path)
         self.seat: PendingSeat = _read(save.need("seat"))
 
     @classmethod
@@ -86,7 +88,7 @@ class PendingFile:
     def approval(self) -> Approval | None:
         """Returns the terms that the player has approved. One who has left the lobby on purpose is asked again."""
         packed = self._save.get("approved")
-        if not packed or self._save.get("left"):
+        if not packed or self._save.get("left") or not self._ready_file.exists():
             return None
         try:
             stored: _ApprovedTerms = _read_approved(packed)
@@ -96,6 +98,11 @@ class PendingFile:
         return Approval(terms, is_given=True)
 
     def update(self, seat: PendingSeat, approval: Approval | None) -> None:
+        with writing(self._ready_file):
+            if approval and approval.is_given:
+                self._ready_file.touch()
+            else:
+                self._ready_file.unlink(missing_ok=True)
         if seat != self.seat:
             self.seat = seat
             self._save.put_alone("seat", pack(seat))
@@ -111,8 +118,9 @@ class PendingFile:
 
         It `is_given_up` if the player was turned away, or left a game that was put to them. Only `join` uses it then.
         """
-        with closing(self._save), suppress(StoreError):
+        with closing(self._save), suppress(StoreError, OSError):
             if has_left:
+                self._ready_file.unlink(missing_ok=True)
                 self._save.put_alone("left", b"yes")
             if is_given_up:
                 self._save.put_alone("given up", b"yes")
@@ -127,9 +135,10 @@ def take_back_approvals(folder: Path, table: bytes | None = None) -> None:
     """Forgets what earlier runs have approved, at one table or at all. It passes over a seat that is open."""
     paths = _paths(folder, table.hex()) if table else _paths(folder)
     for path in reversed(paths):  # This keeps their order.
-        with suppress(StoreError), closing(Save(path, writable=False)) as save:
+        with suppress(StoreError, OSError), closing(Save(path, writable=False)) as save:
             if save.get("approved"):
                 with closing(Save(path, writable=True)) as writable:
+                    _ready_file(path).unlink(missing_ok=True)
                     writable.put_alone("approved", b"")
 
 
@@ -156,6 +165,10 @@ def _file_name(table: bytes, key: bytes) -> str:
     return f"{table.hex()}-{key.hex()[:8]}.db"
 
 
+def _ready_file(path: Path) -> Path:
+    return path.with_suffix(".ready")
+
+
 def _paths(folder: Path, table: str = "[!.]*") -> list[Path]:
     """Returns the latest first."""
     return sorted(folder.glob(f"{table}-*.db"), key=_changed_at, reverse=True)
@@ -169,5 +182,5 @@ def _changed_at(path: Path) -> float:
 
 
 def _remove(path: Path) -> None:
-    for suffix in (".db", ".db-wal", ".db-shm", ".lock"):
+    for suffix in (".db", ".db-wal", ".db-shm", ".lock", ".ready"):
         path.with_suffix(suffix).unlink(missing_ok=True)

@@ -223,7 +223,8 @@ class Opener:
         for key, request in list(self._joiners.items()):
             if request.wants_seat and key not in seated:
                 del self._joiners[key]
-                self._admitted = [entry for entry in self._admitted if entry[0] != key]
+                # It may have let in more keys of its own, so all who are not here must be admitted anew.
+                self._admitted = [entry for entry in self._admitted if entry[0] in self._joiners]
                 self._applicants.turn_away(key, RejectReason.REMOVED)
 
     def _approve(self, terms: Terms) -> None:
