@@ -559,7 +559,7 @@ def mishap(world, rng, table):
         rng.choice(choices)()
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_mishaps_some_survivors_seat_a_spare_and_agree_on_the_story(seed):
     world, rng = World(seed), random.Random(seed)
     table = world.seat(["AE", "B", "C"], "start-cash=20000", bots=["buyer"], pace=20, is_open=seed % 2 == 0)

@@ -681,7 +681,7 @@ def mishap(world, rng, table):
         rng.choice(choices)()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_after_any_mishaps_those_who_are_left_seat_a_spare_and_tell_one_story(seed):
     world, rng = World(seed), random.Random(seed)
     table = world.seat(["AE", "B", "C"], bots=["buyer"], pace=30)

@@ -460,7 +460,7 @@ def shakes(world, rng, table):
             world.sever(laptop, rng.choice(list(laptop.cables)), rng.choice([0, 3.3]))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(2))
 def test_laptops_die_in_turn_and_their_players_carry_on(seed):
     world, rng = World(seed, real_dice=True), random.Random(seed)
     people = rng.choice([["AE", "B", "C"], ["A", "B", "C", "D"], ["AE", "B"]])

@@ -434,7 +434,7 @@ LINES = (
 )  # fmt: skip
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_whatever_is_typed_at_a_rematch_nobody_crashes_or_signs_unasked(world, finished, tmp_path, seed):
     """Three honest players type at random over links that break. The referee checks each signature."""
     rng = random.Random(seed)

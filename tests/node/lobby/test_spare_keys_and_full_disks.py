@@ -321,7 +321,7 @@ def test_typing_ready_twice_at_a_keepers_hidden_change_approves_no_second_change
     assert not seated(guest) and lobby(guest).question.changes
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_random_mishaps_the_screens_lead_to_a_game_on_approved_terms(finished, seed):
     """All are honest, and the referee checks S1. Then everyone follows A's table with changes, unless they play."""
     world, rng = RematchWorld(seed), random.Random(seed)

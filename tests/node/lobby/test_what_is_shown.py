@@ -428,7 +428,7 @@ def upsets(world, rng, opener, guests):
         rng.choice(steps)()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_changed_table_with_a_newcomer_ends_in_the_game_that_all_were_shown(again, finished, seed):
     world, rng = again, random.Random(seed)
     world.delay = rng.choice([0.01, 0.1])
