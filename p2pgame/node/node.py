@@ -220,8 +220,10 @@ class Node:
             self._note_last_word(wants_same_terms=False)
 
     def decline_invitation(self, table: bytes) -> None:
-        """The player may have been ready at that table before."""
+        """The player may have been ready at that table before, and this node may just have gone back there."""
         with self._step():
+            if table == self.table_id and isinstance(self._stage, Joiner):
+                self._stage.wait()
             self._kept.take_back(table)
 
     def change_party(self, names: Sequence[str]) -> None:
