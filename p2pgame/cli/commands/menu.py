@@ -133,18 +133,23 @@ class Menu:
         own = self._play_again(latest) if latest else []
         for save in self._played:
             if waiting := [table for table in tables if rematch_of(table) == save.game]:
-                is_earlier = latest is not None and save.game != latest.game and save.played_at < latest.played_at
+                is_earlier = self._is_earlier(save)
                 revised = [table for table in waiting if table.setup and table.setup.is_revised]
                 plain = [table for table in waiting if table not in revised]
                 choices = [self._join_rematch(save, table, is_earlier=is_earlier) for table in [*revised, *plain[:1]]]
-                return [*choices, *(own if is_earlier else [])], True
+                is_before_latest = latest and save.game != latest.game and save.played_at < latest.played_at
+                return [*choices, *(own if is_before_latest else [])], True
         return own, False
+
+    def _is_earlier(self, save: SavedGame) -> bool:
+        """A later game counts even if it is not saved as finished, since the power may have gone at its end."""
+        return save.game != self._played[0].game
 
     def _play_again(self, save: SavedGame) -> list[Choice]:
         seats = [seat for seat in self._played if seat.game == save.game]
         if not any(seat.mine for seat in seats):
             return [Option(rematch_label(save), partial(self._say_where_seats_went, seats), about="moved")]
-        again = partial(rematch, self._launcher, seats)
+        again = partial(rematch, self._launcher, seats, asks_first=self._is_earlier(save))
         return [
             Option(rematch_label(save), again, about="rematch"),
             Option(_("Play again, with changes"), partial(again, change=True), about="change"),

@@ -55,6 +55,7 @@ async def rematch(
         node.join_rematch(terms, invitation)
         addresses.append(invitation.address)
     else:
+        asks_first |= bool(others) and not launcher.is_program  # The player may have meant that later game.
         node.open_rematch(terms, is_revised=change, is_approved=not asks_first)
 
     def leave_if_the_others_are_at(listing: Listing) -> None:
