@@ -559,17 +559,22 @@ def mishap(world, rng, table):
         rng.choice(choices)()
 
 
+def has_mishaps(world, rng, table, *, count, pauses):
+    """After each mishap and a pause, some of the players answer what their screens ask."""
+    for _ in range(count):
+        mishap(world, rng, table)
+        world.run(rng.choice(pauses))
+        for laptop in table:
+            if laptop.status and rng.random() < 0.6:
+                answers_its_screen(laptop)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_after_any_mishaps_some_survivors_seat_a_spare_and_agree_on_the_story(seed):
     world, rng = World(seed), random.Random(seed)
     table = world.seat(["AE", "B", "C"], "start-cash=20000", bots=["buyer"], pace=20, is_open=seed % 2 == 0)
     world.delay = rng.choice([0.01, 0.1])
-    for _ in range(50):
-        mishap(world, rng, table)
-        world.run(rng.choice([0.05, 0.5, 1, 3]))
-        for laptop in table:
-            if laptop.status and rng.random() < 0.6:
-                answers_its_screen(laptop)
+    has_mishaps(world, rng, table, count=50, pauses=[0.05, 0.5, 1, 3])
     for laptop in table:
         laptop.crash()
     world.heal()

@@ -18,7 +18,7 @@ from tests.cluster.moments import all_continue, audited, is_asked, play_until, p
 from tests.cluster.recovery import describe
 from tests.cluster.world import World
 from tests.node.seats import dies, goes_out, holder, moves_to, others_resign, says_yes, signs_twice, spare_asks
-from tests.node.test_clocks_and_slow_spares import answers_its_screen, mishap
+from tests.node.test_clocks_and_slow_spares import answers_its_screen, has_mishaps
 from tests.node.test_hand_over_mishaps import gets, verify
 from tests.node.test_spare_finds_the_table import keeps_trying, result
 
@@ -351,12 +351,7 @@ def test_after_any_mishaps_one_owner_seats_two_spares_in_turn(seed):
     world, rng = World(seed), random.Random(seed)
     table = world.seat(["AE", "B", "C"], "start-cash=20000", bots=["buyer"], pace=60, is_open=seed % 2 == 0)
     world.delay = rng.choice([0.01, 0.2])
-    for _ in range(45):
-        mishap(world, rng, table)
-        world.run(rng.choice([0.02, 0.3, 1, 2]))
-        for laptop in table:
-            if laptop.status and rng.random() < 0.6:
-                answers_its_screen(laptop)
+    has_mishaps(world, rng, table, count=45, pauses=[0.02, 0.3, 1, 2])
     for laptop in table:
         laptop.crash()
     world.heal()
@@ -385,12 +380,7 @@ def test_after_any_mishaps_all_are_switched_on_and_any_keyboard_can_take_a_seat(
     world, rng = World(seed), random.Random(seed)
     table = world.seat(["A", "B", "C"], "start-cash=20000", bots=["buyer"], pace=60, is_open=seed % 2 == 0)
     world.delay = rng.choice([0.01, 0.2])
-    for _ in range(45):
-        mishap(world, rng, table)
-        world.run(rng.choice([0.02, 0.3, 1, 2]))
-        for laptop in table:
-            if laptop.status and rng.random() < 0.6:
-                answers_its_screen(laptop)
+    has_mishaps(world, rng, table, count=45, pauses=[0.02, 0.3, 1, 2])
     world.heal()
     for laptop in table:
         laptop.fuse = None
