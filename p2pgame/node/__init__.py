@@ -5,7 +5,8 @@ docs/architecture.md has a map of the rest.
 """
 
 from p2pgame.node.context import NodeOptions
-from p2pgame.node.lobby.kept_seats import KeepSeat
+from p2pgame.node.lobby.joiner import Contact
+from p2pgame.node.lobby.kept_seats import KeepSeat, KeptSeat
 from p2pgame.node.lobby.sighting import Invitation, Sighting
 from p2pgame.node.node import TICK, Environment, Node
 from p2pgame.node.playing.seat import SeatState
@@ -13,10 +14,12 @@ from p2pgame.node.status import GameStatus, LinkCode, LobbyStatus, Status, Terms
 
 __all__ = [
     "TICK",
+    "Contact",
     "Environment",
     "GameStatus",
     "Invitation",
     "KeepSeat",
+    "KeptSeat",
     "LinkCode",
     "LobbyStatus",
     "Node",

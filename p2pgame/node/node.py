@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,13 +14,12 @@ from p2pgame.node import limits
 from p2pgame.node.context import Context, Link, NodeOptions
 from p2pgame.node.frames import Address, Fetch, Frame, JoinRequest, ProofFrame, TableInfo, read_frame
 from p2pgame.node.lobby.joiner import Contact, Joiner
-from p2pgame.node.lobby.kept_seats import KeepSeat, KeptSeat, KeptSeats
-from p2pgame.node.lobby.meeting import Meeting
+from p2pgame.node.lobby.kept_seats import KeepSeat, KeptSeat
+from p2pgame.node.lobby.lobby import Lobby
 from p2pgame.node.lobby.opener import Opener
-from p2pgame.node.lobby.seats import Seats, new_places
 from p2pgame.node.lobby.sighting import Sighting
 from p2pgame.node.notes import Notes
-from p2pgame.node.notices import DropPlan, LobbyChanged, Notice, RejectReason, TurnedAway
+from p2pgame.node.notices import DropPlan, Notice
 from p2pgame.node.outbox import Transport
 from p2pgame.node.playing.playing import Playing
 from p2pgame.node.status import LobbyStatus, Status
@@ -28,7 +27,6 @@ from p2pgame.record.genesis import Genesis
 from p2pgame.record.rematch import Rematch
 from p2pgame.record.setup import Extras, Setup
 from p2pgame.record.table_moves import VoteMove
-from p2pgame.record.terms import Approval
 from p2pgame_protocol.journal import Journal
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.notes import Meaning
@@ -51,7 +49,7 @@ class Environment(Struct):
 class Node:
     """One laptop's part at one table.
 
-    Call one of the first five methods once, and set `transport` and `show` before the first tick. After
+    Call one of the first six methods once, and set `transport` and `show` before the first tick. After
     that every command and every call from the network is one step: the node changes, commits its journal, sends its
     frames, and passes its notices to `show`. A command that can do nothing raises TableError, or Refused if it is
     against the rules, and changes nothing.
@@ -59,7 +57,6 @@ class Node:
 
     transport: Transport
     show: Callable[[list[Notice]], None]  # This may read `status`, but must not give the node a command.
-    _stage: Opener | Joiner | Playing
 
     def __init__(self, identity: Identity, table_id: bytes, options: NodeOptions, environment: Environment) -> None:
         self.identity = identity
@@ -67,8 +64,8 @@ class Node:
         self._environment = environment
         self._notes = Notes(self._context, environment.serial)
         self._has_failed = False
-        self._meeting: Meeting | None = None
-        self._kept = KeptSeats(self._context, environment.keep_seat)
+        self._lobby = Lobby(self._context, self._notes, environment.keep_seat)
+        self._game: Playing | None = None
         self._last_lobby: LobbyStatus | None = None
         self._status: Status | None = None
 
@@ -84,8 +81,7 @@ class Node:
 
         A guest whose name is in `looks` begins with that piece and colour.
         """
-        seats = Seats(setup, new_places(self._context.me, names, bots), start_at, looks)
-        self._stage = Opener(self._context, self._notes, seats)
+        self._lobby.open(names, setup, bots, start_at, looks)
 
     def join(
         self,
@@ -95,36 +91,17 @@ class Node:
         game: bytes | None,
         *,
         wants_seat: bool,
-        rematch: Rematch | None = None,
         seat: int | None = None,
-        approval: Approval | None = None,
-        is_back: bool = False,
-        opener: tuple[bytes, Address] | None = None,
-        is_chosen: bool = False,
-        is_plain_rematch: bool = False,
     ) -> None:
         """Asks to come in at the node `contact`. `game` is the id of its game, or None if it is in its lobby.
 
-        With a `rematch` it shows a pass. A node that `is_back` was in the lobby of `opener` before, and may have stored
-        an `approval`. Any other asks a game under way for `seat`, or else for the seats with these names, or bots'.
+        At a game under way it asks for `seat`, or else for the seats with these names, or bots'.
         """
-        request = JoinRequest(tuple(names), wants_seat, seat=seat)
-        if rematch:
-            request = replace(request, rematch_pass=rematch.sign_pass(self._context.me, self.table_id))
-        opener_key, opener_address = opener or (contact, at)
-        if approval:
-            self._kept.remember(self.table_id, KeptSeat(request.names, opener_key, opener_address, approval))
-        self._stage = Joiner(
-            self._context,
-            self._notes,
-            request,
-            Contact(contact, at, game, opener_key, is_chosen),
-            kept=self._kept,
-            rematch=rematch,
-            approval=approval or (Approval(rematch.terms) if rematch else None),
-            came_for_lobby=is_back or game is None,
-            is_plain_rematch=is_plain_rematch,
-        )
+        self._lobby.join(JoinRequest(tuple(names), wants_seat, seat=seat), Contact(contact, at, game))
+
+    def return_to(self, seat: KeptSeat, contact: Contact, rematch: Rematch | None = None) -> None:
+        """Comes back to a table whose lobby this key has been in. With a `rematch` it shows a pass."""
+        self._lobby.return_to(seat, contact, rematch)
 
     def open_rematch(self, rematch: Rematch, *, is_revised: bool = False, is_approved: bool = True) -> None:
         """Opens a table for the players of a finished game. Tell it of the other tables with `see_table`.
@@ -132,18 +109,11 @@ class Node:
         One that `is_revised` is an ordinary table that begins with that game's seats and terms. Unless it
         `is_approved`, its player has not asked to play again, and is asked whether they are ready.
         """
-        self._meeting = self._new_meeting(rematch)
-        self._stage = self._meeting.open_first_table(is_revised=is_revised, is_approved=is_approved)
+        self._lobby.open_rematch(rematch, is_revised=is_revised, is_approved=is_approved)
 
     def join_rematch(self, rematch: Rematch, revised: Sighting) -> None:
         """Goes straight to a table with changes. If no honest player of that game has opened it, it opens its own."""
-        self._meeting = self._new_meeting(rematch)
-        if not self._meeting.opener_of(revised):
-            self._stage = self._meeting.open_first_table(is_revised=False, is_approved=False)
-            return
-        options = self._context.options
-        self._go_to(self._meeting, revised)
-        self._context.options = options  # Only at this table does a program approve whatever the opener sets.
+        self._lobby.join_rematch(rematch, revised)
 
     def resume(self, genesis: Genesis, journal: Journal) -> None:
         """Opens a saved game. Raises Diverged if it does not replay to the state that was signed."""
@@ -193,15 +163,12 @@ class Node:
     def ready(self, question: int | None = None) -> None:
         """Approves the terms. `question` is the number of the one that was shown."""
         with self._step():
-            self._lobby().ready(question)
-            self._note_last_word(wants_same_terms=self._is_waiting_rematch())
+            self._before_start().ready(question)
 
     def wait(self) -> None:
         """Takes back a guest's `ready`, the opener's `start`, or anyone's wish to play again."""
         with self._step():
-            self._lobby().wait()
-            self._note_last_word(wants_same_terms=False)
-            self._kept.take_back(self.table_id)
+            self._before_start().wait()
 
     def start(self) -> None:
         """Starts the game as soon as all are ready."""
@@ -210,21 +177,13 @@ class Node:
 
     def accept_invitation(self, table: bytes) -> None:
         with self._step():
-            lobby, meeting = self._lobby(), self._meeting
-            invited = [each.table for each in meeting.invitations if each.table.table == table] if meeting else []
-            if not (meeting and invited):
-                raise TableError(TableCode.NOTHING_TO_ANSWER)
-            if isinstance(lobby, Opener):
-                lobby.close()
-            self._go_to(meeting, invited[0])
-            self._note_last_word(wants_same_terms=False)
+            self._before_start().accept_invitation(table)
 
     def decline_invitation(self, table: bytes) -> None:
         """The player may have been ready at that table before, and this node may just have gone back there."""
         with self._step():
-            if table == self.table_id and isinstance(self._stage, Joiner):
-                self._stage.wait()
-            self._kept.take_back(table)
+            if not self._game:  # The end screen has been at no other table.
+                self._lobby.decline_invitation(table)
 
     def change_party(self, names: Sequence[str]) -> None:
         """Changes who plays at this keyboard."""
@@ -413,8 +372,8 @@ class Node:
     def tick(self) -> None:
         with self._step():
             self._stage.tick()
-            if self._meeting:
-                self._meeting.tick()
+            if self._lobby.meeting:
+                self._lobby.meeting.tick()
 
     def connected(self, peer: bytes, code: str, address: Address) -> None:
         """Takes a new link, which replaces any that the peer had."""
@@ -448,20 +407,11 @@ class Node:
         The node goes there if that is where the rematch is to be. A table with changes becomes an invitation.
         """
         with self._step():
-            stage = self._stage
-            if isinstance(stage, Playing):
+            if self._game:
                 with suppress(TableError):
-                    rematch = self.rematch()  # A proof can still come after the end.
-                    self._meeting = self._meeting or self._new_meeting(rematch)
-                    self._meeting.rematch = rematch
-            if not (meeting := self._meeting):
-                return
-            meeting.note(seen)
-            if isinstance(stage, Playing) or (isinstance(stage, Joiner) and stage.has_started):
-                return  # A node that has gone back to a game for its seat stays until it has an answer.
-            is_stranded = isinstance(stage, Joiner) and stage.opener_is_missing
-            if meeting.should_move_to(seen, is_stranded=is_stranded, is_waiting=self._is_waiting_rematch()):
-                self._go_to(meeting, seen)
+                    self._lobby.see_table_after_game(seen, self.rematch())
+            else:
+                self._lobby.see_table(seen)
 
     def report(self, notice: Notice) -> None:
         """Passes a notice from the network on to the view, in order with the node's own."""
@@ -489,85 +439,41 @@ class Node:
             self._end_step()
 
     def _end_step(self) -> None:
-        if isinstance(self._stage, Joiner) and self._stage.is_closed:
-            self._table_closed(self._stage)
-        self._stage.step()
-        if not isinstance(self._stage, Playing) and self._stage.genesis:
-            self._leave_lobby(self._stage, self._stage.genesis)
+        if not self._game:
+            self._lobby.leave_closed_table()
+        stage = self._stage
+        stage.step()
+        if not isinstance(stage, Playing) and stage.genesis:
+            self._leave_lobby(stage, stage.genesis)
         notices = self._context.outbox.flush(self.transport)
         self._has_failed = False
         if notices:
             self.show(notices)
 
-    def _lobby(self) -> Opener | Joiner:
-        if isinstance(self._stage, Playing):
-            raise TableError(TableCode.STARTED)
-        return self._stage
+    @property
+    def _stage(self) -> Opener | Joiner | Playing:
+        return self._game or self._lobby.role
 
-    def _is_waiting_rematch(self) -> bool:
-        lobby = self._lobby()
-        return lobby.seats.is_fixed if isinstance(lobby, Opener) else lobby.is_waiting_rematch
+    def _before_start(self) -> Lobby:
+        if self._game:
+            raise TableError(TableCode.STARTED)
+        return self._lobby
 
     @contextmanager
     def _changing(self, seat: int | None = None) -> Iterator[Opener | Joiner]:
-        """Wraps a step that changes the lobby or a `seat`. In a waiting rematch, it opens a table here for that."""
-        with self._step():
-            lobby, meeting = self._lobby(), self._meeting
-            if not (meeting and lobby.room and self._is_waiting_rematch()):
-                with lobby.own_change() if isinstance(lobby, Opener) else nullcontext():
-                    yield lobby
-                return
-            is_approved = lobby.question is None and meeting.wants_same_terms
-            table, revised = meeting.revise(lobby.room, names_a_seat=seat is not None, is_approved=is_approved)
-            with revised.own_change():
-                yield revised  # If the change is refused, the node stays where it is.
-            if isinstance(lobby, Opener):
-                lobby.close()
-            meeting.move_to(table)
-            self._stage = revised
-            self._note_last_word(wants_same_terms=False)
-
-    def _note_last_word(self, *, wants_same_terms: bool) -> None:
-        """The player has chosen at this table. That takes back the approvals that they gave at any other."""
-        if self._meeting:
-            self._meeting.wants_same_terms = wants_same_terms
-        self._kept.take_back_all(but=self.table_id)
-
-    def _new_meeting(self, rematch: Rematch) -> Meeting:
-        return Meeting(self._context, self._notes, self._kept, rematch)
-
-    def _go_to(self, meeting: Meeting, seen: Sighting) -> None:
-        names, approval = meeting.party_for(seen)
-        meeting.go_to(seen)
-        self.join(
-            names,
-            seen.key,
-            seen.address,
-            seen.game,
-            wants_seat=True,
-            rematch=meeting.rematch,
-            approval=approval,
-            is_back=True,
-            is_plain_rematch=not meeting.has_changes(seen),
-        )
-        self._context.outbox.notify(LobbyChanged())
-
-    def _table_closed(self, joiner: Joiner) -> None:
-        joiner.is_closed = False
-        if self._meeting:
-            self._stage = self._meeting.leave_closed_table(refused_by=joiner.refused_by)
-        else:
-            self._context.outbox.notify(TurnedAway(RejectReason.CLOSED))
+        """Wraps a step that changes the lobby or a `seat`."""
+        with self._step(), self._before_start().changing(names_a_seat=seat is not None) as role:
+            yield role
 
     def _playing(self) -> Playing:
-        if not isinstance(self._stage, Playing):
+        if not self._game:
             raise TableError(TableCode.NOT_STARTED)
-        return self._stage
+        return self._game
 
     def _make_status(self) -> Status:
         stage, options = self._stage, self._context.options
         applicants = tuple(stage.applicants())
-        invitations = self._meeting.invitations if self._meeting else ()
+        invitations = self._lobby.invitations
         if isinstance(stage, Playing):
             setup, codes = stage.log.genesis.setup, stage.door.codes()
             return Status(options, setup, self._last_lobby, stage.status(), applicants, False, codes, invitations)
@@ -607,7 +513,7 @@ class Node:
 
     def _leave_lobby(self, lobby: Opener | Joiner, genesis: Genesis) -> None:
         """Starts the game, with the lobby's spectators and links."""
-        self._last_lobby, self._meeting = lobby.status(), None
+        self._last_lobby, self._lobby.meeting = lobby.status(), None
         playing = self._start_playing(genesis, self._environment.new_journal(self.identity, genesis), resumed=False)
         if lobby.room:
             for guest in lobby.room.guests:
@@ -620,8 +526,8 @@ class Node:
 
     def _start_playing(self, genesis: Genesis, journal: Journal, *, resumed: bool) -> Playing:
         self._context.outbox.journal = journal
-        self._stage = Playing(self._context, self._notes, genesis, journal, resumed=resumed)
-        return self._stage
+        self._game = Playing(self._context, self._notes, genesis, journal, resumed=resumed)
+        return self._game
 
 
 def _opener(lobby: Opener | Joiner) -> Opener:

@@ -19,7 +19,6 @@ from msgspec import Struct
 from p2pgame.engine import Rules
 from p2pgame.node import Environment, Node, TermsQuestion
 from p2pgame.node.limits import TokenBucket
-from p2pgame.node.lobby.joiner import Joiner
 from p2pgame.node.notes import Notes
 from p2pgame.record.adapter import EngineAdapter
 from p2pgame.record.genesis import Genesis
@@ -43,7 +42,6 @@ LEFT_OUT_TYPES = (World, Environment, Genesis, Identity, EngineAdapter, Seating,
 LEFT_OUT_FIELDS = {
     Laptop: {"notices", "linked_at"},  # The referee has judged the notices already.
     Node: {"_status", "_last_lobby"},  # One is a cache, and the other never changes in a game.
-    Joiner: {"_questions"},
     Replica: {"__orig_class__"},  # Python adds this to an instance of a generic class.
     Disk: {"charter", "facts"},  # The facts are added below, without the serial number.
     Referee: {"states", "bodies", "checked", "_last_frame"},  # These follow from what is on the disks.

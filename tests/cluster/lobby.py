@@ -14,7 +14,7 @@ from p2pgame.record.setup import Extras, Setup, pack_setup
 from p2pgame_protocol.charter import Charter
 from p2pgame_protocol.wire import pack
 from tests.cluster.promises import require
-from tests.cluster.world import NOWHERE, World, rules
+from tests.cluster.world import World, rules
 
 
 class LobbyWorld(World):
@@ -164,7 +164,7 @@ class Lobby:
             guest.restart()
         else:
             approval = guest.approvals.get(self.world.table_id)
-            guest.boot().join(guest.party, self.opener.key, NOWHERE, None, wants_seat=True, approval=approval)
+            guest.returns_to(self.opener.key, guest.party, approval=approval)
 
 
 def lobby_storm(seed):

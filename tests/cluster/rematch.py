@@ -37,9 +37,9 @@ class RematchWorld(LobbyWorld):
             return laptop
         for other in self.laptops:
             if other.playing and laptop.key in other.chain.seating.owners:
-                node = laptop.boot(other.node.table_id)
-                stored = {"rematch": laptop.terms, "approval": laptop.approvals.get(node.table_id)}
-                node.join(laptop.name, other.key, NOWHERE, other.chain.game, wants_seat=True, **stored)
+                table = other.node.table_id
+                stored = {"rematch": laptop.terms, "approval": laptop.approvals.get(table)}
+                laptop.returns_to(other.key, laptop.name, table=table, game=other.chain.game, **stored)
                 return laptop
         return self.play_again(laptop.terms, laptop.name)
 

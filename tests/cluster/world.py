@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from p2pgame import versions
 from p2pgame.bots import decide
 from p2pgame.data import load_rules
-from p2pgame.node import Environment, Node, NodeOptions
+from p2pgame.node import Contact, Environment, KeptSeat, Node, NodeOptions
 from p2pgame.node.frames import Address, MessageFrame
 from p2pgame.node.playing.playing import Playing
 from p2pgame.record.genesis import Genesis
@@ -59,6 +59,10 @@ class WatchedNode(Node):
     def join(self, names, *arguments, wants_seat, **options):
         self.transport.world.referee.seats.asked(self.transport, len(names) * wants_seat)
         super().join(names, *arguments, wants_seat=wants_seat, **options)
+
+    def return_to(self, seat, *arguments):
+        self.transport.world.referee.seats.asked(self.transport, len(seat.names))
+        super().return_to(seat, *arguments)
 
     def ready(self, question=None):
         asked = self.status.lobby and self.status.lobby.question
@@ -250,6 +254,11 @@ class Laptop:
         self.node = WatchedNode(self.identity, table_id or world.table_id, self.options, around)
         self.node.transport, self.node.show = self, self._show
         return self.node
+
+    def returns_to(self, key, names, *, table=None, game=None, approval=None, rematch=None):
+        """Starts a node that comes back to a lobby, or to its game, with what was stored for it."""
+        seat = KeptSeat(tuple(names), key, NOWHERE, approval)
+        self.boot(table).return_to(seat, Contact(key, NOWHERE, game), rematch)
 
     def restart(self):
         genesis = Genesis(self.disk.charter)

@@ -12,7 +12,7 @@ from p2pgame.record.terms import MAX_PEOPLE, Terms
 from p2pgame_protocol.charter import Charter, Seat, game_id
 from p2pgame_protocol.wire import pack
 from tests.cluster.lobby import TERMS, TRICKS, Lobby, LobbyWorld, change_a_term, send_a_charter
-from tests.cluster.world import NOWHERE, rules
+from tests.cluster.world import rules
 
 
 @pytest.fixture
@@ -168,7 +168,7 @@ def test_a_guest_who_crashed_at_the_start_comes_in_on_the_stored_approval_alone(
     opener.node.start()
     for guest, approval in (remembers, remembers.approvals[world.table_id]), (forgets, None):
         guest.crash()
-        guest.boot().join([guest.name], opener.key, NOWHERE, opener.chain.game, wants_seat=True, approval=approval)
+        guest.returns_to(opener.key, [guest.name], game=opener.chain.game, approval=approval)
     world.run(3)
     assert remembers.status and not forgets.status and lobby_of(forgets).question
 
@@ -181,7 +181,7 @@ def test_a_guest_does_not_ask_for_a_seat_in_a_game_that_the_lobby_never_showed(w
     if has_restarted:
         victim.crash()
         world.run(1)
-        victim.boot().join(["B"], opener.key, NOWHERE, game_id(pack(charter)), wants_seat=True, is_back=True)
+        victim.returns_to(opener.key, ["B"], game=game_id(pack(charter)))
         world.connect(victim, opener)
     world.carry(opener, victim, pack(Welcome(pack(charter))))
     world.run(1)

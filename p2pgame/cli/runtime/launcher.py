@@ -32,7 +32,7 @@ from p2pgame.names import MAX_NAME, Names, clean, short_id
 from p2pgame.net.finder import Listing
 from p2pgame.net.interfaces import DEFAULT_PORT
 from p2pgame.net.mesh import Mesh
-from p2pgame.node import GameStatus, Node, NodeOptions
+from p2pgame.node import Contact, GameStatus, KeptSeat, Node, NodeOptions
 from p2pgame.node.address import Address
 from p2pgame.record.genesis import Genesis
 from p2pgame.record.rematch import Rematch
@@ -121,21 +121,10 @@ class Launcher:
         rematch = None
         if seat.rematch_of:
             rematch, _addresses = self.read_rematch(find_saves(self.home, seat.rematch_of, unfinished=False))
-        contact, address, game = seat.opener, seat.address, None
+        contact = Contact(seat.opener, seat.address, None, is_chosen)
         if listing and (listing.game or listing.key == seat.opener):  # Anyone can list a lobby under this table's id.
-            contact, address, game = listing.key, listing.address, listing.game
-        node.join(
-            seat.names,
-            contact,
-            address,
-            game,
-            wants_seat=True,
-            rematch=rematch,
-            approval=pending.approval,
-            is_back=True,
-            opener=(seat.opener, seat.address),
-            is_chosen=is_chosen,
-        )
+            contact = Contact(listing.key, listing.address, listing.game, is_chosen)
+        node.return_to(KeptSeat(seat.names, seat.opener, seat.address, pending.approval), contact, rematch)
         return node
 
     def saved_node(self, seats: list[SavedGame]) -> Node:

@@ -36,8 +36,7 @@ class Contact(NamedTuple):
     key: bytes
     address: Address
     game: bytes | None  # This is None while it is in its lobby.
-    opener: bytes  # At a game under way, this can be another key.
-    is_chosen: bool  # The player has picked it with `join`, and the node has not found it by itself.
+    is_chosen: bool = False  # The player has picked it with `join`, and the node has not found it by itself.
 
 
 class Joiner:
@@ -53,9 +52,10 @@ class Joiner:
         kept: KeptSeats,
         rematch: Rematch | None = None,
         approval: Approval | None = None,
-        came_for_lobby: bool,
-        is_plain_rematch: bool,
+        opener: bytes | None = None,
+        is_plain_rematch: bool = False,
     ) -> None:
+        """A node that comes back to a table knows the `opener` of its lobby. By now its contact can be another key."""
         self.request = request
         self._nameplates: dict[bytes, Names] = {}  # The players at each computer that has answered this node's knock.
         self._referred_to: dict[bytes, list[Address]] = {}  # The players whom its contact has sent it on to.
@@ -69,10 +69,11 @@ class Joiner:
         self._notes = notes
         self.is_closed = False  # There is nothing more to wait for at this table.
         self.refused_by: bytes | None = None  # This is its contact, if it came here by itself and was given no seat.
-        self._contact, self._address, self._game, self._opener, self._is_chosen = contact
+        self._contact, self._address, self._game, self._is_chosen = contact
+        self._opener = opener or contact.key
         self._kept = kept
         self._rematch = rematch
-        self._came_for_lobby = came_for_lobby  # Its player has not chosen to come into a game under way.
+        self._came_for_lobby = bool(opener) or not contact.game  # Its player has not chosen a game under way.
         self._is_plain_rematch = is_plain_rematch  # The table was listed as a rematch with no changes.
         self._parties = [request.names]  # The one that the room shows, and the changes that are on their way.
         self._linked_at = context.now

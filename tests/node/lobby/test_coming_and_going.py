@@ -20,9 +20,9 @@ from tests.node.lobby.test_between_runs import have_begun
 from tests.node.lobby.test_ways_back import asks_again, changed_table, sends, table_of
 
 
-def knocks(world, opener, name, **options):
+def knocks(world, opener, name):
     visitor = world.add(name)
-    visitor.boot(opener.node.table_id).join([name], opener.key, NOWHERE, None, wants_seat=True, **options)
+    visitor.boot(opener.node.table_id).join([name], opener.key, NOWHERE, None, wants_seat=True)
     world.connect(visitor, opener)
     world.run(0.3)
     return visitor
@@ -190,7 +190,7 @@ def test_the_opener_can_play_without_a_pass_holder_who_comes_and_goes(again, fin
     world, opener = again, changed_table(again, finished[0])
     guest = comes_from_the_end_screen(world, finished[1], "B", opener)
     client, mock = Client(opener, tmp_path), world.add("C")
-    mock.boot(opener.node.table_id).join(["C"], opener.key, NOWHERE, None, wants_seat=True, rematch=finished[2])
+    mock.returns_to(opener.key, ["C"], table=opener.node.table_id, rematch=finished[2])
     keeps_knocking(world, mock, opener, stays=stays)
     world.run(1.3)
     for line in ["remove C", "start"] * 15:
@@ -459,7 +459,10 @@ def test_a_keeper_that_closes_after_its_charter_was_refused_leaves_the_others_a_
 
 def test_a_removed_pass_holder_gets_nothing_by_knocking_twice(again, finished):
     world, opener = again, changed_table(again, finished[0])
-    mock = knocks(world, opener, "C", rematch=finished[2])
+    mock = world.add("C")
+    mock.returns_to(opener.key, ["C"], table=opener.node.table_id, rematch=finished[2])
+    world.connect(mock, opener)
+    world.run(0.3)
     opener.node.remove_guest(2)
     world.until(lambda: mock.told(notices.TurnedAway) and opener.node.status.applicants)
     its_pass = finished[2].sign_pass(mock.key, opener.node.table_id)

@@ -409,7 +409,7 @@ def test_an_opener_is_not_stopped_by_frames_that_only_an_opener_sends():
 def test_a_pass_shown_at_an_ordinary_table_gives_no_seat(world, finished):
     opener, mock = world.add("A"), world.add("B")
     opener.boot().open(["A"], Setup(rules("classic")))
-    mock.boot().join(["B"], opener.key, NOWHERE, None, wants_seat=True, rematch=finished[1])
+    mock.returns_to(opener.key, ["B"], rematch=finished[1])
     world.run(2)
     assert lobby(opener).names == ["A"]
 

@@ -490,7 +490,7 @@ def test_a_party_at_one_keyboard_cannot_come_to_a_plain_rematch_under_other_name
     keeper, mock = asks_again(world, finished[0], "A", 1), world.add("Z")
     mock.is_honest = False
     mock.terms = copy(finished[1])
-    mock.boot(keeper.node.table_id).join(["C", "A"], keeper.key, NOWHERE, None, wants_seat=True, rematch=mock.terms)
+    mock.returns_to(keeper.key, ["C", "A"], table=keeper.node.table_id, rematch=mock.terms)
     world.run(2)
     assert [seat.name for seat in keeper.room.seats if seat.key == mock.key] == ["B"]
 
@@ -565,7 +565,7 @@ def test_a_key_that_was_shown_for_a_moment_stays_behind_its_name_through_a_resta
     shows(world, mock, guest, seats)
     guest.crash()
     world.run(1)
-    guest.boot().join(["B"], mock.key, NOWHERE, None, wants_seat=True, approval=guest.approvals[world.table_id])
+    guest.returns_to(mock.key, ["B"], approval=guest.approvals[world.table_id])
     world.until(lambda: mock in guest.cables)
     hands_out(world, mock, [*seats, Seat("D", mock.key, None)], setup, guest)
     assert not seated(guest) and lobby(guest).question.changes.replaced

@@ -229,7 +229,7 @@ def test_a_guest_who_has_restarted_can_take_ready_back(three):
     world.block([guest], [opener, other])
     world.run(5)
     stored = guest.approvals[world.table_id]
-    guest.boot().join(["B"], opener.key, NOWHERE, opener.chain.game, wants_seat=True, approval=stored, is_back=True)
+    guest.returns_to(opener.key, ["B"], game=opener.chain.game, approval=stored)
     guest.node.wait()
     world.heal()
     world.run(5)

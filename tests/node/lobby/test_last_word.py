@@ -247,7 +247,7 @@ def test_a_proven_cheats_pass_on_a_new_link_is_admitted_by_hand(again, finished,
         mock.crash()
         world.run(1)
     opener.node.start()
-    mock.boot(table).join(["C"], opener.key, NOWHERE, None, wants_seat=True, rematch=finished[2])
+    mock.returns_to(opener.key, ["C"], table=table, rematch=finished[2])
     world.run(2)
     sends(world, mock, opener, Ready(opener.room.terms_id))
     assert not opener.playing, f"A plays {opener.history.names}, and was never asked"

@@ -51,7 +51,7 @@ def link_breaks(world, one, other):
 
 
 def comes_back(world, guest, opener, approval):
-    guest.boot().join(guest.party, opener.key, NOWHERE, None, wants_seat=True, approval=approval, is_back=True)
+    guest.returns_to(opener.key, guest.party, approval=approval)
     world.run(3)
 
 

@@ -242,7 +242,7 @@ def test_a_proven_cheats_pass_gives_no_seat_unless_it_is_admitted(again, finishe
         world.until(lambda: opener.room.has_seat(mock.key))
         sends(world, mock, opener, JoinRequest(("C",), True, finished[2].sign_pass(mock.key, table)))
     else:
-        mock.boot(table).join(["C"], opener.key, NOWHERE, None, wants_seat=True, rematch=finished[2])
+        mock.returns_to(opener.key, ["C"], table=table, rematch=finished[2])
         world.run(2)
     sends(world, mock, opener, Ready(opener.room.terms_id))
     assert not opener.playing, f"A plays {opener.history.names}, and was never asked"

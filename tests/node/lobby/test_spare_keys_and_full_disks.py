@@ -114,7 +114,7 @@ def test_a_changed_rematch_can_start_without_a_guest_who_comes_back_with_keys_th
     opener.node.remove_guest(2)
     guest = comes_from_the_end_screen(world, finished[1], "B", opener)
     first = world.add("Z")
-    first.boot(opener.node.table_id).join(["Z"], opener.key, NOWHERE, None, wants_seat=True, rematch=finished[2])
+    first.returns_to(opener.key, ["Z"], table=opener.node.table_id, rematch=finished[2])
     world.run(2)
     Pest(world, opener, first, has_spares=has_spares)
     world.run(2)

@@ -14,7 +14,7 @@ from p2pgame.record.setup import Extras
 from p2pgame_protocol.charter import Seat
 from p2pgame_protocol.wire import pack
 from tests.client.harness import Client
-from tests.cluster.world import NOWHERE, rules
+from tests.cluster.world import rules
 from tests.node.lobby.computer import opens_a_lobby
 from tests.node.lobby.tables import (
     comes_from_the_end_screen,
@@ -386,7 +386,7 @@ def test_a_pass_from_another_game_opens_no_rematch(world, finished):
     other_game.game = bytes(32)
     mock = world.add("B")
     mock.is_honest = False
-    mock.boot(keeper.node.table_id).join(["B"], keeper.key, NOWHERE, None, wants_seat=True, rematch=other_game)
+    mock.returns_to(keeper.key, ["B"], table=keeper.node.table_id, rematch=other_game)
     world.run(2)
     assert mock.told(notices.TurnedAway) and lobby(keeper).awaited == ("B", "C")
 

@@ -428,7 +428,7 @@ def test_a_guest_who_crashes_while_saying_no_and_yes_gets_one_seat(fuse):
     guest.crash(quietly=True)
     world.run(5)
     approval = guest.approvals.get(world.table_id)
-    guest.boot().join(guest.party, opener.key, NOWHERE, None, wants_seat=True, approval=approval, is_back=True)
+    guest.returns_to(opener.key, guest.party, approval=approval)
     world.run(3)
     assert bool(lobby(guest).question) == (fuse == 0), "the no is stored before it is sent, and so is the yes"
     says_ready(world, guest)

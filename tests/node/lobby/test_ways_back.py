@@ -247,9 +247,9 @@ def test_a_table_under_another_keys_id_is_passed_over(world, finished, is_revise
     guest, mock = asks_again(world, finished[1], "B", 6), opens_at(world, finished[2], "C", 1)
     mock.is_honest = False
     table = table_of_key(guest.key if is_copied else mock.key, bytes(8))
-    meeting = mock.node._meeting
+    meeting = mock.node._lobby.meeting
     meeting.move_to(table)
-    mock.node._stage = meeting._open(table, is_revised=is_revised, is_approved=True)
+    mock.node._lobby.role = meeting._open(table, is_revised=is_revised, is_approved=True)
     world.run(10)
     assert (guest.node.table_id == table or bool(guest.node.status.invitations)) != is_copied
 
