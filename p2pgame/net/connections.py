@@ -56,6 +56,7 @@ class Connection(Struct):
     address: Address  # This is where the other end listens.
     code: str  # Players compare these digits to see that nobody is in between.
     dialer: bytes  # This is the key of the end that dialed.
+    table: bytes  # The listener greeted the dialer with this id.
     made_at: float = field(default_factory=monotonic)
 
 
@@ -91,7 +92,7 @@ async def authenticate(greeted: Greeted, identity: Identity, port: int) -> Conne
         stream.send(pack(answer))
         async with asyncio.timeout(TIMEOUT):
             code = handshake.check_code(greeted.key, greeted.greeting, answer, await stream.read())
-        return Connection(stream, greeted.key, greeted.address, code, identity.key)
+        return Connection(stream, greeted.key, greeted.address, code, identity.key, greeted.greeting.table)
 
 
 async def next_connection(listener: socket.socket) -> tuple[socket.socket, str]:
@@ -126,7 +127,7 @@ async def accept(
             handshake.check_answer(me, greeting, answer)
             stream.send(nonce)
             code = handshake.check_code(me, greeting, answer, nonce)
-            return Connection(stream, answer.key, Address(host, answer.port), code, answer.key)
+            return Connection(stream, answer.key, Address(host, answer.port), code, answer.key, table)
 
 
 async def _dial_one(route: Route, address: Address, wanted: bytes | None) -> Greeted:

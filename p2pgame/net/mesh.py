@@ -205,7 +205,8 @@ class Mesh:
         """A newer link replaces an older one. But if both ends dialed at once, the lower key's link stays."""
         node, old = self._node, self._links.get(connection.key)
         has_crossed = old and old.dialer < connection.dialer and monotonic() - old.made_at < CROSSED
-        if has_crossed or connection.key == self._me or self._ended.done():
+        has_moved = connection.table != node.table_id  # In a rematch, that can happen during a handshake.
+        if has_crossed or has_moved or connection.key == self._me or self._ended.done():
             connection.stream.close()
             return
         if old:

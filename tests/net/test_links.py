@@ -3,13 +3,14 @@ import os
 import socket
 import ssl
 from contextlib import suppress
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 
 from p2pgame.cli.runtime.network import new_runner
 from p2pgame.net import connections, tls
 from p2pgame.net.interfaces import Interfaces
+from p2pgame.net.mesh import Mesh
 from p2pgame.net.stream import MAX_UNSENT
 from p2pgame.node.frames import Address
 from p2pgame_protocol.handshake import Version, read_version
@@ -53,6 +54,29 @@ def test_neither_end_holds_small_frames_back(tmp_path):
 
     run(delays())
     assert not list(tmp_path.iterdir())  # the key's file is gone
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_link_is_not_taken_by_a_node_that_has_gone_to_another_table_since_its_greeting(tmp_path, moves):
+    interfaces = Interfaces(["127.0.0.1"])
+    node = Mock(identity=Identity(os.urandom(32)), table_id=bytes(16), **{"table_info.return_value": None})
+
+    async def call(server):
+        mesh = Mesh(node, interfaces, [server], tls.listening_context(node.identity, tmp_path))
+        dialing = asyncio.create_task(connections.dial(interfaces, [Address(*server.getsockname())]))
+        accepting = asyncio.create_task(mesh._handshake(*await connections.next_connection(server)))
+        greeted = await dialing
+        if moves:
+            node.table_id = os.urandom(16)
+        link = await connections.authenticate(greeted, Identity(os.urandom(32)), 7)
+        await accepting
+        link.stream.close()
+        await link.stream.closed.wait()
+
+    [server] = interfaces.listen(0)
+    with server:
+        run(call(server))
+    assert node.connected.called != moves
 
 
 def test_a_node_may_stop_just_as_someone_calls(caplog):
