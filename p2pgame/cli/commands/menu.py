@@ -159,12 +159,12 @@ class Menu:
         """Choosing this approves only the terms of the latest game. The player is asked about any others."""
         visit = partial(join, self._launcher, table, watch=False, plays_again=not is_earlier)
         if table.setup and table.setup.is_revised:
-            note = _("{name} has opened a table with changes.").format(name=table.title)
-            return Option(rematch_label(save), visit, [note, *main_changes(table)], table.table)
-        if is_earlier:
-            note = _("{name} wants to play an earlier game again.").format(name=table.title)
-            return Option(rematch_label(save), visit, [note, *main_changes(table)], table.table)
-        return Option(rematch_label(save), visit, [_("Others are there.")], "rematch")
+            note = _("{name} has opened a table with changes.")
+        elif is_earlier:
+            note = _("{name} wants to play an earlier game again.")
+        else:
+            return Option(rematch_label(save), visit, [_("Others are there.")], "rematch")
+        return Option(rematch_label(save), visit, [note.format(name=table.title), *main_changes(table)], table.table)
 
     def _table(self, table: Listing, *, watch: bool) -> Choice:
         label = _("Watch {table}") if watch else _("Join {table}")

@@ -16,11 +16,11 @@ class MissedStart(NamedTuple):
     """A game that started with a seat for a stored key, while its player was away."""
 
     listing: Listing
-    key: bytes
+    seat: PendingSeat
 
     def open(self, home: Home) -> PendingFile | None:
         """Returns None if another window has the key."""
-        return PendingFile.find_in_game(home.lobbies, self.listing.table, [self.key])
+        return PendingFile.find(home.lobbies, self.seat)
 
 
 def missed_start(home: Home, listing: Listing, seats: Iterable[PendingSeat]) -> MissedStart | None:
@@ -29,7 +29,7 @@ def missed_start(home: Home, listing: Listing, seats: Iterable[PendingSeat]) -> 
         return None
     for seat in seats:
         if seat.table == listing.table and seat.key in listing.first_keys:
-            missed = MissedStart(listing, seat.key)
+            missed = MissedStart(listing, seat)
             if pending := missed.open(home):
                 with closing(pending):
                     return missed

@@ -184,13 +184,17 @@ class MoveQueue:
     def _own_votes(self) -> list[Move]:
         """The node says when its time is up, even if its player is away. An autoplayer agrees to anything."""
         adapter = self._log.history.adapter
-        wishes: list[tuple[int, VoteMove]] = []
+        moves: list[Move] = []
         if self.time_is_up:
             time_up = TimeUp(adapter.votes.limit_number)
-            seats = [seat for seat in self.seats if adapter.in_game(seat) and not adapter.refusal_of(seat, time_up)]
-            wishes += [(seat, time_up) for seat in seats[:1]]
+            moves += self._allowed((seat, time_up) for seat in self.seats if adapter.in_game(seat))[:1]
         if self._context.options.autoplay and (vote := adapter.votes.open):
-            wishes += [(seat, Agree(vote.number)) for seat in self.seats if seat not in self.queued]
+            moves += self._allowed((seat, Agree(vote.number)) for seat in self.seats if seat not in self.queued)
+        return moves
+
+    def _allowed(self, wishes: Iterable[tuple[int, AnyMove]]) -> list[Move]:
+        """Returns the moves that these seats wish to make, without those that would be refused."""
+        adapter = self._log.history.adapter
         return [adapter.move(seat, wish) for seat, wish in wishes if not adapter.refusal_of(seat, wish)]
 
     def _finish_for_away(self) -> list[Move]:
@@ -200,8 +204,8 @@ class MoveQueue:
         votes = [adapter.game.players[seat].votes_finish for seat in seats if seat not in self.wants_away]
         if not (votes and all(votes)):
             return []
-        wishes = [(seat, self._stop_if_last_vote(seat, Finish())) for seat in seats if seat in self.wants_away]
-        return [adapter.move(seat, wish) for seat, wish in wishes if not adapter.refusal_of(seat, wish)]
+        away = [seat for seat in seats if seat in self.wants_away]
+        return self._allowed((seat, self._stop_if_last_vote(seat, Finish())) for seat in away)
 
     def _move_of_own_bot(self, seat: int) -> Move | None:
         adapter, level = self._log.history.adapter, self._context.options.autoplay

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from msgspec import Struct
+
 from p2pgame.errors import TableCode, TableError
 from p2pgame.node.context import Context
 from p2pgame.node.frames import JoinRequest, ListedSeat, RejectReason, SeatUse
@@ -20,6 +22,14 @@ PEER_WAIT = 3.0  # seconds that a player's computer waits for another, before it
 ENDING_WAIT = 15.0  # seconds in which a visitor who has found an unconfirmed ending may yet find those who play on
 
 
+class _Arrival(Struct):
+    """What the players came for. It is kept until the node has caught up."""
+
+    request: JoinRequest
+    since: float  # By the time awake.
+    refusals: dict[bytes, SeatAnswers] = {}  # Who has a say is known only once the node has caught up.
+
+
 class SeatMoves:
     def __init__(
         self,
@@ -34,9 +44,7 @@ class SeatMoves:
         leave_fork: Callable[[], None],
     ) -> None:
         """`leave_fork` gives up whatever the players had begun on this node's own fork."""
-        self._arrival: JoinRequest | None = None  # What the players came for, until the node has caught up.
-        self._arrived_at = 0.0  # By the time awake.
-        self._early_refusals: dict[bytes, SeatAnswers] = {}  # Who has a say is known only once the node has caught up.
+        self._arrival: _Arrival | None = None
         self.knocks = Knocks(context, log, peers, wishes)
         self._context = context
         self._log = log
@@ -50,7 +58,7 @@ class SeatMoves:
 
     def asking_for(self) -> tuple[str, ...]:
         """Returns the names under which the players here are asking for seats."""
-        return self._arrival.names if self._arrival else tuple(wish.name for wish in self._wishes.open)
+        return self._arrival.request.names if self._arrival else tuple(wish.name for wish in self._wishes.open)
 
     def listed(self) -> tuple[ListedSeat, ...]:
         """Returns the seats that someone who finds this table could ask for."""
@@ -62,8 +70,7 @@ class SeatMoves:
         return tuple(ListedSeat(seat, history.names[seat], self._use_of(seat)) for seat in seats)
 
     def sit_when_caught_up(self, request: JoinRequest) -> None:
-        self._arrival, self._arrived_at = request, self._context.awake
-        self._early_refusals.clear()
+        self._arrival = _Arrival(request, self._context.awake)
 
     def sit(self, seat: int | None, name: str | None, split_id: bytes | None) -> None:
         log, me = self._log, self._context.me
@@ -136,13 +143,14 @@ class SeatMoves:
             self._end_arrival()
         if self._arrival:
             self._follow_up(self._arrival, is_behind=is_behind)
-        self.knocks.update(self._arrival)
+        self.knocks.update(self._arrival.request if self._arrival else None)
         self._hand_overs.update()
         self._announce_changes()
 
-    def _follow_up(self, request: JoinRequest, *, is_behind: bool) -> None:
+    def _follow_up(self, arrival: _Arrival, *, is_behind: bool) -> None:
         """Turns what the players came for into wishes. They have not seen the table yet, so that agrees to no drop."""
-        log, me, waited = self._log, self._context.me, self._context.awake - self._arrived_at
+        log, me, waited = self._log, self._context.me, self._context.awake - arrival.since
+        request = arrival.request
         is_owner = me in log.seating.owners
         is_alone = not any(map(self._peers.is_on_my_fork, log.seating.owners))
         awaits_peer = is_alone and not (is_owner and waited > PEER_WAIT)
@@ -157,7 +165,7 @@ class SeatMoves:
                     self._wishes.add(wish.seat, wish.name, is_new=False)
             if not (self._wishes.open or any(wish.seat in log.seating.seats_of(me) for wish in wishes)):
                 self._context.outbox.notify(TurnedAway(RejectReason.STARTED))
-            for answers in self._early_refusals.values():
+            for answers in arrival.refusals.values():
                 self._end_refused(answers)
         elif is_owner and waited > PATIENCE:
             self._end_arrival()
@@ -166,7 +174,7 @@ class SeatMoves:
     def take_answers(self, answers: SeatAnswers) -> None:
         self._hand_overs.take_answers(answers)
         if self._arrival and any(why is RequestEnd.REFUSED for _wish, why in answers.ended):
-            self._early_refusals[answers.signer] = answers
+            self._arrival.refusals[answers.signer] = answers
         self._end_refused(answers)
 
     def _end_refused(self, answers: SeatAnswers) -> None:

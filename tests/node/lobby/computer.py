@@ -88,6 +88,8 @@ class Computer:
         """The player quits, or else the window is closed."""
         node = self.laptop.node
         is_over = bool(node.status.playing and node.status.playing.is_over)
+        if is_over:
+            self.launcher._keep_record(node)  # The session does this as it shows the end screen.
         dialogue = SimpleNamespace(wants_to_quit=quits)
         session = SimpleNamespace(status=node.status, error=error, dialogue=dialogue, record=is_over)
         self.launcher._put_away(node, session)
