@@ -131,11 +131,11 @@ class Forks:
         if fork.number == self._log.chain.height:
             # Their fork only goes on from this one. A spectator can hand it over as well as a player can.
             first_signers = _signers(fork.messages) - self._log.replica.convictions.keys()
-            theirs = self._countable(players, fork.number) or first_signers
+            theirs = players or first_signers
             should_give_way = not self._outnumbers(theirs, fork.number)
         else:
-            theirs = self._countable(players, fork.number)
-            should_give_way = bool(theirs) and self._should_give_up_rounds(theirs, fork)
+            theirs = players
+            should_give_way = bool(theirs) and self._should_give_up_rounds(theirs, peers, fork)
         if not theirs:
             return None
         return Rival(fork, frozenset(peers), should_give_way)
@@ -146,57 +146,76 @@ class Forks:
         signers = {peer for peer in peers if peer in statuses[peer].signers}
         if signers or self._log.is_playing(seating):
             return signers
-        is_stranded = me not in seating.owners and not any(map(self._peers.is_on_my_fork, seating.signers))
-        if is_stranded and not self._log.chain.is_over:  # Any owner could go on alone there, and seat this node.
-            return peers.intersection(seating.owners)
-        return {peer for peer in peers if me in statuses[peer].signers}  # They wait there for this very node.
+        waiting = {peer for peer in peers if me in statuses[peer].signers}  # They wait there for this very node.
+        if any(map(self._peers.is_on_my_fork, seating.signers)):
+            return {peer for peer in waiting if not statuses[peer].is_reading}  # The rest are about to come here.
+        if me in seating.owners or self._log.chain.is_over:
+            return waiting
+        # This node is stranded. Any owner could go on alone there, and seat it. One with no seat has accepted that.
+        return waiting | {peer for peer in peers if peer in seating.owners or peer in dict(statuses[peer].accepted)}
+
+    def _early_owners(self, parted_at: int) -> set[bytes | None]:
+        """Returns the keys that were owners where the forks part."""
+        log = self._log
+        receivers = {each.receiver for each in log.history.transfers if each.round < parted_at}
+        return {seat.key for seat in log.genesis.charter.seats} | receivers
 
     def _countable(self, players: set[bytes], parted_at: int) -> set[bytes]:
         """Keys that were owners where the forks part count one each. Later ones count as one, if there is no other.
 
         Both sides must count alike, and neither can check the keys that the other has seated since.
         """
-        log = self._log
-        known = {seat.key for seat in log.genesis.charter.seats}
-        known |= {each.receiver for each in log.history.transfers if each.round < parted_at}
-        return (players & known) or set(sorted(players)[:1])
+        return (players & self._early_owners(parted_at)) or set(sorted(players)[:1])
 
-    def _should_give_up_rounds(self, theirs: set[bytes], fork: Fork) -> bool:
+    def _should_give_up_rounds(self, theirs: set[bytes], all_there: set[bytes], fork: Fork) -> bool:
         """Says whether this side should give way, when both sides have rounds of their own.
 
         Both sides work this out from the same facts, so that exactly one gives way. The facts must not change when
         that side is given its seats back, so they are about who stands behind each fork, and not who signs on it.
+        Nor may the verdict turn while that side comes over, one computer at a time.
         """
-        chain, statuses = self._log.chain, self._peers.statuses
-        unconfirmed = self._log.history.standing.unconfirmed.keys() - self._log.replica.convictions.keys()
-        ours = set(chain.seating.signers) - theirs - unconfirmed - self._log.replica.cheats_at_table()
-        ours = self._countable(ours, fork.number)
+        log, chain, statuses = self._log, self._log.chain, self._peers.statuses
+        convicted = log.replica.convictions.keys()
+        unconfirmed = log.history.standing.unconfirmed.keys() - convicted
+        ours = set(chain.seating.signers) - all_there - unconfirmed - log.replica.cheats_at_table()
         if chain.is_over and not unconfirmed:
             return False
         is_spectator = self._context.me not in chain.seating.owners
         if is_spectator and not chain.is_over and statuses.keys().isdisjoint(set(chain.seating.signers) - theirs):
             return True  # There is nobody left to watch here, or to ask for a seat.
+        rounds = log.journal.rounds(fork.number)
+        our_first, our_second = (_signers(recall_round(next(rounds, ()))) for _ in range(2))
+        our_size, their_size = (len(self._countable(side, fork.number)) for side in (ours, theirs))
+
         # A side that signed the second round of the other fork too has gone back on its own moves. If each has, as
         # when both gave way at once, that decides nothing.
-        after_fork = recall_round(next(self._log.journal.rounds(fork.number + 1), ()))
-        they_went_back = theirs <= _signers(after_fork) and len(theirs) <= len(ours)
-        we_went_back = bool(ours) and ours <= fork.signed_after and len(ours) <= len(theirs)
+        they_went_back = theirs <= our_second and their_size <= our_size
+        we_went_back = bool(ours) and ours <= fork.signed_after and our_size <= their_size
         if we_went_back != they_went_back:
             return we_went_back
 
-        we_went_on = not theirs.isdisjoint(unconfirmed)
-        they_went_on = any(not ours.isdisjoint(statuses[peer].unconfirmed) for peer in theirs)
+        early_owners = self._early_owners(fork.number)
+        all_here = {self._context.me, *ours, *filter(self._peers.is_on_my_fork, statuses)}
+        they_are_left_behind = theirs.isdisjoint(early_owners) and not all_here.isdisjoint(fork.signed_after)
+        we_are_left_behind = ours.isdisjoint(early_owners) and not all_there.isdisjoint(our_second)
+        if we_are_left_behind != they_are_left_behind:
+            return we_are_left_behind
+
+        our_first, their_first = our_first - convicted, _signers(fork.messages) - convicted
+        their_unconfirmed = {key for peer in theirs for key in statuses[peer].unconfirmed}
+        we_went_on = not their_first <= our_first - unconfirmed
+        they_went_on = not our_first <= their_first - their_unconfirmed
         if they_went_on and not we_went_on:
             return not self._outnumbers(theirs, fork.number)
         if we_went_on and not they_went_on:  # This is the same case, seen from the other side.
-            return len(ours) < len(theirs) and not any(statuses[peer].is_reading for peer in theirs)
+            return our_size < their_size and not any(statuses[peer].is_reading for peer in theirs)
         # Both went on, or neither did. The smaller side gives way, and between equals the hashes decide.
-        return (len(ours), chain.heads[fork.number + 1]) < (len(theirs), fork.hash)
+        return (our_size, chain.heads[fork.number + 1]) < (their_size, fork.hash)
 
     def _outnumbers(self, theirs: set[bytes], parted_at: int) -> bool:
         """Says whether more signers have stayed together on this fork than went off on theirs."""
         together = {key for key in self._log.seating.signers if key not in theirs and self._has_stayed(key)}
-        return len(self._countable(together, parted_at)) > len(theirs)
+        return len(self._countable(together, parted_at)) > len(self._countable(theirs, parted_at))
 
     def _has_stayed(self, key: bytes) -> bool:
         """Two who open their lids again at the same time have not stayed. Their link is newer than their last round.

@@ -221,6 +221,8 @@ class Rewinding:
         now, preview = self._context.now, self._review.preview
         if self._own and not (preview and preview.fork.hash == self._own.fork.hash):
             self.cancel()  # The others have come back, or have gone yet another way.
+        if self._own and self._round and self._has_all_come_back(self._round):
+            self.cancel()  # Computers that were seated on the other fork may still be on it.
         if self._request and now > self._request.heard_at + LIFETIME:
             self.cancel()
         if self._round and now >= self._sent_at + REPEAT:
@@ -256,6 +258,11 @@ class Rewinding:
                 self._review.close()
             self._switch(common.height, [messages])
             self._peers.send_status()
+
+    def _has_all_come_back(self, common: CommonRound) -> bool:
+        statuses = [self._peers.statuses.get(key) for key in common.roster if key != self._context.me]
+        is_back = common.is_signed_by_all(self._log.chain.last)
+        return is_back and all(status and status.head == self._log.chain.head for status in statuses)
 
     def _refresh_own(self, own: OwnRequest, common: CommonRound) -> None:
         if common.is_signed_by_all(self._log.chain.last):
