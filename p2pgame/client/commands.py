@@ -13,6 +13,7 @@ from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.editions.command import can_keep, keep
 from p2pgame.client.handlers import Call
 from p2pgame.client.lobby import commands as lobby_commands
+from p2pgame.client.lobby.asks import follow
 from p2pgame.client.updates import Query
 from p2pgame.errors import TableError
 from p2pgame.text.i18n import N_, _
@@ -143,6 +144,8 @@ COMMANDS = (
                  run=handlers.play_again, when=conditions.can_play_again),
     TableCommand(command_word("change"), N_("play again, with changes"),
                  run=handlers.play_again_with_changes, when=conditions.can_play_again),
+    TableCommand(command_word("follow"), N_("go to a table with changes that someone has opened"), N_("[NAME]"),
+                 run=follow, when=conditions.has_invitations),
     TableCommand(command_word("review"), N_("show who was winning the finished game, and why"), N_("[NUMBER]"),
                  run=show(queries.review), when=conditions.has_record),
     TableCommand(command_word("details"), N_("show how the finished game can be checked"),

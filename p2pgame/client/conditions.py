@@ -178,6 +178,10 @@ def can_play_again(dialogue: Dialogue) -> bool:
     return has_seat(dialogue) and dialogue.playing.is_over
 
 
+def has_invitations(dialogue: Dialogue) -> bool:
+    return bool(dialogue.status.invitations)
+
+
 def has_record(dialogue: Dialogue) -> bool:
     return dialogue.record is not None
 

@@ -18,7 +18,7 @@ from p2pgame.text.wording import prompts
 from p2pgame.text.wording.choices import typed
 from p2pgame.text.wording.phrases import who
 
-OWN_SEAT_KINDS = (Kind.OWN_SEAT_REQUEST, Kind.SEAT_AGREED, Kind.OWN_SEAT_OFFER, Kind.CODES)
+SEAT_KINDS = (Kind.OWN_SEAT_REQUEST, Kind.SEAT_AGREED, Kind.OWN_SEAT_OFFER, Kind.CODES, Kind.INVITATION)
 
 
 class FreshAsks:
@@ -105,7 +105,7 @@ def how_to_answer(session: Session, ask: Ask, *, has_enter: bool = True, explain
 
 def seat_choices(session: Session, ask: Ask) -> list[str]:
     """Says what to type for the choices about a seat that nobody waits for, in a view that has no buttons."""
-    answers = [answer for answer in ask.answers if answer.is_about_a_seat or ask.kind in OWN_SEAT_KINDS]
+    answers = [answer for answer in ask.answers if answer.is_about_a_seat or ask.kind in SEAT_KINDS]
     if ask.wants_answer or not answers:
         return []
     return [how_to_answer(session, replace(ask, answers=answers), explains=True)]

@@ -70,6 +70,7 @@ class CodesChanged(Struct, frozen=True):
 
 class TurnedAway(Struct, frozen=True):
     why: RejectReason
+    is_silent: bool = False  # The table has only stopped answering.
 
 
 class Started(Struct, frozen=True):

@@ -200,7 +200,10 @@ def _describe(path: Path) -> SavedGame | None:
                 stored: Standings = _read_standings(packed)
                 mine = mine or list(stored.mine)
                 standings = stored if _is_current(stored, save) else None
-            had_seat = bool(mine)
+            seated_as = save.get("seated as")
+            if seated_as and not (mine or standings):
+                mine = [seated_as.decode()]
+            had_seat = bool(mine or seated_as)
             if is_finished := bool(save.get("finished")):
                 mine = list(standings.mine) if standings else mine
                 played_at = float(save.get("ended at") or played_at)

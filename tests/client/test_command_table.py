@@ -8,6 +8,7 @@ from p2pgame.client.updates import Query
 from p2pgame.errors import TableCode
 from p2pgame.text.wording.notices import table_error
 from tests.client.harness import Table
+from tests.node.lobby.tables import listing_of
 
 ARGUMENTS = {"set": "salary=300", "standin": "60", "deed": "#1", "autoclaim": "on", "say": "hello"}
 ARGUMENTS |= {
@@ -92,6 +93,17 @@ def winner(table):
     return first
 
 
+def invited_player(table):
+    first, second = table.start()
+    second.type("resign", "yes")
+    opener = table.world.add(second.name)
+    opener.boot().open_rematch(second.laptop.node.rematch(), is_revised=True)
+    for _ in range(4):
+        first.laptop.node.see_table(listing_of(opener).sighting)
+        table.world.run(READING_TIME / 3)
+    return first
+
+
 def player_asked_for_their_seat(table):
     first, second = table.start()
     second.type(f"sit {first.name}")
@@ -110,6 +122,7 @@ SITUATIONS = [
     player_who_has_moved,
     player_asked_to_undo,
     winner,
+    invited_player,
     returning_player,
     away_player,
     opener,

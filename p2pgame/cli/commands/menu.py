@@ -15,7 +15,7 @@ from p2pgame.cli.commands.resume import resume
 from p2pgame.cli.commands.rules import rules_page
 from p2pgame.cli.commands.tables import main_changes, running_tables, table_line, troubles
 from p2pgame.cli.runtime.address import table_at
-from p2pgame.cli.runtime.joining import join, rematch_of
+from p2pgame.cli.runtime.joining import come_back, join, rematch_of
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.menu_names import Party
 from p2pgame.cli.runtime.menu_rules import choose_bot_game, choose_rules
@@ -64,7 +64,8 @@ class Menu:
         self._saves = [save for save in saves if not (save.is_finished or save.has_second_save)]
         self._played = [save for save in saves if save.had_seat]
         self._offered = worth_offering(saves)
-        self._stored_keys = {seat.key for seat in seats_to_return_to(launcher.home.lobbies, even_if_left=True)}
+        stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
+        self._stored_keys = {(seat.table, seat.key) for seat in stored}
 
     async def run(self) -> None:
         with suppress(Cancelled, EOFError):
@@ -118,7 +119,7 @@ class Menu:
             found = games.ended if table.is_over else games.with_others
             if table.short_game in saves:
                 found.append(self._saved(saves[table.short_game], table))
-            elif not self._stored_keys.isdisjoint(table.first_keys):
+            elif any((table.table, key) in self._stored_keys for key in table.first_keys):
                 found.append(self._missed(table))
         found_games = {table.short_game for table in finder.tables()}
         for save in one_for_each_game(self._saves)[:MAX_SAVED]:
@@ -190,7 +191,7 @@ class Menu:
 
     def _missed(self, table: Listing) -> Choice:
         label = _("Take your seat at {table}").format(table=table_line(table))
-        return Option(label, partial(join, self._launcher, table, watch=False), about=(table.table, "missed"))
+        return Option(label, partial(come_back, self._launcher, table), about=(table.table, "missed"))
 
     def _unconfirmed(self, save: SavedGame) -> Choice:
         label = _("Open the finished game of {players}").format(players=all_of(save.players))
@@ -201,7 +202,7 @@ class Menu:
         label, notes = resume_label(save), rules_and_standings(save)
         if table:
             news = _("The others have finished it.") if table.is_over else _("Others are there.")
-            return Option(label, partial(join, self._launcher, table, watch=False), [*notes, news], save.game)
+            return Option(label, partial(come_back, self._launcher, table), [*notes, news], save.game)
         seats = [seat for seat in self._saves if seat.game == save.game]
         return Option(label, partial(resume, self._launcher, seats), notes, save.game)
 

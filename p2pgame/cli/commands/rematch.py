@@ -45,7 +45,8 @@ async def rematch(
     """
     terms, addresses = launcher.read_rematch(seats)
     saves = launcher.home.saved_games()
-    later = [save for save in saves if save.mine and not save.is_finished and save.played_at > seats[0].played_at]
+    unfinished = [save for save in saves if save.had_seat and not save.is_finished]
+    later = [save for save in unfinished if save.played_at > seats[0].played_at]
     begun = [save for save in later if game_before(read_setup(save.setup)) == seats[0].game]
     others = [save for save in later if save.game != seats[0].game and not is_named]
     stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)

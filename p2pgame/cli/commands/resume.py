@@ -15,7 +15,7 @@ from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.lookout import find_table
 from p2pgame.cli.runtime.offering import offering
 from p2pgame.cli.runtime.running import run_to_end
-from p2pgame.cli.runtime.saves import find_saves
+from p2pgame.cli.runtime.saves import find_saves, saves_before
 from p2pgame.net.finder import Listing
 from p2pgame.node import Node
 from p2pgame.store.home import SavedGame
@@ -52,7 +52,7 @@ async def _resume_named(launcher: Launcher, args: Namespace) -> None:
     if pending is None:
         await resume(launcher, find_saves(home, None, unfinished=True), seats_to_return_to(home.lobbies))
         return
-    if pending.seat.rematch_of and not (listing and listing.game):  # That command also finds it if it has begun.
+    if saves_before(home, pending.seat) and not (listing and listing.game):  # `rematch` finds it if it has begun.
         approval = pending.approval
         pending.close()
         wants_same_terms = approval is not None and approval.terms.is_rematch

@@ -64,13 +64,19 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
         print(ending_comes_first(), file=sys.stderr)
         await launcher.play(launcher.saved_node(seats), then="rematch")
         return
-    node = _saved_node(launcher, listing, watch=watch)
-    if node:
-        node.discovered(listing.key, listing.address)
-    elif not watch and (pending := PendingFile.find_in_game(launcher.home.lobbies, listing.table, listing.first_keys)):
-        node = launcher.pending_node(pending, listing, is_chosen=True)
-    else:
-        node = launcher.joining_node(listing, wants_seat=not watch)
+    node = _stored_node(launcher, listing, watch=watch) or launcher.joining_node(listing, wants_seat=not watch)
+    await _play(launcher, node, listing, watch=watch)
+
+
+async def come_back(launcher: Launcher, listing: Listing) -> None:
+    """Opens the save or the key that this home has for a game. Its player has not chosen to ask for any other seat."""
+    node = _stored_node(launcher, listing, watch=False)
+    if node is None:
+        raise UserError(_("That seat is open in another window."))
+    await _play(launcher, node, listing, watch=False)
+
+
+async def _play(launcher: Launcher, node: Node, listing: Listing, *, watch: bool) -> None:
     follow = partial(follow_opener, launcher, node, listing.address, launcher.names(), watch=watch)
     await launcher.play(node, wants_seat=not watch, beside=follow)
 
@@ -112,17 +118,20 @@ async def follow_opener(launcher: Launcher, node: Node, address: Address, names:
         await asyncio.sleep(TICK)
 
 
-def _saved_node(launcher: Launcher, listing: Listing, *, watch: bool) -> Node | None:
+def _stored_node(launcher: Launcher, listing: Listing, *, watch: bool) -> Node | None:
+    """Makes a node from a save of that game, or else from a key that was stored in its lobby."""
     saves = launcher.home.saved_games()
-    seats = [save for save in saves if save.game == listing.short_game and not (watch and save.mine)]
-    if not seats:
-        return None
-    try:
-        return launcher.saved_node(seats)
-    except StoreError as error:
-        if error.trouble is Trouble.IN_USE:
-            return None  # This is a second player on the same machine.
-        raise
+    if seats := [save for save in saves if save.game == listing.short_game and not (watch and save.mine)]:
+        try:
+            node = launcher.saved_node(seats)
+        except StoreError as error:
+            if error.trouble is not Trouble.IN_USE:  # There can be a second player on the same machine.
+                raise
+        else:
+            node.discovered(listing.key, listing.address)
+            return node
+    pending = None if watch else PendingFile.find_in_game(launcher.home.lobbies, listing.table, listing.first_keys)
+    return launcher.pending_node(pending, listing, is_chosen=True) if pending else None
 
 
 async def choose_table(launcher: Launcher, finder: Finder, args: Namespace) -> Listing | None:

@@ -21,7 +21,7 @@ from p2pgame.cli.runtime.meshes import new_mesh
 from p2pgame.cli.runtime.network import listen, read_interfaces
 from p2pgame.cli.runtime.offering import take_save
 from p2pgame.cli.runtime.running import Sequel, run_until_one_ends
-from p2pgame.cli.runtime.saves import environment, find_saves, keep_record, put_away, resume_node
+from p2pgame.cli.runtime.saves import environment, keep_record, put_away, resume_node, saves_before
 from p2pgame.cli.runtime.storage import open_home
 from p2pgame.client.guidance import unfinished_business
 from p2pgame.client.handlers import USUAL_PACE
@@ -119,8 +119,8 @@ class Launcher:
         self._pending[seat.table] = pending
         node = self._lobby_node(seat.seed, seat.table, is_rematch=bool(seat.rematch_of))
         rematch = None
-        if seat.rematch_of:
-            rematch, _addresses = self.read_rematch(find_saves(self.home, seat.rematch_of, unfinished=False))
+        if saves := saves_before(self.home, seat):
+            rematch, _addresses = self.read_rematch(saves)
         contact = Contact(seat.opener, seat.address, None, is_chosen)
         if listing and (listing.game or listing.key == seat.opener):  # Anyone can list a lobby under this table's id.
             contact = Contact(listing.key, listing.address, listing.game, is_chosen)

@@ -11,6 +11,7 @@ from p2pgame.record.audit import shows_cheating
 from p2pgame.record.genesis import Genesis
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.home import Aftermath, Home, SavedGame, Standings
+from p2pgame.store.pending import PendingSeat
 from p2pgame.store.results import add_to_index
 from p2pgame.store.save import Save
 from p2pgame.text.i18n import _, all_of
@@ -40,6 +41,11 @@ def find_saves(home: Home, wanted: str | None, *, unfinished: bool) -> list[Save
     if len({save.game for save in found}) > 1:
         raise UserError(_("{name!r} fits several games: {games}.").format(name=wanted, games=_list(found)))
     return found
+
+
+def saves_before(home: Home, seat: PendingSeat) -> list[SavedGame]:
+    """Returns the save of the game before a seat's rematch. If that has been deleted, it is a seat like any other."""
+    return [save for save in home.saved_games() if save.path.stem == seat.rematch_of]
 
 
 def _list(saves: list[SavedGame]) -> str:

@@ -7,10 +7,12 @@ from p2pgame.client.answers import Answer, Ask, Kind, Urgency
 from p2pgame.client.dialogue import Dialogue
 from p2pgame.client.handlers import Call, play_again
 from p2pgame.client.lobby.changes import change_lines, unusual_terms
+from p2pgame.errors import TableCode, TableError
 from p2pgame.node import Invitation, LobbyStatus, TermsQuestion
 from p2pgame.record.setup import Setup
 from p2pgame.store.pending import take_back_approvals
 from p2pgame.text.i18n import _, all_of
+from p2pgame.text.reading.lookup import find_player
 from p2pgame.text.reading.parser import Command
 
 
@@ -18,9 +20,11 @@ def invitation_asks(dialogue: Dialogue) -> Iterator[Ask]:
     """One that has had a no stays on offer, but no longer asks. Enter is often held down as a game ends."""
     for invitation in dialogue.status.invitations:
         table, players = invitation.table.table, all_of(invitation.by)
-        go = Answer(_("yes, go there"), Command("yes"), ("yes",), run=partial(_accept, invitation))
-        stay = Answer(_("no"), Command("no"), ("no",), run=partial(_decline, table))
         is_declined = (Kind.INVITATION, table) in dialogue.put_off
+        # Once it no longer asks, `yes` may answer another question. So it then has a command of its own.
+        line = Command("follow", invitation.by[0]) if is_declined else Command("yes")
+        go = Answer(_("yes, go there"), line, ("yes",), run=partial(_accept, invitation))
+        stay = Answer(_("no"), Command("no"), ("no",), run=partial(_decline, table))
         yield Ask(
             kind=Kind.INVITATION,
             about=table,
@@ -30,6 +34,15 @@ def invitation_asks(dialogue: Dialogue) -> Iterator[Ask]:
             answers=[go] if is_declined else [go, stay],
             source=invitation,
         )
+
+
+def follow(call: Call) -> None:
+    """Takes the invitation of a player who is named, or else the first."""
+    invited = [(name, each) for each in call.dialogue.status.invitations for name in each.by]
+    if not invited:
+        raise TableError(TableCode.NOTHING_TO_ANSWER)
+    chosen = find_player(call.argument, [name for name, _each in invited]) if call.argument else 0
+    _accept(invited[chosen][1], call)
 
 
 def lobby_asks(dialogue: Dialogue) -> Iterator[Ask]:
@@ -126,7 +139,9 @@ def _accept(invitation: Invitation, call: Call) -> None:
         play_again(call)
         dialogue.invitation = invitation.table
         return
-    dialogue.put_off.update((Kind.INVITATION, other.table.table) for other in dialogue.status.invitations)
+    tables = [call.node.table_id, *(other.table.table for other in dialogue.status.invitations)]
+    dialogue.put_off.update((Kind.INVITATION, table) for table in tables)
+    dialogue.put_off.discard((Kind.INVITATION, invitation.table.table))  # It asks again if the node loses that table.
     call.node.accept_invitation(invitation.table.table)
 
 

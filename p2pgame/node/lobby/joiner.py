@@ -68,6 +68,7 @@ class Joiner:
         self._outbox = context.outbox
         self._notes = notes
         self.is_closed = False  # There is nothing more to wait for at this table.
+        self.is_silent = False  # It counts as closed only because it has not answered in time.
         self.refused_by: bytes | None = None  # This is its contact, if it came here by itself and was given no seat.
         self._contact, self._address, self._game, self._is_chosen = contact
         self._opener = opener or contact.key
@@ -252,7 +253,7 @@ class Joiner:
         patience = NO_ANSWER if is_unanswered else GIVE_UP_AFTER
         if (is_unanswered or self.has_started) and now > self._linked_at + patience:
             self._linked_at = now
-            self.is_closed = True
+            self.is_closed = self.is_silent = True
 
     def step(self) -> None:
         """Does nothing, since the opener does the lobby's work."""

@@ -150,7 +150,7 @@ class Lobby:
         if self.meeting:
             self.role = self.meeting.leave_closed_table(refused_by=joiner.refused_by)
         else:
-            self._context.outbox.notify(TurnedAway(RejectReason.CLOSED))
+            self._context.outbox.notify(TurnedAway(RejectReason.CLOSED, joiner.is_silent))
 
     def _meet(self, rematch: Rematch) -> Meeting:
         self.meeting = Meeting(self._context, self._notes, self._kept, rematch)

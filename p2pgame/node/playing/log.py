@@ -122,11 +122,18 @@ class Log:
         self.advanced_at = self._context.now
         for happened in self.history.add_round(steps):
             self._context.outbox.notify(happened)
+        self._note_own_arrival()
         for key, early in list(self._early_acceptances.items()):
             if early.body.height <= self.chain.height:
                 self.add_acceptance(self._early_acceptances.pop(key))
         self._context.outbox.notify(Advanced())
         return steps
+
+    def _note_own_arrival(self) -> None:
+        """The charter does not show a seat that was taken later, and the menu must know of it without a replay."""
+        for transfer in self.history.transfers[-1:]:
+            if transfer.round == self.chain.height - 1 and transfer.receiver == self._context.me:
+                self.journal.put("seated as", transfer.name.encode())
 
     def note_check(self, check: Check) -> None:
         """Keeps the result of checking automatic moves, for as long as the log has its present head."""

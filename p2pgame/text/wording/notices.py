@@ -9,7 +9,7 @@ from p2pgame.node import notices as n
 from p2pgame.node.notices import Applicant, Notice, RejectReason, WaitReason
 from p2pgame.record.table_moves import CameBack, GameStopped, HandedOver, SeatsChanged, TableEvent, VoteEvent, WentAway
 from p2pgame.text.i18n import N_, _, all_of, ngettext
-from p2pgame.text.invocation import update_commands
+from p2pgame.text.invocation import command_line, update_commands
 from p2pgame.text.wording import seats
 from p2pgame.text.wording.absence import (
     consequence,
@@ -158,6 +158,8 @@ def tell_table(notice: Notice) -> str:
             return _('The game has begun without you, so you are watching. Type "sit" to ask for a seat.')
         case n.TableFull():
             return table_error(TableCode.FULL)
+        case n.TurnedAway(is_silent=True):
+            return _("The table does not answer. To try again: {command}").format(command=command_line("join"))
         case n.TurnedAway(why):
             return _(REJECT_REASONS[why])
         case n.Said(name, text):

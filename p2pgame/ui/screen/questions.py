@@ -58,7 +58,7 @@ def footer_rows(asks: Sequence[Ask], status: Status, width: int) -> list[StyledL
     """Names the questions that wait. What the players may do besides is drawn only while nobody asks them anything."""
     rows: list[StyledLine] = []
     for place, ask in enumerate(asks):
-        gives_way = ask.urgency is Urgency.OPTIONAL and asks[0].is_pressing
+        gives_way = ask.urgency is Urgency.OPTIONAL and asks[0].is_pressing and ask.kind is not Kind.INVITATION
         if is_in_footer(ask) and not gives_way:
             text = paragraphs(ask.lines, width, style.TROUBLE if ask.kind is Kind.MISSING else style.ACCENT)
             rows += [*text[:-1], *flowed([*text[-1:], *buttons(asks, place, status)], width)]
