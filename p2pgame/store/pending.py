@@ -40,6 +40,7 @@ class _ApprovedTerms(Packed, frozen=True):
     players: tuple[Player, ...]
     opener: Key | None
     is_rematch: bool
+    visitors: tuple[Player, ...] = ()
 
 
 _read = reader(PendingSeat)
@@ -92,7 +93,7 @@ class PendingFile:
             return None
         try:
             stored: _ApprovedTerms = _read_approved(packed)
-            terms = Terms(read_setup(stored.setup), stored.players, stored.opener, stored.is_rematch)
+            terms = Terms(read_setup(stored.setup), stored.players, stored.opener, stored.is_rematch, stored.visitors)
         except Malformed:
             return None
         return Approval(terms, is_given=True)
@@ -108,8 +109,8 @@ class PendingFile:
             self._save.put_alone("seat", pack(seat))
         packed = b""
         if approval and approval.is_given:
-            terms = approval.terms
-            packed = pack(_ApprovedTerms(pack_setup(terms.setup), terms.players, terms.opener, terms.is_rematch))
+            terms, setup = approval.terms, pack_setup(approval.terms.setup)
+            packed = pack(_ApprovedTerms(setup, terms.players, terms.opener, terms.is_rematch, terms.visitors))
         if packed != (self._save.get("approved") or b""):
             self._save.put_alone("approved", packed)
 

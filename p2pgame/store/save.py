@@ -86,6 +86,7 @@ class Save:
         [[line]] = self._run("SELECT coalesce(max(line), 0) + 1 FROM abandoned")
         self._run("INSERT INTO abandoned SELECT ?, number, data FROM rounds WHERE number >= ?", line, number)
         self._run("DELETE FROM rounds WHERE number >= ?", number)
+        self._run("DELETE FROM facts WHERE name = 'ended at'")  # Any ending has gone with those rounds.
 
     def abandoned(self, number: int) -> list[bytes]:
         rows = self._run("SELECT DISTINCT data FROM abandoned WHERE number = ?", number)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from p2pgame.data import load_rules
 from p2pgame.node.address import Address
 from p2pgame.record.setup import Extras, Setup
-from p2pgame.record.terms import Approval, Terms
+from p2pgame.record.terms import Approval, Player, Terms
 from p2pgame.store.pending import PendingFile, PendingSeat, take_back_approvals
 from p2pgame_protocol.charter import Seat
 
@@ -17,7 +17,8 @@ SEAT = PendingSeat(bytes(16), bytes(32), ("Ola",), KEY, Address("127.0.0.1", 1))
 @pytest.mark.parametrize(("is_given", "has_left"), [(True, False), (False, False), (True, True)])
 def test_an_approval_is_kept_unless_it_was_taken_back_or_the_guest_left(tmp_path, is_given, has_left):
     setup = Setup(load_rules("classic", ["salary=777"]), time_limit=60, extras=(Extras(cash=5),))
-    approval = Approval(Terms.of([Seat("Kari", KEY, None), Seat("Robo", None, "buyer")], setup, KEY), is_given=True)
+    terms = Terms.of([Seat("Kari", KEY, None), Seat("Robo", None, "buyer")], setup, KEY)
+    approval = Approval(replace(terms, visitors=(Player("Ida", bytes(32), None, 0),)), is_given=True)
     pending = PendingFile.create(tmp_path, SEAT)
     assert pending.approval is None
     pending.update(SEAT, approval)

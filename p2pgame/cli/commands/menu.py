@@ -15,7 +15,7 @@ from p2pgame.cli.commands.resume import resume
 from p2pgame.cli.commands.rules import rules_page
 from p2pgame.cli.commands.tables import main_changes, running_tables, table_line, troubles
 from p2pgame.cli.runtime.address import table_at
-from p2pgame.cli.runtime.joining import come_back, join, rematch_of
+from p2pgame.cli.runtime.joining import join, rematch_of, resume_at, take_stored_seat
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.menu_names import Party
 from p2pgame.cli.runtime.menu_rules import choose_bot_game, choose_rules
@@ -129,18 +129,17 @@ class Menu:
         return games
 
     def _rematch(self, tables: list[Listing]) -> tuple[list[Choice], bool]:
-        """Offers the rematch that others wait at, and one of the latest finished game. Says if others wait at one."""
+        """Offers each rematch that others wait at, and one of the latest finished game. Says if others wait at one."""
+        choices: list[Choice] = []
         latest = next((save for save in self._played if save.is_finished), None)
-        own = self._play_again(latest) if latest else []
-        for save in self._played:
-            if waiting := [table for table in tables if rematch_of(table) == save.game]:
-                is_earlier = self._is_earlier(save)
-                revised = [table for table in waiting if table.setup and table.setup.is_revised]
-                plain = [table for table in waiting if table not in revised]
-                choices = [self._join_rematch(save, table, is_earlier=is_earlier) for table in [*revised, *plain[:1]]]
-                is_before_latest = latest and save.game != latest.game and save.played_at < latest.played_at
-                return [*choices, *(own if is_before_latest else [])], True
-        return own, False
+        for save in one_for_each_game(self._played):
+            waiting = [table for table in tables if rematch_of(table) == save.game]
+            revised = [table for table in waiting if table.setup and table.setup.is_revised]
+            plain = [table for table in waiting if table not in revised]
+            choices += [self._join_rematch(save, table) for table in [*revised, *plain[:1]]]
+            if waiting and latest and (save.game == latest.game or save.played_at >= latest.played_at):
+                latest = None  # The others have chosen it, or a later game.
+        return [*choices, *(self._play_again(latest) if latest else [])], bool(choices)
 
     def _is_earlier(self, save: SavedGame) -> bool:
         """A later game counts even if it is not saved as finished, since the power may have gone at its end."""
@@ -156,8 +155,9 @@ class Menu:
             Option(_("Play again, with changes"), partial(again, change=True), about="change"),
         ]
 
-    def _join_rematch(self, save: SavedGame, table: Listing, *, is_earlier: bool) -> Choice:
+    def _join_rematch(self, save: SavedGame, table: Listing) -> Choice:
         """Choosing this approves only the terms of the latest game. The player is asked about any others."""
+        is_earlier = self._is_earlier(save)
         visit = partial(join, self._launcher, table, watch=False, plays_again=not is_earlier)
         if table.setup and table.setup.is_revised:
             note = _("{name} has opened a table with changes.")
@@ -191,7 +191,7 @@ class Menu:
 
     def _missed(self, table: Listing) -> Choice:
         label = _("Take your seat at {table}").format(table=table_line(table))
-        return Option(label, partial(come_back, self._launcher, table), about=(table.table, "missed"))
+        return Option(label, partial(take_stored_seat, self._launcher, table), about=(table.table, "missed"))
 
     def _unconfirmed(self, save: SavedGame) -> Choice:
         label = _("Open the finished game of {players}").format(players=all_of(save.players))
@@ -200,10 +200,11 @@ class Menu:
 
     def _saved(self, save: SavedGame, table: Listing | None = None) -> Choice:
         label, notes = resume_label(save), rules_and_standings(save)
+        seats = [seat for seat in self._saves if seat.game == save.game]
         if table:
             news = _("The others have finished it.") if table.is_over else _("Others are there.")
-            return Option(label, partial(come_back, self._launcher, table), [*notes, news], save.game)
-        seats = [seat for seat in self._saves if seat.game == save.game]
+            visit = partial(resume_at, self._launcher, table, [seat for seat in seats if seat.mine])
+            return Option(label, visit, [*notes, news], save.game)
         return Option(label, partial(resume, self._launcher, seats), notes, save.game)
 
     async def _say_where_seats_went(self, seats: list[SavedGame]) -> None:
@@ -250,7 +251,8 @@ class Menu:
             except UserError as error:
                 print(error, flush=True)
             else:
-                return await (self._visit(table) if table.seats else self._join(table, watch=not table.free))
+                has_seat = table.free or any(save.game == rematch_of(table) for save in self._played)
+                return await (self._visit(table) if table.seats else self._join(table, watch=not has_seat))
         raise Cancelled
 
     async def _visit(self, table: Listing) -> None:

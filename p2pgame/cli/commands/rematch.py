@@ -71,8 +71,8 @@ async def rematch(
                 raise launcher.sequel("resume", ending_comes_first(), game=save.path.stem, then="rematch")
 
     def see(listing: Listing) -> bool:
-        has_chosen_another = change or (invitation and invitation.table != listing.table)
-        if not has_chosen_another:
+        lobby = node.status.lobby  # A player who has chosen a table with changes is not taken away from it.
+        if listing.table == node.table_id or (lobby and lobby.is_waiting_rematch):
             leave_if_the_others_are_at(listing)
         node.see_table(listing.sighting)
         return False

@@ -18,7 +18,7 @@ from p2pgame.node.address import Address
 from p2pgame.record.rematch import read_pass
 from p2pgame.record.setup import Setup
 from p2pgame.store.errors import StoreError, Trouble
-from p2pgame.store.home import Home
+from p2pgame.store.home import Home, SavedGame
 from p2pgame.store.pending import PendingFile, tables_with_pending_seats
 from p2pgame.text.i18n import _
 from p2pgame.text.invocation import command_line, has_terminal
@@ -53,10 +53,11 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
 
     If it is a rematch, a person is asked about its terms, unless they have chosen it as one and so `plays_again`.
     """
-    game = rematch_of(listing)
-    seats = [save for save in launcher.home.saved_games() if save.game == game]
+    saves, game = launcher.home.saved_games(), rematch_of(listing)
+    seats = [save for save in saves if save.game == game]
     is_revised = bool(listing.setup and listing.setup.is_revised)
-    if not watch and seats and (not is_revised or any(seat.mine for seat in seats)):
+    has_pass = any(seat.mine and (plays_again or launcher.is_for_these_players(seat)) for seat in seats)
+    if not watch and seats and (has_pass or not is_revised):  # Anyone else comes to a table with changes as a guest.
         if all(seat.is_finished for seat in seats):
             invitation = listing.sighting if is_revised else None
             asks_first = not (plays_again or launcher.is_program)
@@ -64,13 +65,24 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
         print(ending_comes_first(), file=sys.stderr)
         await launcher.play(launcher.saved_node(seats), then="rematch")
         return
-    node = _stored_node(launcher, listing, watch=watch) or launcher.joining_node(listing, wants_seat=not watch)
-    await _play(launcher, node, listing, watch=watch)
+    saves = [save for save in saves if save.game == listing.short_game]
+    node = None
+    if not watch:
+        node = _saved_node(launcher, listing, [save for save in saves if save.mine]) or _lobby_node(launcher, listing)
+    node = node or _saved_node(launcher, listing, [save for save in saves if not save.mine])
+    await _play(launcher, node or launcher.joining_node(listing, wants_seat=not watch), listing, watch=watch)
 
 
-async def come_back(launcher: Launcher, listing: Listing) -> None:
-    """Opens the save or the key that this home has for a game. Its player has not chosen to ask for any other seat."""
-    node = _stored_node(launcher, listing, watch=False)
+async def resume_at(launcher: Launcher, listing: Listing, seats: list[SavedGame]) -> None:
+    """Opens one of these saves, for a game that the others are at."""
+    node = launcher.saved_node(seats)
+    node.discovered(listing.key, listing.address)
+    await _play(launcher, node, listing, watch=False)
+
+
+async def take_stored_seat(launcher: Launcher, listing: Listing) -> None:
+    """Comes to a game with a key that was stored in its lobby. Its player has not chosen to ask for any other seat."""
+    node = _lobby_node(launcher, listing)
     if node is None:
         raise UserError(_("That seat is open in another window."))
     await _play(launcher, node, listing, watch=False)
@@ -118,19 +130,22 @@ async def follow_opener(launcher: Launcher, node: Node, address: Address, names:
         await asyncio.sleep(TICK)
 
 
-def _stored_node(launcher: Launcher, listing: Listing, *, watch: bool) -> Node | None:
-    """Makes a node from a save of that game, or else from a key that was stored in its lobby."""
-    saves = launcher.home.saved_games()
-    if seats := [save for save in saves if save.game == listing.short_game and not (watch and save.mine)]:
-        try:
-            node = launcher.saved_node(seats)
-        except StoreError as error:
-            if error.trouble is not Trouble.IN_USE:  # There can be a second player on the same machine.
-                raise
-        else:
-            node.discovered(listing.key, listing.address)
-            return node
-    pending = None if watch else PendingFile.find_in_game(launcher.home.lobbies, listing.table, listing.first_keys)
+def _saved_node(launcher: Launcher, listing: Listing, saves: list[SavedGame]) -> Node | None:
+    if not saves:
+        return None
+    try:
+        node = launcher.saved_node(saves)
+    except StoreError as error:
+        if error.trouble is Trouble.IN_USE:
+            return None  # This is a second player on the same machine.
+        raise
+    node.discovered(listing.key, listing.address)
+    return node
+
+
+def _lobby_node(launcher: Launcher, listing: Listing) -> Node | None:
+    """Makes a node from a key that was stored in the lobby of a game, if the game began with that key."""
+    pending = PendingFile.find_in_game(launcher.home.lobbies, listing.table, listing.first_keys)
     return launcher.pending_node(pending, listing, is_chosen=True) if pending else None
 
 

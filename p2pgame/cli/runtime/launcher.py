@@ -28,7 +28,7 @@ from p2pgame.client.handlers import USUAL_PACE
 from p2pgame.client.session import Session
 from p2pgame.client.updates import View
 from p2pgame.errors import CheckFailed, TableCode, TableError, UserError
-from p2pgame.names import MAX_NAME, Names, clean, short_id
+from p2pgame.names import MAX_NAME, Names, clean, is_same_party, short_id
 from p2pgame.net.finder import Listing
 from p2pgame.net.interfaces import DEFAULT_PORT
 from p2pgame.net.mesh import Mesh
@@ -94,6 +94,11 @@ class Launcher:
         if len(names) > MAX_SEATS:
             raise UserError(_("A table has at most {most} seats.").format(most=MAX_SEATS))
         return names
+
+    def is_for_these_players(self, save: SavedGame) -> bool:
+        """Says whether the command line names one of a save's players, or nobody."""
+        names = list(map(read_name, self._args.name))
+        return not names or any(is_same_party([name], [own]) for name in names for own in save.mine)
 
     def new_node(self, table_id: bytes, *, is_rematch: bool = False) -> Node:
         """Makes a node with a new key."""
