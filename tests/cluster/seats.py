@@ -94,7 +94,7 @@ class SeatReferee:
         if transfer is None or transfer.receiver != laptop.key:
             return
         has_signed = any(body.signer == laptop.key for _, body in recall_round(laptop.disk.log[happened.round]))
-        has_accepted = laptop.chain.heads[happened.round + 1] in self._consent.yeses[laptop]
+        has_accepted = any(head in self._consent.yeses[laptop] for head in laptop.chain.heads[happened.round + 1 :])
         is_wanted = has_signed or has_accepted or self._wishes[laptop] > 0
         require(is_wanted, "S1: a node sat down in a seat that its player no longer wanted")
         self._wishes[laptop] = max(self._wishes[laptop] - 1, 0)

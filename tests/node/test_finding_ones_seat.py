@@ -406,11 +406,12 @@ def test_a_second_knock_does_not_move_a_yes_to_another_seat(world):
     dies(world, dead)
     mock = spare_asks(world, survivor, "E")
     mock.is_honest = False
+    [question] = survivor.status.seat_questions
     world.carry(mock, survivor, pack(JoinRequest(("E",), True, seat=1)))
     cheats.knock_with(mock, JoinRequest(("E",), True, seat=1))
     world.run(0.5)
-    [question] = survivor.status.seat_questions
-    survivor.node.answer_seat_request(question.id, agrees=True)
+    with pytest.raises(TableError):
+        survivor.node.answer_seat_request(question.id, agrees=True)
     world.run(5)
     assert question.seat == 0 and holder(survivor, 1) == dead.key
 

@@ -13,7 +13,7 @@ from p2pgame.node.notices import CodesChanged, JoinRequested, RequestEnd
 from p2pgame.node.playing.hand_overs import HandOvers
 from p2pgame.node.playing.log import Log
 from p2pgame.node.playing.peers import Peers
-from p2pgame.node.playing.seat_wishes import wishes_in
+from p2pgame.node.playing.seat_wishes import Wish, wishes_in
 from p2pgame.node.status import LinkCode
 from p2pgame_protocol.wire import MAX_SEATS
 
@@ -26,6 +26,7 @@ class Door:
         self._peers = peers
         self._hand_overs = hand_overs
         self._queue = Applicants(context)
+        self._wishes: dict[bytes, list[Wish]] = {}  # What each one in the queue has knocked for.
         self._with_several_links: set[bytes] = set()  # These say that they wait at other players' computers too.
         self._referred: set[bytes] = set()  # These wait for a seat, and have been told where the signers are.
 
@@ -71,6 +72,7 @@ class Door:
             return
         self._note_links(peer, has_several=request.has_several_links)
         wishes = wishes_in(request, peer, log.history) if request.wants_seat else []
+        self._take_second_knock(peer, wishes)
         bots_left = sum(1 for seat in log.history.game.in_game() if log.seating.seats[seat].bot)
         has_room = sum(wish.seat is None for wish in wishes) <= bots_left
         if wishes and not log.seating.has_hand_overs:
@@ -124,6 +126,13 @@ class Door:
         if sitters - self._referred and not self._hand_overs.has_say(self._context.me):
             self._refer_to_signers(sitters - self._referred)
             self._referred = sitters
+
+    def _take_second_knock(self, peer: bytes, wishes: list[Wish]) -> None:
+        """A knock for something else takes the place of the earlier one, and so its sender queues anew."""
+        if peer in self._queue.waiting and wishes != self._wishes[peer]:
+            del self._queue.waiting[peer]
+            self._hand_overs.take_knock(peer, [])
+        self._wishes = {key: self._wishes[key] for key in self._queue.waiting} | {peer: wishes}
 
     def _refer_to_signers(self, visitors: Iterable[bytes]) -> None:
         """Nobody here can answer these visitors, and without multicast they know no other address."""

@@ -91,6 +91,7 @@ class SeatMoves:
             raise TableError(TableCode.AWAY)
         else:
             self._wishes.add(seat, name or self._usual_name(seat))
+            self.knocks.waiting_at.clear()  # The earlier knocks may have been for another seat.
             self._end_arrival()
 
     def give(self, seat: int, question_id: bytes | None) -> None:
