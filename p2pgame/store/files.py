@@ -61,13 +61,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            _replace(draft, path)
+            move(draft, path)
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
-def _replace(draft: Path, path: Path) -> None:
+def move(draft: Path, path: Path) -> None:
     """Windows refuses to move a file while another program has it open, as a virus scanner briefly does."""
     for pause in RETRY_PAUSES:
         with suppress(PermissionError):

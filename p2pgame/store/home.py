@@ -1,5 +1,6 @@
 """The folder of a player's saved games, records and preferences."""
 
+import glob
 import os
 import time
 from contextlib import closing, suppress
@@ -12,7 +13,7 @@ from platformdirs import user_data_path
 from p2pgame.names import Names, distinct, short_id
 from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.files import read_json, replacing, typed_path, writing
-from p2pgame.store.pending import PendingFile, PendingSeat
+from p2pgame.store.pending import PendingFile, PendingSeat, remove_saved_keys
 from p2pgame.store.save import Save
 from p2pgame.store.shares import is_on_network_share
 from p2pgame_protocol.charter import game_id, read_charter
@@ -70,6 +71,10 @@ class SavedGame(msgspec.Struct, frozen=True):
     standings: Standings | None = None
     has_second_save: bool = False  # In a game of an earlier release, the player went out and came in with a new key.
 
+    @property
+    def is_readable(self) -> bool:
+        return bool(self.players)
+
 
 class Home:
     def __init__(self, folder: str | None) -> None:
@@ -94,6 +99,15 @@ class Home:
 
     def new_pending_seat(self, seat: PendingSeat) -> PendingFile:
         return PendingFile.create(self._folder(self.lobbies.name), seat)
+
+    def tidy_lobbies(self) -> None:
+        """Removes the keys there that have a sound save. The save knows what its key has signed."""
+
+        def is_saved(key: str) -> bool:
+            saves = map(_describe, self.path.glob(f"games/[!.]*-{glob.escape(key)}.db"))
+            return any(save and save.is_readable for save in saves)
+
+        remove_saved_keys(self.lobbies, is_saved)
 
     def check_path(self) -> None:
         """Raises StoreError if the path is of no use as a home. The folder need not exist yet."""

@@ -6,7 +6,7 @@ only while an empty `.ready` file lies beside it, so that taking them back works
 """
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from p2pgame.record.setup import pack_setup, read_setup
 from p2pgame.record.terms import Approval, Player, Terms
 from p2pgame.store.errors import StoreError
 from p2pgame.store.files import writing
-from p2pgame.store.save import Save
+from p2pgame.store.save import Save, remove_files
 from p2pgame_protocol.keys import Identity
 from p2pgame_protocol.wire import Key, Malformed, Name, Packed, TableId, pack, reader
 
@@ -114,6 +114,10 @@ class PendingFile:
         if packed != (self._save.get("approved") or b""):
             self._save.put_alone("approved", packed)
 
+    def take_back(self) -> None:
+        with suppress(OSError):
+            self._ready_file.unlink(missing_ok=True)
+
     def close(self, *, has_left: bool = False, is_given_up: bool = False) -> None:
         """Keeps the key whatever has happened, since a game may have a seat for it.
 
@@ -121,7 +125,7 @@ class PendingFile:
         """
         with closing(self._save), suppress(StoreError, OSError):
             if has_left:
-                self._ready_file.unlink(missing_ok=True)
+                self.take_back()
                 self._save.put_alone("left", b"yes")
             if is_given_up:
                 self._save.put_alone("given up", b"yes")
@@ -157,6 +161,14 @@ def seats_to_return_to(folder: Path, after: float = 0, *, even_if_left: bool = F
     return seats
 
 
+def remove_saved_keys(folder: Path, is_saved: Callable[[str], bool]) -> None:
+    """A loss of power can leave a key behind that has a save by now. `is_saved` is given its first digits in hex."""
+    for path in _paths(folder):
+        if is_saved(path.stem.partition("-")[2]):
+            with suppress(OSError):
+                _remove(path)
+
+
 def tables_with_pending_seats(folder: Path) -> set[str]:
     """Returns the ids of those tables, in hex."""
     return {path.name.partition("-")[0] for path in _paths(folder)}
@@ -183,5 +195,5 @@ def _changed_at(path: Path) -> float:
 
 
 def _remove(path: Path) -> None:
-    for suffix in (".db", ".db-wal", ".db-shm", ".lock", ".ready"):
-        path.with_suffix(suffix).unlink(missing_ok=True)
+    remove_files(path)
+    _ready_file(path).unlink(missing_ok=True)

@@ -1,10 +1,11 @@
 """One seat's saved game: an SQLite file that only its owner can read and only one process can write."""
 
+import errno
 import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -13,7 +14,7 @@ import msgpack
 from filelock import BaseFileLock, FileLock, Timeout
 
 from p2pgame.store.errors import StoreError, Trouble
-from p2pgame.store.files import writing
+from p2pgame.store.files import move, writing
 from p2pgame_protocol.wire import pack, u32
 
 FORMAT = 5  # Earlier formats have the same tables, but their releases could not replay what is written now.
@@ -54,19 +55,24 @@ class Save:
 
     @classmethod
     def create(cls, path: Path, **facts: bytes) -> Self:
-        path.touch(mode=0o600, exist_ok=False)  # SQLite gives its other files the same mode.
-        with ExitStack() as undo:
-            undo.callback(path.unlink)
-            save = cls(path, writable=True)
-            undo.callback(save.close)
-            for statement in ("PRAGMA journal_mode = WAL", "BEGIN", *_SCHEMA):
-                save._run(statement)
-            for name, value in facts.items():
-                save.put(name, value)
-            save.commit()
-            save._run("PRAGMA wal_checkpoint")  # The key must survive even if the -wal file is lost.
-            undo.pop_all()
-        return save
+        """Makes the file under a hidden name first, so that a loss of power leaves either a whole save or none."""
+        if path.exists():
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+        draft = path.with_name(f".{path.name}")
+        remove_files(draft)
+        try:
+            draft.touch(mode=0o600)  # SQLite gives its other files the same mode.
+            with closing(cls(draft, writable=True)) as save:
+                for statement in ("BEGIN", *_SCHEMA):
+                    save._run(statement)
+                for name, value in facts.items():
+                    save.put(name, value)
+                save.commit()
+                save._run("PRAGMA journal_mode = WAL")
+            move(draft, path)
+        finally:
+            remove_files(draft)
+        return cls(path, writable=True)
 
     def close(self) -> None:
         self._held.close()
@@ -149,6 +155,11 @@ class Save:
         if not isinstance(data, bytes) or _wrap(data[4:]) != data:
             raise StoreError(Trouble.DAMAGED, self.path, "a checksum does not match")
         return data[4:]
+
+
+def remove_files(save: Path) -> None:
+    for suffix in (".db", ".db-journal", ".db-wal", ".db-shm", ".lock"):
+        save.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def lock(save: Path, suffix: str, wait: float = 0) -> BaseFileLock:

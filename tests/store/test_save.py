@@ -26,6 +26,16 @@ def trouble_reading(path):
     return caught.value.trouble
 
 
+def test_a_new_save_has_its_name_only_once_it_is_whole(tmp_path, monkeypatch):
+    path, commit, seen = tmp_path / "game-seat.db", Save.commit, []
+    monkeypatch.setattr(Save, "commit", lambda save: (seen.append(path.exists()), commit(save)))
+    with closing(Save.create(path, seed=b"secret")) as save:
+        assert save.need("seed") == b"secret" and seen and not seen[0]
+    assert not list(tmp_path.glob(".*"))
+    with pytest.raises(FileExistsError):
+        Save.create(path, seed=b"another")
+
+
 def test_a_save_has_one_writer_at_a_time(save):
     assert trouble_reading(save.path) is Trouble.IN_USE
     save.close()

@@ -141,15 +141,11 @@ class Menu:
                 latest = None  # The others have chosen it, or a later game.
         return [*choices, *(self._play_again(latest) if latest else [])], bool(choices)
 
-    def _is_earlier(self, save: SavedGame) -> bool:
-        """A later game counts even if it is not saved as finished, since the power may have gone at its end."""
-        return save.game != self._played[0].game
-
     def _play_again(self, save: SavedGame) -> list[Choice]:
         seats = [seat for seat in self._played if seat.game == save.game]
         if not any(seat.mine for seat in seats):
             return [Option(rematch_label(save), partial(self._say_where_seats_went, seats), about="moved")]
-        again = partial(rematch, self._launcher, seats, asks_first=self._is_earlier(save))
+        again = partial(rematch, self._launcher, seats, is_named=False)
         return [
             Option(rematch_label(save), again, about="rematch"),
             Option(_("Play again, with changes"), partial(again, change=True), about="change"),
@@ -157,7 +153,7 @@ class Menu:
 
     def _join_rematch(self, save: SavedGame, table: Listing) -> Choice:
         """Choosing this approves only the terms of the latest game. The player is asked about any others."""
-        is_earlier = self._is_earlier(save)
+        is_earlier = save.game != self._played[0].game
         visit = partial(join, self._launcher, table, watch=False, plays_again=not is_earlier)
         if table.setup and table.setup.is_revised:
             note = _("{name} has opened a table with changes.")

@@ -16,6 +16,7 @@ from p2pgame.net.finder import Listing
 from p2pgame.node import Sighting
 from p2pgame.record.rematch import is_table_of, read_pass
 from p2pgame.record.setup import read_setup
+from p2pgame.store.errors import StoreError, Trouble
 from p2pgame.store.home import SavedGame
 from p2pgame.store.pending import seats_to_return_to
 from p2pgame.text.i18n import _
@@ -43,7 +44,15 @@ async def rematch(
     Only a program that `is_by_join` approves whatever the inviting table's opener sets.
     Unless the game `is_named`, the player wants the latest, which may be one whose end they have missed.
     """
-    terms, addresses = launcher.read_rematch(seats)
+    try:
+        terms, addresses = launcher.read_rematch(seats)
+    except StoreError as error:
+        if invitation is None or error.trouble is Trouble.IN_USE:
+            raise
+        node = launcher.new_node(invitation.table)  # A table with changes takes guests without a pass too.
+        node.join(launcher.names(), invitation.key, invitation.address, None, wants_seat=True)
+        await launcher.play(node)
+        return
     saves = launcher.home.saved_games()
     unfinished = [save for save in saves if save.had_seat and not save.is_finished]
     later = [save for save in unfinished if save.played_at > seats[0].played_at]
@@ -56,7 +65,7 @@ async def rematch(
         node.join_rematch(terms, invitation)
         addresses.append(invitation.address)
     else:
-        asks_first |= bool(others) and not launcher.is_program  # The player may have meant that later game.
+        asks_first |= not (is_named or launcher.is_program or launcher.is_last_game(seats))
         node.open_rematch(terms, is_revised=change, is_approved=not asks_first)
 
     def leave_if_the_others_are_at(listing: Listing) -> None:
@@ -96,7 +105,9 @@ def _is_rematch_of(save: SavedGame, listing: Listing) -> bool:
 
 async def _rematch_named(launcher: Launcher, args: Namespace) -> None:
     home = launcher.home
-    game = args.game or next((save.game for save in home.saved_games() if save.is_finished), None)
+    finished = [save for save in home.saved_games() if save.is_finished]
+    played = [save for save in finished if save.had_seat and launcher.asks_for(save.mine)]
+    game = args.game or next((save.game for save in played or finished), None)
     if not game:
         message = _(
             "There is no finished game in {folder}. If the others have finished one without you, try {command}."

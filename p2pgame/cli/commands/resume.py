@@ -65,8 +65,10 @@ async def _resume_named(launcher: Launcher, args: Namespace) -> None:
 async def _lobby_to_return_to(launcher: Launcher, saves: list[SavedGame]) -> tuple[PendingFile | None, Listing | None]:
     """Opens a seat in a lobby that goes before the saved games, and returns it with its table if that was found."""
     folder = launcher.home.lobbies
+    saves = [save for save in saves if launcher.asks_for(save.mine)]  # The rest are for another window.
     unfinished = [save for save in saves if not save.is_finished]
     seats = seats_to_return_to(folder, after=max((save.played_at for save in unfinished or saves), default=0))
+    seats = [seat for seat in seats if launcher.asks_for(seat.names)] or seats
     if not seats:
         return None, None
     if not unfinished:  # There is nothing else to resume, so the player may as well wait for the table.

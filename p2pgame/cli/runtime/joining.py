@@ -51,16 +51,17 @@ class _OwnTables:
 async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again: bool = False) -> None:
     """Comes to a table. A player who has been at its game before comes back with the same key.
 
-    If it is a rematch, a person is asked about its terms, unless they have chosen it as one and so `plays_again`.
+    At a rematch a person is asked about the terms, unless it is of their last game and they have chosen it as that
+    and so `plays_again`.
     """
     saves, game = launcher.home.saved_games(), rematch_of(listing)
     seats = [save for save in saves if save.game == game]
     is_revised = bool(listing.setup and listing.setup.is_revised)
-    has_pass = any(seat.mine and (plays_again or launcher.is_for_these_players(seat)) for seat in seats)
+    has_pass = any(seat.mine and (plays_again or launcher.asks_for(seat.mine)) for seat in seats)
     if not watch and seats and (has_pass or not is_revised):  # Anyone else comes to a table with changes as a guest.
         if all(seat.is_finished for seat in seats):
             invitation = listing.sighting if is_revised else None
-            asks_first = not (plays_again or launcher.is_program)
+            asks_first = not ((plays_again and launcher.is_last_game(seats)) or launcher.is_program)
             raise launcher.sequel("rematch", game=game, invitation=invitation, asks_first=asks_first, is_by_join=True)
         print(ending_comes_first(), file=sys.stderr)
         await launcher.play(launcher.saved_node(seats), then="rematch")

@@ -6,7 +6,7 @@ import getpass
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -57,6 +57,7 @@ Work: TypeAlias = Callable[[], Coroutine[Any, Any, None]]
 class Launcher:
     def __init__(self, args: Namespace) -> None:
         self.home = open_home(args.home)
+        self.home.tidy_lobbies()
         self.interfaces = read_interfaces(args)
         self.party: list[str] = []  # The players at this keyboard, if the menu has been told who they are.
         self.wanted_seat: int | None = None  # The seat in a game under way that was chosen in the menu.
@@ -95,10 +96,16 @@ class Launcher:
             raise UserError(_("A table has at most {most} seats.").format(most=MAX_SEATS))
         return names
 
-    def is_for_these_players(self, save: SavedGame) -> bool:
-        """Says whether the command line names one of a save's players, or nobody."""
+    def asks_for(self, players: Sequence[str]) -> bool:
+        """Says whether the command line names one of these players, or nobody."""
         names = list(map(read_name, self._args.name))
-        return not names or any(is_same_party([name], [own]) for name in names for own in save.mine)
+        return not names or any(is_same_party([name], [player]) for name in names for player in players)
+
+    def is_last_game(self, seats: list[SavedGame]) -> bool:
+        """Says whether "play again" can only mean this game. A later one counts, even unfinished or unreadable."""
+        saves = [save for save in self.home.saved_games() if save.had_seat or not save.is_readable]
+        is_latest = bool(saves) and saves[0].game == seats[0].game
+        return is_latest and any(self.asks_for(seat.mine) for seat in seats)
 
     def new_node(self, table_id: bytes, *, is_rematch: bool = False) -> Node:
         """Makes a node with a new key."""
@@ -123,9 +130,7 @@ class Launcher:
         seat = pending.seat
         self._pending[seat.table] = pending
         node = self._lobby_node(seat.seed, seat.table, is_rematch=bool(seat.rematch_of))
-        rematch = None
-        if saves := saves_before(self.home, seat):
-            rematch, _addresses = self.read_rematch(saves)
+        rematch = self.optional_rematch(saves_before(self.home, seat))
         contact = Contact(seat.opener, seat.address, None, is_chosen)
         if listing and (listing.game or listing.key == seat.opener):  # Anyone can list a lobby under this table's id.
             contact = Contact(listing.key, listing.address, listing.game, is_chosen)
@@ -155,6 +160,17 @@ class Launcher:
                 advice = _("If the others have finished it without you, {command} gets you the ending.")
                 message += " " + advice.format(command=self._resume_command(seats[0].game))
             raise UserError(message) from None
+
+    def optional_rematch(self, seats: list[SavedGame]) -> Rematch | None:
+        """Reads a finished game for a table that can be entered without a pass. Returns None if it gives none."""
+        try:
+            return self.read_rematch(seats)[0] if seats else None
+        except UserError:
+            return None
+        except StoreError as error:
+            if error.trouble is Trouble.IN_USE:
+                raise
+            return None
 
     async def play(
         self,
@@ -248,6 +264,8 @@ class Launcher:
         is_turned_away = isinstance(session.error, CheckFailed)
         for table, pending in self._pending.items():
             is_here = table == node.table_id
+            if session.dialogue.wants_to_quit:
+                pending.take_back()
             pending.close(has_left=has_quit or not is_here, is_given_up=is_here and (is_turned_away or has_declined))
         if not (self._save and status.playing):
             return

@@ -22,7 +22,7 @@ def one_for_each_game(saves: Iterable[SavedGame]) -> list[SavedGame]:
 
 def resume_label(save: SavedGame) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(save.played_at))
-    if not save.players:
+    if not save.is_readable:
         return _("Try a saved game that cannot be read ({when})").format(when=when)
     players = save.standings.names if save.standings else save.players  # Someone may have taken a bot's seat.
     return _("Resume the game of {players} ({when})").format(players=all_of(players), when=when)

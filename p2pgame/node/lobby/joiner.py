@@ -78,6 +78,7 @@ class Joiner:
         self._is_plain_rematch = is_plain_rematch  # The table was listed as a rematch with no changes.
         self._parties = [request.names]  # The one that the room shows, and the changes that are on their way.
         self._linked_at = context.now
+        self._is_at_door = False  # The opener has put it in the queue, on the present link.
         self._offered: Genesis | None = None  # A charter that waits for the player's approval.
         self._in_last_room: set[bytes | None] = set()  # These keys have seats in the opener's latest room.
         self._sender = self._contact  # The room, or that charter, came from this key.
@@ -200,12 +201,13 @@ class Joiner:
         if self.listens_to(peer):
             self._count_links(peer)
             self._knock([peer])
-            if not self._rematch or self._rematch.is_convicted:
+            if not self._has_pass:
                 self._outbox.notify(notices.AwaitingAdmission(self._context.links[peer].code))
 
     def disconnected(self, peer: bytes) -> None:
         """The network dials again by itself."""
         self._nameplates.pop(peer, None)
+        self._is_at_door &= peer != self._contact
         self._count_links(peer)
 
     def received(self, peer: bytes, frame: Frame) -> None:
@@ -222,6 +224,8 @@ class Joiner:
             case frames.Nameplate(names) if self._game and peer not in self._nameplates:
                 self._nameplates[peer] = tuple(distinct(names))
                 self._outbox.notify(notices.CodesChanged())
+            case frames.Nameplate() if peer == self._contact and not (self._game or self._is_owed_a_seat):
+                self._wait_at_door()
             case frames.Directory(addresses) if self._game and peer == self._contact and not self._referred_to:
                 self._referred_to = {key: [address] for key, address in addresses}
             case frames.Welcome(charter):
@@ -245,7 +249,7 @@ class Joiner:
         now = self._context.now
         is_linked = self._contact in self._context.links or bool(self._game and self._context.links)
         is_unanswered = self._rematch is not None and self._terms is None  # A link alone must not hold a rematch.
-        if is_linked and not is_unanswered:
+        if is_linked and (self._is_at_door or not is_unanswered):
             self._linked_at = now
         if self._game is None:
             self._set_opener_missing(now > self._linked_at + LINK_GAP)
@@ -266,11 +270,21 @@ class Joiner:
     @property
     def _is_owed_a_seat(self) -> bool:
         """Says whether this node has come by itself to a rematch with no changes, where its pass is enough."""
-        return self._is_plain_rematch and self._rematch is not None and not self._rematch.is_convicted
+        return self._is_plain_rematch and self._has_pass
+
+    @property
+    def _has_pass(self) -> bool:
+        """Says whether this node expects to be let in unasked."""
+        return self._rematch is not None and not self._rematch.is_convicted
 
     def _knock(self, peers: Iterable[bytes]) -> None:
         wants_seat = self.request.wants_seat and not self._is_back_for_charter
         self._outbox.send(peers, replace(self.request, wants_seat=wants_seat))
+
+    def _wait_at_door(self) -> None:
+        if self._has_pass and not self._is_at_door:  # Any other node has said so when it knocked.
+            self._outbox.notify(notices.AwaitingAdmission(self._context.links[self._contact].code))
+        self._is_at_door = True
 
     def _count_links(self, changed: bytes) -> None:
         """Tells the others at a game under way when this node has come to have several links, or only one again."""

@@ -179,6 +179,8 @@ class Opener:
     def received(self, peer: bytes, frame: Frame) -> None:
         is_seated = self.room.has_seat(peer)
         may_choose = is_seated and not self.seats.is_fixed
+        if isinstance(frame, JoinRequest):
+            frame = self.seats.without_unknown_pass(peer, frame)
         match frame:
             case JoinRequest() if peer not in self._joiners:
                 self._take_request(peer, self.seats.cut_to_fit(peer, frame, self._context.me))
@@ -249,6 +251,7 @@ class Opener:
             self._let_in(peer, request)
         elif applicant := self._applicants.add(peer, request, self._names_in_use()):
             self._requests[peer] = request
+            self._outbox.send([peer], frames.Nameplate(names_in(self.room, self._context.me)))
             self._outbox.notify(JoinRequested(applicant))
 
     def _comes_too_often(self, peer: bytes, request: JoinRequest) -> bool:

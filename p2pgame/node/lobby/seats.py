@@ -95,6 +95,11 @@ class Seats:
         raw = request.rematch_pass or self._passes.get(key)
         return self._rematch.old_keys([raw], self._table).get(key) if self._rematch and raw else None
 
+    def without_unknown_pass(self, key: bytes, request: JoinRequest) -> JoinRequest:
+        """A table with changes takes anyone. On the opener's fork, the last game may have had other keys."""
+        is_unknown = self.setup.is_revised and self.old_key_of(key, request) is None
+        return replace(request, rematch_pass=None) if is_unknown else request
+
     def fits(self, key: bytes, request: JoinRequest, me: bytes) -> bool:
         old_key = self.old_key_of(key, request)
         is_openers = key != me and self._rematch is not None and old_key == self._rematch.old_key

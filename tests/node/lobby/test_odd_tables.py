@@ -252,9 +252,10 @@ def test_a_pass_for_the_plain_table_cannot_be_shown_in_a_second_knock(again, fin
     world = again
     opener = changed_table(world, finished[0])
     mock = comes_from_the_end_screen(world, finished[1], "B", opener)
-    before = opener.room.seats
+    passes = opener.node.status.setup.passes
     sends(world, mock, opener, JoinRequest(("B", "C"), True, finished[2].sign_pass(mock.key, bytes(16))))
-    assert opener.room.seats == before
+    assert opener.node.status.setup.passes == passes
+    assert [player.name for player in lobby(opener).question.changes.replaced] == ["C"]
 
 
 def test_two_pass_holders_who_share_a_key_get_only_the_seat_that_it_came_in_for(again, finished):
