@@ -18,12 +18,13 @@ LINK_GAP = 0.5  # seconds that a link may be down unremarked, as when it is repl
 SILENCE = 4.0  # seconds that a signer may take to answer
 MAX_COMEBACKS = 3
 DELIBERATION = 20.0  # seconds that a player may take to agree to go on
+BUSY = (WaitReason.CHOOSING, WaitReason.READING)  # The player is answering a question on their own screen.
 
 
 class Presence:
     def __init__(self, context: Context, log: Log, peers: Peers, forks: Forks) -> None:
         self.missing: dict[bytes, WaitReason] = {}
-        self.missing_since: dict[bytes, float] = {}  # By the node's time awake.
+        self.missing_since: dict[bytes, float] = {}  # By the node's time awake. A time of being busy does not count.
         self.waiting = Waiting((), sees_nobody=False)
         self._context = context
         self._log = log
@@ -76,7 +77,7 @@ class Presence:
 
     def is_gone(self, key: bytes) -> bool:
         """The table also waits for a player who is answering a question on their own screen, but they are not gone."""
-        return self.missing.get(key) not in (None, WaitReason.CHOOSING, WaitReason.READING)
+        return self.missing.get(key) not in (None, *BUSY)
 
     def was_reached(self, key: bytes) -> bool:
         """Says whether a signer has been reachable, or has asked for its seat, since this node started."""
@@ -100,7 +101,9 @@ class Presence:
             self._round_opened_at = now
         holdouts = self._holdouts(is_going_on=is_going_on)
         awaited = [] if log.chain.is_over else log.other_signers
+        were_busy = {key for key, why in self.missing.items() if why in BUSY}
         self.missing = {key: why for key in awaited if (why := self._why_missing(key, holdouts))}
+        self.missing_since = {key: since for key, since in self.missing_since.items() if key not in were_busy}
         self.missing_since = {key: self.missing_since.get(key, self._context.awake) for key in self.missing}
         shown = self.missing
         if self._peers.is_reading:  # It is the others who wait for this node.
@@ -130,6 +133,8 @@ class Presence:
             return WaitReason.READING
         if status and status.is_choosing and self._log.chain.height == 0:
             return WaitReason.CHOOSING
+        if self.missing.get(key) in BUSY:  # Its player has answered, and its message may still be on its way.
+            self._came_back(key)
         if status and key in self._forks.by_peer and not self._peers.is_on_my_fork(key):
             return WaitReason.OTHER_FORK
         if link and not status and now > self._back_at.get(key, link.since) + SILENCE:
