@@ -247,7 +247,7 @@ def _change(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--change", action="store_true", help=_("open a table where the rules and seats can be changed")
     )
-    parser.set_defaults(change=False, invitation=None, asks_first=False, is_by_join=False)
+    parser.set_defaults(change=False, invitation=None, asks_first=False, joined_at=None)
 
 
 def _home(parser: ArgumentParser) -> None:

@@ -14,6 +14,7 @@ from p2pgame.errors import UserError
 from p2pgame.names import short_id
 from p2pgame.net.finder import Listing
 from p2pgame.node import Sighting
+from p2pgame.node.address import Address
 from p2pgame.record.rematch import is_table_of, read_pass
 from p2pgame.record.setup import read_setup
 from p2pgame.store.errors import StoreError, Trouble
@@ -34,14 +35,14 @@ async def rematch(
     change: bool = False,
     invitation: Sighting | None = None,
     asks_first: bool = False,
-    is_by_join: bool = False,
+    joined_at: Address | None = None,
     is_named: bool = True,
 ) -> None:
     """Opens a table, and shows its node the other tables until the game starts, so that all end up at one.
 
     With `change` it is a table with changes. With an `invitation` the player goes to someone else's instead.
     It `asks_first` if the player has come by another command, and has not said that they want to play again.
-    Only a program that `is_by_join` approves whatever the inviting table's opener sets.
+    Only a program that has come by `join`, and so has `joined_at` an address, approves what an inviting opener sets.
     Unless the game `is_named`, the player wants the latest, which may be one whose end they have missed.
     """
     try:
@@ -60,7 +61,10 @@ async def rematch(
     others = [save for save in later if save.game != seats[0].game and not is_named]
     stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
     earlier_keys = [seat for seat in stored if seat.rematch_of == launcher.rematch_of]
-    node = launcher.new_node(os.urandom(16), is_rematch=not (invitation and is_by_join))
+    addresses += [seat.address for seat in earlier_keys]  # Without multicast, only these lead to the others.
+    if joined_at:
+        addresses.append(joined_at)
+    node = launcher.new_node(os.urandom(16), is_rematch=not (invitation and joined_at))
     if invitation:
         node.join_rematch(terms, invitation)
         addresses.append(invitation.address)
@@ -120,6 +124,6 @@ async def _rematch_named(launcher: Launcher, args: Namespace) -> None:
         change=args.change,
         invitation=args.invitation,
         asks_first=args.asks_first,
-        is_by_join=args.is_by_join,
+        joined_at=args.joined_at,
         is_named=bool(args.game),
     )

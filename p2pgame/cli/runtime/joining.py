@@ -62,7 +62,9 @@ async def join(launcher: Launcher, listing: Listing, *, watch: bool, plays_again
         if all(seat.is_finished for seat in seats):
             invitation = listing.sighting if is_revised else None
             asks_first = not ((plays_again and launcher.is_last_game(seats)) or launcher.is_program)
-            raise launcher.sequel("rematch", game=game, invitation=invitation, asks_first=asks_first, is_by_join=True)
+            raise launcher.sequel(
+                "rematch", game=game, invitation=invitation, asks_first=asks_first, joined_at=listing.address
+            )
         print(ending_comes_first(), file=sys.stderr)
         await launcher.play(launcher.saved_node(seats), then="rematch")
         return

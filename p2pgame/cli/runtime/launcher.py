@@ -234,8 +234,8 @@ class Launcher:
     def sequel(self, command: str, reason: str = "", **arguments: object) -> Sequel:
         """Returns the exception that leads on to another subcommand, with the same options."""
         # These are for one subcommand only.
-        once = dict.fromkeys(["change", "asks_first", "is_by_join"], False)
-        found = dict.fromkeys(["invitation", "listing", "missed_start", "then"])
+        once = dict.fromkeys(["change", "asks_first"], False)
+        found = dict.fromkeys(["invitation", "joined_at", "listing", "missed_start", "then"])
         return Sequel(command, Namespace(**vars(self._args) | once | found | arguments), reason)
 
     def _open_first_free(self, seats: list[SavedGame], open_seat: Callable[[SavedGame], Save]) -> Save:

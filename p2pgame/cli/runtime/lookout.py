@@ -23,7 +23,7 @@ async def find_table(
     if not as_long_as():
         return None
     answers: dict[Address, Listing] = {}
-    asking = [asyncio.create_task(_keep_asking(interfaces, address, answers)) for address in addresses]
+    asking = [asyncio.create_task(_keep_asking(interfaces, address, answers)) for address in set(addresses)]
     try:
         async with finding_tables(interfaces) as finder:
             while as_long_as():
