@@ -275,7 +275,7 @@ class SlowClocks(Struct, frozen=True):
 
 
 class Confirmed(Struct, frozen=True):
-    """These players have accepted an ending that was played without them."""
+    """These players have accepted an ending that was played without them. A name that is still in doubt is left out."""
 
     names: Names
 

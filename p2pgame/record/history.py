@@ -160,9 +160,10 @@ class History:
         return list(filter(self.is_claim, self.transfers))
 
     def lacks_only_old_computers(self) -> bool:
-        """Says whether each key that has not confirmed has had all its seats handed over, as when a laptop dies."""
-        replaced = {claim.giver for claim in self.claims() if claim.giver and not self.seating.seats_of(claim.giver)}
-        return replaced >= self.unconfirmed_keys()
+        """Says whether each key that has not confirmed has no seat, and its player plays on, as when a laptop dies."""
+        givers = [claim for claim in self.claims() if claim.giver and not self.seating.seats_of(claim.giver)]
+        moved = {claim.giver for claim in givers if claim.gives_name(claim.former_name, claim.former_person)}
+        return moved >= self.unconfirmed_keys()
 
     def unconfirmed_keys(self) -> set[bytes]:
         silent = set(self.seating.owners) - self._have_signed - self.standing.acceptances.keys()

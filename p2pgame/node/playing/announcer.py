@@ -60,7 +60,9 @@ class Announcer:
         self._tell_once(notices.Over())
         before, self._unconfirmed = self._unconfirmed, self._log.history.unconfirmed_keys()
         if confirmed := before - self._unconfirmed:
-            self._context.outbox.notify(notices.Confirmed(self._log.history.names_of(confirmed)))
+            history = self._log.history  # Another key may have played under the same name, and not have confirmed.
+            names = tuple(name for name in history.names_of(confirmed) if name not in history.unconfirmed())
+            self._context.outbox.notify(notices.Confirmed(names))
 
     def _tell_once(self, notice: notices.Notice, key: object = None) -> bool:
         """Gives a notice unless one has been given with this key, which is by default the notice itself."""

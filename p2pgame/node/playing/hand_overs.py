@@ -340,7 +340,7 @@ class HandOvers:
         """Returns the other signers who have not said yes, less those who are to be dropped."""
         plan, now = request.question and request.question.plan, self._context.now
         agreed = {key for key, at in request.agreed_at.items() if now <= at + LIFETIME}
-        return set(self._log.other_signers) - agreed - (plan.keys if plan else frozenset())
+        return set(filter(self.has_say, self._log.other_signers)) - agreed - (plan.keys if plan else frozenset())
 
     def _is_carried(self, hand_over: HandOver, wish: Wish, request: SeatRequest) -> bool:
         """Says whether a hand-over is the one that was agreed to, and could be made in the next round."""

@@ -193,6 +193,8 @@ def tell_table(notice: Notice) -> str:
             return time_left(seconds)
         case n.SlowClocks(names):
             return slow_clocks(names)
+        case n.Confirmed(()):
+            return _("One more computer has confirmed the result.")
         case n.Confirmed(names):
             return _("The result is now confirmed by {players}.").format(players=all_of(names))
         case n.OpenerMissing(name, is_missing):
