@@ -66,6 +66,7 @@ class SavedGame(msgspec.Struct, frozen=True):
     mine: tuple[str, ...] = ()
     had_seat: bool = False  # In a finished game, `mine` has only the seats that were here at the end.
     is_finished: bool = False
+    has_left: bool = False  # Its player's last word was `leave`.
     aftermath: Aftermath = Aftermath()
     setup: bytes = b""  # It is left packed, since checking the rules takes time.
     standings: Standings | None = None
@@ -230,6 +231,7 @@ def _describe(path: Path) -> SavedGame | None:
                 mine=tuple(mine),
                 had_seat=had_seat,
                 is_finished=is_finished,
+                has_left=bool(save.get("has left")),
                 aftermath=_read_aftermath(save.get("aftermath") or pack(Aftermath())),
                 setup=charter.setup,
                 standings=standings,

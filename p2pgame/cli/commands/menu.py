@@ -132,14 +132,15 @@ class Menu:
         """Offers each rematch that others wait at, and one of the latest finished game. Says if others wait at one."""
         choices: list[Choice] = []
         latest = next((save for save in self._played if save.is_finished), None)
+        own = self._play_again(latest) if latest else []
         for save in one_for_each_game(self._played):
             waiting = [table for table in tables if rematch_of(table) == save.game]
             revised = [table for table in waiting if table.setup and table.setup.is_revised]
             plain = [table for table in waiting if table not in revised]
             choices += [self._join_rematch(save, table) for table in [*revised, *plain[:1]]]
             if waiting and latest and (save.game == latest.game or save.played_at >= latest.played_at):
-                latest = None  # The others have chosen it, or a later game.
-        return [*choices, *(self._play_again(latest) if latest else [])], bool(choices)
+                own = [choice for choice in own if choice.about == "change"]  # The rest would lead to those tables.
+        return [*choices, *own], bool(choices)
 
     def _play_again(self, save: SavedGame) -> list[Choice]:
         seats = [seat for seat in self._played if seat.game == save.game]

@@ -78,14 +78,17 @@ class OwnSeat:
         if me in log.seating.owners:
             self.state = SeatState.ASKING
         self.follow_log()
+        self._store()
 
     def ask(self) -> None:
         if self._log.seating.ticket(self._me) is None:
             raise TableError(TableCode.NO_SEAT_TO_TAKE)
         self.fire(Trigger.ASK)
+        self._store()
 
     def leave(self) -> None:
         self.fire(Trigger.LEAVE)
+        self._store()
 
     def follow_log(self) -> None:
         """Call this whenever the head has moved."""
@@ -98,3 +101,9 @@ class OwnSeat:
 
     def fire(self, trigger: Trigger) -> None:
         self.state = TRANSITIONS[self.state].get(trigger, self.state)
+
+    def _store(self) -> None:
+        """Opening a save asks for its seat again, so no command may open one by itself that its player has left."""
+        journal = self._log.journal
+        if self.state.is_leaving != bool(journal.get("has left")):
+            journal.put("has left", b"yes" if self.state.is_leaving else b"")

@@ -47,7 +47,7 @@ def play_again_in_the_menu(computer, *in_sight):
         tables=lambda: list(map(listing_of, in_sight)), mismatches=list, discovery=SimpleNamespace(failure=None)
     )
     choices = Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)
-    return next(choice for choice in choices if choice.label.startswith("Play again"))
+    return next(choice for choice in choices if choice.label.startswith("Play again with"))
 
 
 def chooses(computer, choice):

@@ -249,7 +249,7 @@ def test_play_again_in_an_open_menu_approves_no_older_game(computer, last_game, 
     if not is_stale:
         menu = Menu(Launcher(arguments(computer, "join")), None, is_named=True)
     keeper = opens_at(computer.world, last_game, "A", 1)
-    choice = next(each for each in menu._all(finder_of(keeper)) if each.label.startswith("Play again"))
+    choice = next(each for each in menu._all(finder_of(keeper)) if each.label.startswith("Play again with"))
     guest = chooses(computer, choice)
     assert not seated(guest), f"B chose {choice.label!r} {choice.notes}, and signs unasked for {handicaps(guest)}"
 
