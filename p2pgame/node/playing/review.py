@@ -250,8 +250,11 @@ class Review:
         regained = [each for each in theirs.transfers if each.round >= height and each.receiver == me]
         if not (regained and split.advised and split.summary.seats_lost):
             return False
-        has_all_it_wants = {each.seat for each in regained} == self.seats_wanted()
-        if self._is_decided(split) and has_all_it_wants and theirs.chain.height == height + len(regained):
+        wanted = {(wish.seat, wish.name) for wish in self._wishes.open if wish.seat in self._answered_sit}
+        has_all_it_wants = {(each.seat, theirs.seating.seats[each.seat].name) for each in regained} == wanted
+        has_no_other_round = theirs.chain.height == height + len(regained)
+        is_as_shown = has_no_other_round and preview.absence.summary().check is split.summary.check
+        if self._is_decided(split) and has_all_it_wants and is_as_shown:
             self._accept(preview, split, theirs.chain.height)
         else:
             for each in regained:
