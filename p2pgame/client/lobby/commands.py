@@ -11,6 +11,7 @@ from p2pgame.data import load_rules, standard, with_settings
 from p2pgame.data.loading import load_file
 from p2pgame.engine import Rules
 from p2pgame.errors import TableCode, TableError
+from p2pgame.names import is_same_party
 from p2pgame.node import LobbyStatus
 from p2pgame.record.setup import Setup
 from p2pgame.text.amounts import read_amount
@@ -140,15 +141,24 @@ def remove_player(call: Call) -> None:
         call.node.remove_guest(seat)
         return
     _check_is_own(seat, lobby)
-    party = list(lobby.party)
+    party, place = list(lobby.party), _place_in_party(seat, lobby)
     if len(party) == 1:
         raise Unreadable(_('Someone must play at this keyboard. Type "quit" to leave the table.'))
-    if lobby.names[seat] in party:
-        party.remove(lobby.names[seat])
-    else:  # The opener has numbered the name, to tell it from someone else's.
-        place = lobby.own_seats.index(seat)
-        del party[place : place + 1]
+    del party[place]
     call.node.change_party(party)
+
+
+def _place_in_party(seat: int, lobby: LobbyStatus) -> int:
+    """Finds a seat's player among the names that were last asked for.
+
+    The opener may have numbered the name, and the seats that are shown may lag behind an earlier change.
+    """
+    name = lobby.names[seat]
+    shown = [own for own in lobby.own_seats if is_same_party([lobby.names[own]], [name])]
+    asked_for = [place for place, each in enumerate(lobby.party) if is_same_party([each], [name])]
+    if len(asked_for) < len(shown):
+        raise TableError(TableCode.BUSY)
+    return asked_for[shown.index(seat)]
 
 
 def add_bot(call: Call) -> None:
