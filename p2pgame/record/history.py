@@ -160,10 +160,11 @@ class History:
         return list(filter(self.is_claim, self.transfers))
 
     def lacks_only_old_computers(self) -> bool:
-        """Says whether each key that has not confirmed has no seat, and its player plays on, as when a laptop dies."""
-        givers = [claim for claim in self.claims() if claim.giver and not self.seating.seats_of(claim.giver)]
-        moved = {claim.giver for claim in givers if claim.gives_name(claim.former_name, claim.former_person)}
-        return moved >= self.unconfirmed_keys()
+        """Says whether all players of each key that has not confirmed play on elsewhere, as when a laptop dies."""
+        claims = self.claims()
+        seatless = {each.giver for each in claims if each.giver and not self.seating.seats_of(each.giver)}
+        replaced = {each.giver for each in claims if not is_same_name(self.people[each.seat], each.former_person)}
+        return seatless - replaced >= self.unconfirmed_keys()
 
     def unconfirmed_keys(self) -> set[bytes]:
         silent = set(self.seating.owners) - self._have_signed - self.standing.acceptances.keys()

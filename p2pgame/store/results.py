@@ -25,7 +25,7 @@ from p2pgame.store.errors import StoreError
 from p2pgame.store.files import read_at_most, replacing
 from p2pgame.store.home import Home
 
-INDEX_VERSION = "5"  # Raise this when a change to the audit could change the result of a sound record.
+INDEX_VERSION = "6"  # Raise this when a change to the audit could change the result of a sound record.
 MAX_INDEX = 64 * 1024 * 1024  # bytes, both packed and unpacked; most of an entry is the game's rules
 
 
