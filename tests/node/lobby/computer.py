@@ -11,6 +11,7 @@ from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.cli.runtime.running import Sequel
 from p2pgame.node import Environment
 from p2pgame.record.setup import Setup
+from p2pgame.store.save import Save
 from tests.cluster.world import Laptop, rules
 from tests.node.lobby.tables import listing_of
 
@@ -29,6 +30,12 @@ class NoReferee:
 
     def __exit__(self, *_error):
         return False
+
+
+def without_waiting_for_the_disk(save, prepare=Save._prepare_to_write):
+    """No power is really cut here, and the waiting would be half of these tests' time."""
+    prepare(save)
+    save._run("PRAGMA synchronous = OFF")
 
 
 def run_now(work):
@@ -56,6 +63,7 @@ class Computer:
             if wants_seat and (playing := node.status.playing) and (names := launcher._names_without_seat(playing)):
                 node.sit_when_caught_up(names, launcher.wanted_seat)
 
+        monkeypatch.setattr(Save, "_prepare_to_write", without_waiting_for_the_disk)
         monkeypatch.setattr("p2pgame.cli.runtime.launcher.read_interfaces", lambda _: SimpleNamespace(chosen=()))
         monkeypatch.setattr("p2pgame.cli.runtime.logfile.start", lambda _: None)
         monkeypatch.setattr("p2pgame.cli.runtime.launcher.environment", environment)
