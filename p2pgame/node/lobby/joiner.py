@@ -248,13 +248,14 @@ class Joiner:
         """A joiner never gives up a lobby that it has been in, since the game may have started with its seat."""
         now = self._context.now
         is_linked = self._contact in self._context.links or bool(self._game and self._context.links)
-        is_unanswered = self._rematch is not None and self._terms is None  # A link alone must not hold a rematch.
+        expects_seat = self._rematch is not None or (self.has_started and self._came_for_lobby)
+        is_unanswered = expects_seat and self._terms is None  # A link alone must not hold such a node.
         if is_linked and (self._is_at_door or not is_unanswered):
             self._linked_at = now
         if self._game is None:
             self._set_opener_missing(now > self._linked_at + LINK_GAP)
         # In a rematch, two players may each have left their table for the other's.
-        patience = NO_ANSWER if is_unanswered else GIVE_UP_AFTER
+        patience = NO_ANSWER if is_unanswered and self._rematch else GIVE_UP_AFTER
         if (is_unanswered or self.has_started) and now > self._linked_at + patience:
             self._linked_at = now
             self.is_closed = self.is_silent = True
@@ -471,9 +472,12 @@ class Joiner:
             self._store()
 
     def _store(self) -> None:
+        """At a game under way its contact need not be the opener, so only an approval that still stands is updated."""
+        table = self._context.table_id
         if self.request.wants_seat and self._game is None:
-            seat = KeptSeat(self.request.names, self._contact, self._address, self.approval)
-            self._kept.store(self._context.table_id, seat)
+            self._kept.store(table, KeptSeat(self.request.names, self._contact, self._address, self.approval))
+        elif self._terms and (seat := self._kept.approved_at(table)):
+            self._kept.store(table, seat._replace(approval=self.approval))
 
 
 def _check_bots(seats: Iterable[Seat]) -> None:
