@@ -149,3 +149,5 @@ def _decline(table: bytes, call: Call) -> None:
     call.dialogue.put_off.add((Kind.INVITATION, table))
     call.node.decline_invitation(table)
     take_back_approvals(call.dialogue.home.lobbies, table)  # An earlier run may have been ready there.
+    if call.dialogue.is_human:
+        call.dialogue.reply(_('Type "follow" if you change your mind.'))

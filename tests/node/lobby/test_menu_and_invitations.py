@@ -11,6 +11,7 @@ from p2pgame.cli.commands.menu import Menu
 from p2pgame.cli.runtime.launcher import Launcher
 from p2pgame.client.commands import COMMANDS
 from p2pgame.client.lobby.changes import change_lines
+from p2pgame.client.updates import Reply
 from p2pgame.errors import UserError
 from p2pgame.record.setup import Extras
 from p2pgame.ui.plain.view import PlainView
@@ -172,6 +173,7 @@ def says_no_twice(_world, _opener, _guest, client):
 
 def says_no_once(_world, _opener, _guest, client):
     client.type("no")
+    assert any('"follow"' in reply.text for reply in client.told(Reply))
 
 
 @pytest.mark.parametrize("mishap", [says_no_once, says_no_twice, drifts])
