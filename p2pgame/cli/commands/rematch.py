@@ -55,9 +55,9 @@ async def rematch(
         await launcher.play(node)
         return
     saves = launcher.home.saved_games()
-    unfinished = [save for save in saves if save.had_seat and not save.is_finished]
+    unfinished = [save for save in saves if save.had_seat and not (save.is_finished or save.has_left)]
     later = [save for save in unfinished if save.played_at > seats[0].played_at]
-    begun = [save for save in later if game_before(read_setup(save.setup)) == seats[0].game and not save.has_left]
+    begun = [save for save in later if game_before(read_setup(save.setup)) == seats[0].game]
     others = [save for save in later if save.game != seats[0].game and not is_named]
     stored = seats_to_return_to(launcher.home.lobbies, even_if_left=True)
     earlier_keys = [seat for seat in stored if seat.rematch_of == launcher.rematch_of]

@@ -114,10 +114,14 @@ async def follow_opener(launcher: Launcher, node: Node, address: Address, names:
     """Takes a guest to the new lobby of an opener who has vanished from `address`. It returns when the game starts.
 
     The new lobby has a new key. It is known by being on the same machine, with the same port or the same name.
+    At a rematch of a game that is unfinished here, `join` would open that game, which the player has not chosen.
     """
 
     def is_new_lobby(listing: Listing) -> bool:
         if not listing.setup or listing.table == node.table_id or listing.address.host != address.host:
+            return False
+        game = rematch_of(listing)
+        if game and any(save.game == game and not save.is_finished for save in launcher.home.saved_games()):
             return False
         lobby = node.status.lobby
         return listing.address == address or bool(lobby and listing.title == lobby.opener)

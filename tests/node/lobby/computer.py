@@ -38,6 +38,14 @@ def without_waiting_for_the_disk(save, prepare=Save._prepare_to_write):
     save._run("PRAGMA synchronous = OFF")
 
 
+class Stays(Exception):
+    """A guest's lookout has found no table to follow."""
+
+
+async def stays(_seconds):
+    raise Stays
+
+
 def run_now(work):
     with suppress(StopIteration):
         work.send(None)
@@ -72,6 +80,7 @@ class Computer:
         monkeypatch.setattr(Launcher, "play", play)
         monkeypatch.setattr("os.urandom", Random(1).randbytes)  # The lowest table id decides where a rematch meets.
         monkeypatch.setattr(joining, "find_table", find_table)
+        monkeypatch.setattr(joining, "asyncio", SimpleNamespace(sleep=stays))
         for command in "rematch", "resume":
             monkeypatch.setattr(f"p2pgame.cli.commands.{command}.offering", lambda *_: nullcontext())
             monkeypatch.setattr(f"p2pgame.cli.commands.{command}.find_table", find_table)
@@ -86,7 +95,8 @@ class Computer:
         """Runs the work that the command does beside its node, with this table in sight."""
         self.in_sight = [opener]
         try:
-            run_now(self._beside())
+            with suppress(Stays):
+                run_now(self._beside())
         except Sequel as sequel:
             self.stops()
             self._run(sequel.command, sequel.arguments)
