@@ -160,6 +160,8 @@ class Storm:
             self.accept(laptop)
 
     def accept(self, laptop):
+        if laptop.split is None:  # The player has just taken a request back, and that step has ended the summary.
+            return
         if laptop.split.seats_to_decide:
             seat_faults.answer_for_a_lost_seat(self, laptop)
         else:
