@@ -1,3 +1,3 @@
 """A property-trading board game for the terminal, played over the LAN with no server and no banker."""
 
-__version__ = "0.3.1.dev0"
+__version__ = "0.3.1"
