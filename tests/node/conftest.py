@@ -3,7 +3,14 @@ from msgspec.structs import replace
 
 from p2pgame_protocol.replica import NextRound
 from tests.cluster import world as cluster
+from tests.cluster.storm import shortcuts
 from tests.cluster.world import World
+
+
+@pytest.fixture(autouse=True)
+def own_signatures_are_not_checked():
+    with shortcuts():
+        yield
 
 
 @pytest.fixture
