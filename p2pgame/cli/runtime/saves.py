@@ -45,6 +45,8 @@ def find_saves(home: Home, wanted: str | None, *, unfinished: bool) -> list[Save
 
 def saves_before(home: Home, seat: PendingSeat) -> list[SavedGame]:
     """Returns the save of the game before a seat's rematch. If that is lost, it is a seat like any other."""
+    if not seat.rematch_of:
+        return []
     return [save for save in home.saved_games() if save.path.stem == seat.rematch_of and save.is_readable]
 
 
