@@ -37,8 +37,7 @@ def stops_at_write(laptop, count):
 # S3: a crash while the other fork is being stored.
 
 
-@pytest.mark.parametrize("writes", range(4))
-def test_a_crash_as_a_stolen_seat_comes_back_does_not_let_rejoin_give_it_up(world, writes):
+def crashes_as_its_seat_comes_back(world, writes):
     victim, cheat = world.seat("AB", pace=30)
     cheats.take_their_seat(cheat, world.rng, seat=0)
     is_asked(world, victim)
@@ -47,6 +46,12 @@ def test_a_crash_as_a_stolen_seat_comes_back_does_not_let_rejoin_give_it_up(worl
     stops_at_write(victim, writes)
     cheat.node.give(0)
     world.until(lambda: not victim.node)
+    return victim, cheat
+
+
+@pytest.mark.parametrize("writes", range(4))
+def test_a_crash_as_a_stolen_seat_comes_back_does_not_let_rejoin_give_it_up(world, writes):
+    victim, cheat = crashes_as_its_seat_comes_back(world, writes)
     cheat.crash()
     victim.restart()
     world.run(15)
@@ -59,14 +64,7 @@ def test_a_crash_as_a_stolen_seat_comes_back_does_not_let_rejoin_give_it_up(worl
 
 @pytest.mark.parametrize("writes", range(4))
 def test_a_crash_as_a_stolen_seat_comes_back_traps_nobody(world, writes):
-    victim, cheat = world.seat("AB", pace=30)
-    cheats.take_their_seat(cheat, world.rng, seat=0)
-    is_asked(world, victim)
-    victim.node.sit(0)
-    world.run(1)
-    stops_at_write(victim, writes)
-    cheat.node.give(0)
-    world.until(lambda: not victim.node)
+    victim, cheat = crashes_as_its_seat_comes_back(world, writes)
     victim.restart()
     settle(world, [victim, cheat], wants_seats=True)
     assert holder(victim, 0) == victim.key and plays_on(world, [victim, cheat], rounds=3)

@@ -13,7 +13,7 @@ from p2pgame.node import Environment
 from p2pgame.record.setup import Setup
 from p2pgame.store.save import Save
 from tests.cluster.world import Laptop, rules
-from tests.node.lobby.tables import listing_of
+from tests.node.lobby.tables import listing_of, opens_at
 
 
 class NoReferee:
@@ -145,6 +145,22 @@ def opens_a_lobby(world, name="A", *settings):
     opener = world.add(name)
     opener.boot(world.rng.randbytes(16)).open([name], Setup(rules("classic", settings), is_open=True))
     return opener
+
+
+def is_ready_at_a_rematch(computer, last_game):
+    """B has typed `rematch`, and waits at the table of A, who is not ready yet."""
+    world = computer.world
+    keeper = opens_at(world, last_game, "A", 1)
+    keeper.node.wait()
+    guest = computer.types("rematch")
+    world.until(lambda: guest.key in keeper.room.ready)
+    return keeper, guest
+
+
+def finder_with(listings):
+    """Returns a finder for the menu, which has found these tables."""
+    found = list(listings)
+    return SimpleNamespace(tables=found.copy, mismatches=list, discovery=SimpleNamespace(failure=None))
 
 
 def arguments(computer, *words):

@@ -1,7 +1,6 @@
 """S1, the lobby and rematches: typed lines across restarts, every way back, and what a question shows."""
 
 import random
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from p2pgame.node.frames import RejectReason, TurnAway
 from p2pgame.record.setup import Extras
 from tests.client.harness import Client, Screen, words
 from tests.cluster.world import NOWHERE
-from tests.node.lobby.computer import arguments, opens_a_lobby
+from tests.node.lobby.computer import arguments, finder_with, opens_a_lobby
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated
 from tests.node.lobby.test_after_a_power_cut import STOPS
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
@@ -26,9 +25,7 @@ WAYS = ["join", "resume", "rematch", "menu"]
 
 def comes_back(computer, way, table):
     if way == "menu":
-        finder = SimpleNamespace(
-            tables=lambda: [listing_of(table)], mismatches=list, discovery=SimpleNamespace(failure=None)
-        )
+        finder = finder_with([listing_of(table)])
         computer.in_sight = [table]
         chooses(computer, Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)[0])
     else:

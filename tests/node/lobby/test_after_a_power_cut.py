@@ -12,7 +12,7 @@ from p2pgame.node.frames import RejectReason, TurnAway
 from p2pgame.record.setup import pack_setup
 from tests.client.harness import Client
 from tests.cluster.world import rules
-from tests.node.lobby.computer import arguments, opens_a_lobby
+from tests.node.lobby.computer import arguments, is_ready_at_a_rematch, opens_a_lobby
 from tests.node.lobby.tables import hands_out, lobby, opens_at, seated
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
 from tests.node.lobby.test_choices_and_listings import chooses, play_again_in_the_menu, plays_an_even_game
@@ -148,10 +148,7 @@ def test_ready_at_a_changed_rematch_covers_no_later_change_after_a_restart(compu
 @pytest.mark.parametrize("command", ["join", "resume", "rematch"])
 def test_a_plain_rematch_that_began_behind_a_restart_can_be_reached(computer, last_game, command, stop):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     world.block([guest], [keeper])
     STOPS[stop](computer)
     keeper.node.ready()
@@ -170,10 +167,7 @@ def test_a_plain_rematch_that_began_behind_a_restart_can_be_reached(computer, la
 @pytest.mark.parametrize("word", ["no", "a change", "start"])
 def test_resume_asks_one_whose_last_word_at_a_keepers_table_was_not_play_again(computer, last_game, word, stop):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     {"no": guest.node.wait, "a change": lambda: guest.node.change_handicap(0, 0), "start": guest.node.start}[word]()
     STOPS[stop](computer)
     world.run(5)

@@ -16,7 +16,7 @@ from p2pgame.record.setup import Extras, Setup, pack_setup
 from p2pgame.record.terms import Changes
 from tests.client.harness import Client
 from tests.cluster.world import rules
-from tests.node.lobby.computer import opens_a_lobby
+from tests.node.lobby.computer import is_ready_at_a_rematch, opens_a_lobby
 from tests.node.lobby.tables import hands_out, lobby, opens_at, seated
 from tests.node.lobby.test_after_a_power_cut import STOPS, keeps_records  # noqa: F401
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
@@ -247,10 +247,7 @@ def test_a_guest_who_crashed_after_signing_is_not_held_by_the_lobby(computer, wa
 @pytest.mark.parametrize("stop", STOPS)
 def test_resume_after_no_at_a_second_run_does_not_use_the_first_runs_play_again(computer, last_game, stop):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     STOPS[stop](computer), keeper.crash()
     computer.types("resume").node.wait()
     STOPS[stop](computer)
@@ -265,10 +262,7 @@ def test_resume_after_no_at_a_second_run_does_not_use_the_first_runs_play_again(
 @pytest.mark.parametrize("stop", STOPS)
 def test_a_player_who_quit_the_rematch_is_not_brought_back_ready(computer, last_game, stop):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, _guest = is_ready_at_a_rematch(computer, last_game)
     STOPS[stop](computer)
     computer.types("resume")
     computer.stops(quits=True)

@@ -1,7 +1,6 @@
 """S1, the lobby and rematches: the menu's "Play again", old keys, tables that change their kind, and a late `no`."""
 
 import random
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from p2pgame_protocol.charter import Charter
 from p2pgame_protocol.wire import pack
 from tests.client.harness import Client, Screen
 from tests.cluster.world import NOWHERE, rules
-from tests.node.lobby.computer import arguments, opens_a_lobby, run_now
+from tests.node.lobby.computer import arguments, finder_with, opens_a_lobby, run_now
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
 from tests.node.lobby.test_going_back_unasked import says_yes_to_all, watches
@@ -43,9 +42,7 @@ def plays_an_even_game(computer):
 
 def play_again_in_the_menu(computer, *in_sight):
     """Returns the menu's first choice to play again, while these laptops' tables are found."""
-    finder = SimpleNamespace(
-        tables=lambda: list(map(listing_of, in_sight)), mismatches=list, discovery=SimpleNamespace(failure=None)
-    )
+    finder = finder_with(map(listing_of, in_sight))
     choices = Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)
     return next(choice for choice in choices if choice.label.startswith("Play again with"))
 

@@ -2,7 +2,6 @@
 
 import random
 import time
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -18,7 +17,7 @@ from p2pgame.ui.plain.view import PlainView
 from tests.client.harness import Client, Screen, words
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE
-from tests.node.lobby.computer import arguments, opens_a_lobby
+from tests.node.lobby.computer import arguments, finder_with, is_ready_at_a_rematch, opens_a_lobby
 from tests.node.lobby.tables import hands_out, listing_of, lobby, opens_at, seated
 from tests.node.lobby.test_after_a_power_cut import STOPS, keeps_records  # noqa: F401
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
@@ -30,9 +29,7 @@ from tests.node.lobby.test_who_is_heeded import all_sit
 
 def first_in_the_menu(computer, *in_sight):
     """Returns the choice that Enter gives, while these laptops' tables are found."""
-    finder = SimpleNamespace(
-        tables=lambda: list(map(listing_of, in_sight)), mismatches=list, discovery=SimpleNamespace(failure=None)
-    )
+    finder = finder_with(map(listing_of, in_sight))
     return Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)[0]
 
 
@@ -293,10 +290,7 @@ def test_yes_to_two_players_at_a_keyboard_answers_no_change_that_came_meanwhile(
 
 def misses_a_rematch(computer, last_game):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     world.block([guest], [keeper])
     computer.stops(quietly=True)
     keeper.node.ready()

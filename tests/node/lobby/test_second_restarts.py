@@ -2,7 +2,6 @@
 
 import random
 import time
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -16,7 +15,7 @@ from p2pgame_protocol.charter import Seat
 from p2pgame_protocol.keys import Identity
 from tests.client.harness import Client
 from tests.cluster.rematch import RematchWorld
-from tests.node.lobby.computer import arguments, opens_a_lobby
+from tests.node.lobby.computer import arguments, finder_with, opens_a_lobby
 from tests.node.lobby.tables import comes_from_the_end_screen, hands_out, listing_of, lobby, opens_at, seated
 from tests.node.lobby.test_after_a_power_cut import STOPS
 from tests.node.lobby.test_between_runs import starts_by_force
@@ -30,9 +29,7 @@ KEYS = [Identity(bytes([number]) * 32).key for number in (1, 2)]
 def comes_back(computer, way, table):
     if way != "menu":
         return computer.types(way, table)
-    finder = SimpleNamespace(
-        tables=lambda: [listing_of(table)], mismatches=list, discovery=SimpleNamespace(failure=None)
-    )
+    finder = finder_with([listing_of(table)])
     choices = Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)
     return chooses(computer, next(each for each in choices if each.label.startswith("Take your seat")))
 

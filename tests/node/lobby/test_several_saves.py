@@ -2,7 +2,6 @@
 
 import random
 import time
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -19,7 +18,7 @@ from tests.client.harness import Client, Screen, words
 from tests.cluster.moments import agree_to_go_back, all_continue, is_asked
 from tests.cluster.rematch import RematchWorld
 from tests.cluster.world import NOWHERE
-from tests.node.lobby.computer import arguments, opens_a_lobby
+from tests.node.lobby.computer import arguments, finder_with, is_ready_at_a_rematch, opens_a_lobby
 from tests.node.lobby.tables import listing_of, lobby, opens_at, seated, shows
 from tests.node.lobby.test_after_a_power_cut import STOPS
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
@@ -38,7 +37,7 @@ from tests.node.seats import moves_to
 
 
 def menu(computer, *listings):
-    finder = SimpleNamespace(tables=lambda: list(listings), mismatches=list, discovery=SimpleNamespace(failure=None))
+    finder = finder_with(listings)
     return Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)
 
 
@@ -330,10 +329,7 @@ def test_no_to_a_charter_on_the_way_back_holds_for_the_approved_one(computer):
 
 def test_a_visitors_name_at_a_plain_rematch_is_asked_about_after_a_restart(computer, last_game):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     seats, setup = keeper.room.seats, keeper.node.status.setup
     shows(world, keeper, guest, [*seats, Seat("D", world.add("D").key, None)])
     STOPS["power"](computer)
@@ -386,10 +382,7 @@ def test_resume_at_a_lobby_keeps_the_party_and_asks_about_its_lost_handicap(comp
 
 def test_hosting_a_table_takes_back_play_again(computer, last_game):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     STOPS["power"](computer)
     Launcher(arguments(computer, "host")).new_node(bytes(16))
     world.run(4)

@@ -4,7 +4,6 @@ import os
 import sqlite3
 import time
 from contextlib import closing, suppress
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -20,7 +19,7 @@ from p2pgame.store.pending import PendingFile
 from p2pgame.store.save import Save
 from tests.client.harness import Client
 from tests.cluster.disk import Crash
-from tests.node.lobby.computer import arguments, opens_a_lobby
+from tests.node.lobby.computer import arguments, finder_with, is_ready_at_a_rematch, opens_a_lobby
 from tests.node.lobby.tables import hands_out, listing_of, lobby, opens_at, seated
 from tests.node.lobby.test_after_a_power_cut import STOPS, loses_power
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
@@ -32,9 +31,7 @@ from tests.node.lobby.test_who_is_heeded import all_sit, says_ready
 
 
 def finder_of(*in_sight):
-    return SimpleNamespace(
-        tables=lambda: list(map(listing_of, in_sight)), mismatches=list, discovery=SimpleNamespace(failure=None)
-    )
+    return finder_with(map(listing_of, in_sight))
 
 
 def types_as(computer, name, command, sees=None):
@@ -376,10 +373,7 @@ def test_quit_at_a_keeper_in_reach_takes_play_again_back(computer, last_game, ke
 @pytest.mark.parametrize("line", ["no", "minutes 30", "colour pink", "player Ida"])
 def test_resume_asks_after_a_typed_line_that_ends_play_again(computer, last_game, line, stop):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     client = Client(guest, computer.folder)
     client.type(line)
     assert not client.refusals

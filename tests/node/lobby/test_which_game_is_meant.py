@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -15,7 +14,7 @@ from p2pgame.node.frames import Ready, Start
 from p2pgame.record.setup import Extras
 from p2pgame_protocol.charter import Seat
 from tests.client.harness import Client
-from tests.node.lobby.computer import arguments, opens_a_lobby
+from tests.node.lobby.computer import arguments, finder_with, is_ready_at_a_rematch, opens_a_lobby
 from tests.node.lobby.tables import hands_out, listing_of, lobby, opens_at, seated
 from tests.node.lobby.test_after_a_power_cut import STOPS, at_a_keeper
 from tests.node.lobby.test_between_runs import handicaps, starts_by_force
@@ -133,9 +132,7 @@ def test_play_again_takes_no_seat_back_in_a_rematch_that_one_has_left(computer, 
     if way == "command":
         computer.types("rematch")
     else:
-        finder = SimpleNamespace(
-            tables=lambda: [listing_of(keeper)], mismatches=list, discovery=SimpleNamespace(failure=None)
-        )
+        finder = finder_with([listing_of(keeper)])
         choices = Menu(Launcher(arguments(computer, "join")), None, is_named=True)._all(finder)
         chooses(computer, next(choice for choice in choices if choice.label == "Play again with A"))
     computer.looks_around(keeper)
@@ -199,10 +196,7 @@ def test_a_visit_elsewhere_ends_the_approval_at_a_changed_table(computer, last_g
 @pytest.mark.parametrize("stop", STOPS)
 def test_a_typed_no_on_a_resumed_rematch_holds_at_the_next_resume(computer, last_game, stop):
     world = computer.world
-    keeper = opens_at(world, last_game, "A", 1)
-    keeper.node.wait()
-    guest = computer.types("rematch")
-    world.until(lambda: guest.key in keeper.room.ready)
+    keeper, guest = is_ready_at_a_rematch(computer, last_game)
     STOPS[stop](computer)
     guest = computer.types("resume")
     world.until(lambda: guest.key in keeper.room.ready)
